@@ -1,0 +1,53 @@
+PYTHON ?= python3
+VENV ?= .venv
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+BIN := $(VENV)/bin
+PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
+
+.DEFAULT_GOAL := help
+.PHONY: help demo test test-live lint format typecheck build constraints
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+
+demo: $(VENV)/.ready ## Run a LangGraph agent and a LlamaIndex query engine
+	@$(BIN)/python examples/demo.py
+
+test: $(VENV)/.ready ## Run the tests against the local stand-in
+	$(BIN)/pytest $(ARGS)
+
+test-live: $(VENV)/.ready ## Run a few billed calls against the service (needs INTERFAZE_API_KEY)
+	@test -n "$$INTERFAZE_API_KEY" || { echo "Set INTERFAZE_API_KEY to run the live tests."; exit 1; }
+	$(BIN)/pytest -o addopts=--import-mode=importlib -m live tests/live $(ARGS)
+
+lint: $(VENV)/.ready ## Check all code with ruff
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+format: $(VENV)/.ready ## Format all code, and apply ruff's fixes
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+typecheck: $(VENV)/.ready ## Check the libraries with mypy --strict
+	$(BIN)/mypy --strict
+
+build: | $(UV) ## Build wheels and source archives into dist/
+	$(UV) build --all-packages --python $(PYTHON) --out-dir dist
+
+constraints: | $(UV) ## Pin new dependencies in constraints.txt (ARGS=--upgrade moves all pins)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --group dev --no-header --no-annotate \
+		--no-emit-package interfaze-core --no-emit-package langchain-interfaze \
+		--no-emit-package llama-index-interfaze --output-file constraints.txt $(ARGS)
+
+# Set-up is silent, so that the first line of `make demo` is the demo's own.
+$(VENV)/.ready: $(PROJECTS) constraints.txt | $(UV)
+	@$(UV) venv --quiet --allow-existing --python $(PYTHON) $(VENV)
+	@$(UV) pip install --quiet --python $(VENV) --constraint constraints.txt --group dev
+	@touch $@
+
+# Some distributions ship a Python with pip but without venv.
+.tools/bin/uv:
+	@mkdir -p .tools
+	@{ { $(PYTHON) -m venv .tools && .tools/bin/pip install uv; } \
+		|| $(PYTHON) -m pip install --upgrade --target .tools uv; } >.tools/install.log 2>&1 \
+		|| { cat .tools/install.log; echo "Could not install uv. Install it, then run make again."; exit 1; }
