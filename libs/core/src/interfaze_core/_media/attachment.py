@@ -1,0 +1,133 @@
+"""Turns a piece of media into the content part that the service reads."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+from .._errors import InvalidInputError
+from .._service import MAX_FILE_BYTES
+from . import types
+from .source import NOT_A_PATH, Inline, Remote, Source, encode, load, require_url
+from .text import to_utf8
+
+_CHARSET = re.compile(r";\s*charset=\"?([\w-]+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """Media in a message's content list. It is read and checked when the request is built."""
+
+    kind: Literal["image", "audio", "video", "file"]
+    source: Source | None = field(default=None, repr=False)
+    """A URL, data URI, base64, bytes, binary file or `Path`. A string is never a path."""
+    format: str | None = None
+    """A MIME type or an extension."""
+    filename: str | None = None
+    url: str | None = field(default=None, repr=False)
+    """In place of `source`, where only a URL or a data URI makes sense."""
+    file_id: str | None = None
+    """Taken only to be refused, since the service has no file store."""
+    detail: str | None = None
+
+    def to_part(self, max_file_bytes: int = MAX_FILE_BYTES) -> dict[str, Any]:
+        """Return the content part, or raise `InvalidInputError`."""
+        mime, location, name = resolve(self, max_file_bytes)
+        if self.kind == "image" and (mime is None or mime.startswith("image/")):
+            detail = {"detail": self.detail} if self.detail else {}
+            return {"type": "image_url", "image_url": {"url": location, **detail}}
+        if self.kind == "audio" and mime and mime.startswith("audio/"):
+            # The service puts "audio/" in front of the format, so MP3 has to be "mpeg".
+            audio = {"data": location, "format": mime.removeprefix("audio/")}
+            return {"type": "input_audio", "input_audio": audio}
+        file = {"file_data": location, "filename": _filename(name or self.kind, mime)}
+        return {"type": "file", "file": {**file, "format": mime} if mime else file}
+
+
+class Resolved(NamedTuple):
+    """An attachment that is ready to send. `location` is a URL or a data URI."""
+
+    mime: str | None
+    location: str
+    name: str | None
+
+
+def resolve(attachment: Attachment, max_bytes: int) -> Resolved:
+    """Load and check an attachment, and settle its type."""
+    loaded = load(_source(attachment), max_bytes)
+    name = attachment.filename or loaded.name
+    label = name or f"The {attachment.kind}"
+    mime = _mime_type(attachment, loaded)
+    if mime in types.REJECTED:
+        raise InvalidInputError(
+            f"{label} is {mime}: Interfaze rejects GIF and AVIF. Convert it to PNG, JPEG or WebP."
+        )
+    if isinstance(loaded, Remote):
+        return Resolved(mime, loaded.url, name)
+    if mime is None:
+        raise InvalidInputError(
+            f"{label} is of a type that could not be told from its name or bytes. "
+            f"Give its MIME type. {NOT_A_PATH}"
+        )
+    if types.is_text(mime):
+        loaded = _as_utf8(loaded, label, f"{attachment.format};{loaded.declared_type}")
+    return Resolved(mime, loaded.data_uri(mime), name)
+
+
+def _source(attachment: Attachment) -> Source:
+    if attachment.source is not None and attachment.source != "":
+        return attachment.source
+    if attachment.url:
+        return require_url(attachment.url)
+    if attachment.file_id:
+        raise InvalidInputError(
+            "Interfaze has no file store, so a file_id cannot be used. "
+            "Send the file by URL or as base64."
+        )
+    raise InvalidInputError(
+        f"The {attachment.kind} block has no source. Give it a URL or the file's data."
+    )
+
+
+def _mime_type(attachment: Attachment, loaded: Remote | Inline) -> str | None:
+    given = attachment.format
+    if attachment.kind == "audio" and given and "/" not in given:
+        given = f"audio/{given.removeprefix('.')}"
+    stated = types.canonical(given)
+    named = types.from_name(attachment.filename) or types.from_name(loaded.name)
+    if isinstance(loaded, Remote):
+        mime = stated or named
+    else:
+        head = loaded.head()
+        shown = types.from_bytes(head)
+        if shown in types.REJECTED:
+            return shown
+        if types.is_false_match(stated, head):
+            stated = None
+        if shown == "text/plain" and attachment.kind != "file":
+            shown = None
+        mime = stated or types.canonical(loaded.declared_type) or named or shown
+    if attachment.kind == "audio" and mime == "video/mp4":
+        return "audio/mp4"
+    # The service knows this container only as video.
+    return "video/webm" if mime == "audio/webm" else mime
+
+
+def _as_utf8(loaded: Inline, label: str, declared: str) -> Inline:
+    charset = _CHARSET.search(declared)
+    try:
+        text = to_utf8(loaded.content(), charset[1] if charset else None)
+    except (UnicodeError, LookupError) as error:
+        raise InvalidInputError(
+            f"{label} cannot be read as text ({error}). Save it as UTF-8."
+        ) from None
+    if not text:
+        raise InvalidInputError(f"{label} is empty. Send a file that has content.")
+    return replace(loaded, text=encode(text), start=0)
+
+
+def _filename(name: str, mime: str | None) -> str:
+    # The service tells a file's type from its name.
+    if mime is None or types.from_name(name) == mime:
+        return name
+    extension = types.extension(mime)
+    return name if name.lower().endswith(extension) else name + extension

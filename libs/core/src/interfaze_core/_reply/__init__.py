@@ -1,0 +1,1 @@
+"""The reply decoder: from bytes to events. Nothing here does I/O."""

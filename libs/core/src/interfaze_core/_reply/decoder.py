@@ -1,0 +1,151 @@
+"""Decodes the frames of one response. A whole reply is a stream of one frame."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .._json import well_formed, without_surrogates
+from .events import Event, PrecontextDelta, ReasoningDelta, Reply, TextDelta
+from .extras import Extras
+from .filters import FenceRemover, StopCutter, SurrogateJoiner, TextFilter, VerdictReader
+from .tags import TagParser
+from .tool_calls import ToolCallAssembler
+from .usage import read_usage
+
+_METADATA_TYPES = {
+    "id": str,
+    "model": str,
+    "created": int,
+    "system_fingerprint": str,
+    "vcache": bool,
+    "debug": object,
+    "interfaze_context": list,
+}
+
+
+class MalformedReplyError(Exception):
+    """What arrived is not a chat completion. The transport adds the details of the response."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DecodeOptions:
+    """What the request implies for reading its reply."""
+
+    parse_tags: bool = True
+    json_requested: bool = False
+    guarded: bool = False
+    stop: tuple[str, ...] = ()
+
+
+class ReplyDecoder:
+    """Turns parsed frames into events, and adds them up to a `Reply`."""
+
+    def __init__(self, options: DecodeOptions, extras: Extras) -> None:
+        self.finish_reason: str | None = None
+        self.pieces_read = 0
+        """How much content has come, counting what is held back."""
+        self._extras = extras
+        extras.begin_reply()
+        self._joiner = SurrogateJoiner()
+        self._tags = TagParser() if options.parse_tags else None
+        self._verdict = VerdictReader()
+        self._cutter = StopCutter(options.stop)
+        steps: list[tuple[TextFilter, bool]] = [
+            (self._verdict, options.guarded),
+            (FenceRemover(), options.json_requested),
+            (self._cutter, bool(options.stop)),
+        ]
+        self._filters = [step for step, wanted in steps if wanted]
+        self._tool_calls = ToolCallAssembler()
+        self._text: list[str] = []
+        self._metadata: dict[str, Any] = {}
+        self._usage: Any = None
+
+    def feed(self, frame: dict[str, Any]) -> list[Event]:
+        """Take a stream's chunk, or a whole completion."""
+        self._metadata |= {
+            key: value
+            for key, kind in _METADATA_TYPES.items()
+            if (value := frame.get(key)) not in (None, "") and isinstance(value, kind)
+        }
+        self._usage = frame.get("usage") or self._usage
+        events = self._extras.read_fields(frame)
+
+        choices = _expect(frame.get("choices"), list, "choices")
+        choice = _expect(choices[0], dict, "a choice") if choices else None
+        if not choice:
+            return events
+        whole = not choice.get("delta") and "message" in choice
+        delta = _expect(choice.get("message" if whole else "delta"), dict, "the message") or {}
+        if content := _expect(delta.get("content"), str, "content"):
+            self.pieces_read += 1
+            events += self._read_content(self._joiner.feed(content))
+        for fragment in _expect(delta.get("tool_calls"), list, "tool_calls") or ():
+            self.pieces_read += 1
+            if _expect(fragment, dict, "a tool call") and not self._cutter.stopped:
+                events += self._extras.release_reasoning()
+                events += self._tool_calls.feed(fragment, whole=whole)
+        if context := _expect(delta.get("interfaze_context"), list, "interfaze_context"):
+            self._metadata["interfaze_context"] = without_surrogates(context)
+        reason = _expect(choice.get("finish_reason"), str, "finish_reason")
+        # A second finish frame must not hide that the reply was cut or has calls.
+        if reason and self.finish_reason in (None, "stop"):
+            self.finish_reason = well_formed(reason)
+        return events
+
+    def flush(self, *, interrupted: bool = False) -> list[Event]:
+        """Release everything that was held back."""
+        cut_by_length = self.finish_reason == "length"
+        events = self._read_content(self._joiner.flush())
+        if self._tags:
+            events += self._route(self._tags.flush(cut_by_length=cut_by_length or interrupted))
+        events += self._extras.release_reasoning()
+        text = ""
+        for step in self._filters:
+            # A stop sequence must not cut a verdict.
+            text = text if self._verdict.codes else step.feed(text) + step.flush()
+        if text:
+            self._text.append(text)
+            events.append(TextDelta(text))
+        events += self._tool_calls.flush(cut=cut_by_length or interrupted)
+        if self._cutter.stopped and not interrupted and not self._tool_calls.calls():
+            self.finish_reason = "stop"
+        return events
+
+    def reply(self) -> Reply:
+        """Return the reply as far as it has been decoded."""
+        return Reply(
+            text="".join(self._text),
+            reasoning=self._extras.reasoning,
+            precontext=list(self._extras.precontext),
+            tool_calls=self._tool_calls.calls(),
+            guard_codes=self._verdict.codes,
+            finish_reason=self.finish_reason,
+            usage=read_usage(self._usage),
+            **self._metadata,
+        )
+
+    def _read_content(self, content: str) -> list[Event]:
+        return self._route(self._tags.feed(content) if self._tags else [TextDelta(content)])
+
+    def _route(self, parsed: list[Event]) -> list[Event]:
+        events: list[Event] = []
+        for event in parsed:
+            if isinstance(event, TextDelta):
+                text = event.text
+                for step in self._filters:
+                    text = step.feed(text)
+                if text:
+                    self._text.append(text)
+                    events += self._extras.release_reasoning()
+                    events.append(event if text is event.text else TextDelta(text))
+            elif isinstance(event, ReasoningDelta):
+                events += self._extras.add_inline_reasoning(event.text)
+            elif isinstance(event, PrecontextDelta):
+                events += self._extras.add_inline_precontext(event.entries)
+        return events
+
+
+def _expect(value: Any, kind: type, name: str) -> Any:
+    if value is None or isinstance(value, kind):
+        return value
+    raise MalformedReplyError(f"{name} is of type {type(value).__name__}, not {kind.__name__}")

@@ -1,0 +1,60 @@
+"""Reads server-sent events from bytes."""
+
+import codecs
+from typing import NamedTuple
+
+
+class Record(NamedTuple):
+    """One event that has data."""
+
+    event: bytes
+    data: bytes
+
+
+class SSEReader:
+    """Splits on bytes, so a character cut between reads, or a U+2028, does no harm."""
+
+    def __init__(self) -> None:
+        self._unfinished: list[bytes] = []
+        self._after_cr = False
+        self._event = b""
+        self._data: list[bytes] = []
+
+    @property
+    def is_inside_data(self) -> bool:
+        """Whether a data line has begun and not ended."""
+        return bool(self._unfinished) and self._unfinished[0].startswith(b"data:")
+
+    def feed(self, chunk: bytes) -> list[Record]:
+        """Take the next read."""
+        if self._after_cr and chunk:
+            chunk, self._after_cr = chunk.removeprefix(b"\n"), False
+        if not chunk:
+            return []
+        self._after_cr = chunk.endswith(b"\r")
+        lines = chunk.splitlines()
+        rest = b"" if chunk.endswith((b"\r", b"\n")) else lines.pop()
+        if lines and self._unfinished:
+            lines[0] = b"".join([*self._unfinished, lines[0]])
+            self._unfinished.clear()
+        if rest:
+            self._unfinished.append(rest)
+
+        records = []
+        for line in lines:
+            if line:
+                name, _, value = line.partition(b":")
+                if name.removeprefix(codecs.BOM_UTF8) == b"data":
+                    self._data.append(value)
+                elif name == b"event":
+                    self._event = value.strip()
+                continue
+            if data := b"\n".join(self._data).strip():
+                records.append(Record(self._event, data))
+            self._event = b""
+            self._data.clear()
+        return records
+
+    def flush(self) -> list[Record]:
+        """Return a last record that no blank line followed. It may be cut off."""
+        return self.feed(b"\r\r")

@@ -1,0 +1,93 @@
+"""Tasks and guards, which the service reads from tags in the system message.
+
+Retrieved documents are often pasted into that message, so text may add a guard but never weaken
+one, and a `<task>` tag counts only where a message's author would have put it.
+"""
+
+import re
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .._errors import InvalidInputError
+from .._service import GUARD_CODES, TASK_NAMES
+
+_GUARD_TAG = re.compile(r"<guard>([^<]*)</guard>")
+_OPENING_TASK_TAG = re.compile(r"\s*<task>\s*(\w+)\s*</task>", re.IGNORECASE)
+# The service reads a task tag in any case, and a guard tag only in lower case.
+_LIVE_TAG = re.compile(r"<(/?(?:(?i:task)|guard))>")
+
+
+@dataclass(frozen=True, slots=True)
+class SystemPrompt:
+    """The one system message, and the directives in it."""
+
+    text: str
+    task: str | None
+    guard: tuple[str, ...]
+
+
+def check_task(task: object) -> str | None:
+    """Return a task's name as the service spells it."""
+    if task is None:
+        return None
+    name = task.strip().lower() if isinstance(task, str) else None
+    if name not in TASK_NAMES:
+        raise InvalidInputError(f"Unknown task {task!r}. Choose one of: {', '.join(TASK_NAMES)}.")
+    return name
+
+
+def check_guard(guard: object) -> list[str]:
+    """Return the codes of a string such as `"S1, S2"`, or of a list of them."""
+    if guard is None:
+        return []
+    items = guard if isinstance(guard, Iterable) and not isinstance(guard, str) else [guard]
+    codes = [code for item in items for code in _split_codes(item)]
+    for code in codes:
+        if code not in GUARD_CODES:
+            raise InvalidInputError(
+                f"Unknown guard code {code!r}. Choose from: {', '.join(GUARD_CODES)}."
+            )
+    return codes
+
+
+def system_prompt(texts: Iterable[str], task: object, guard: object) -> SystemPrompt:
+    """Merge system messages and directives. The hosted service reads only the first message."""
+    chosen, codes = check_task(task), check_guard(guard)
+    prompts = []
+    for original in texts:
+        text = _GUARD_TAG.sub(lambda tag: _take_guard(tag, codes), original)
+        opening = _OPENING_TASK_TAG.match(text)
+        named = opening[1].lower() if opening else None
+        if opening and named in TASK_NAMES and chosen in (None, named):
+            chosen, text = named, text[opening.end() :]
+        if text != original:
+            text = text.strip()
+        if "<guard>" in text:
+            warnings.warn(
+                "A <guard> tag in a system message holds something other than guard codes, so it "
+                "is sent as escaped text. Its known codes still apply.",
+                stacklevel=2,
+            )
+        if text:
+            prompts.append(_LIVE_TAG.sub(r"&lt;\1&gt;", text))
+
+    # ALL works only on its own.
+    merged = ("ALL",) if "ALL" in codes else tuple(dict.fromkeys(codes))
+    tags = [f"<task>{chosen}</task>"] if chosen else []
+    if merged:
+        tags.append(f"<guard>{', '.join(merged)}</guard>")
+    return SystemPrompt(
+        "\n".join([*tags, "\n\n".join(prompts)] if prompts else tags), chosen, merged
+    )
+
+
+def _split_codes(text: object) -> list[str]:
+    return (text if isinstance(text, str) else repr(text)).upper().replace(",", " ").split()
+
+
+def _take_guard(tag: re.Match[str], codes: list[str]) -> str:
+    found = _split_codes(tag[1])
+    known = [code for code in found if code in GUARD_CODES]
+    codes += known
+    return "" if known and known == found else tag[0]

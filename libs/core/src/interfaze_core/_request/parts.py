@@ -1,0 +1,62 @@
+"""Reads OpenAI-style content parts, including the media parts that the service would ignore."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from .._errors import InvalidInputError
+from .._media.attachment import Attachment
+
+_URL_PARTS: dict[str, Literal["image", "audio", "video", "file"]] = {
+    "image_url": "image",
+    "audio_url": "audio",
+    "video_url": "video",
+    "file_url": "file",
+}
+
+
+def read_part(part: object) -> str | Attachment:
+    """Return a part's text, or its media."""
+    if isinstance(part, str | Attachment):
+        return part
+    if not isinstance(part, Mapping):
+        raise InvalidInputError(f"A content part must be a dict, not {type(part).__name__}.")
+    kind = str(part.get("type"))
+    if kind in ("text", "input_text", "output_text", "refusal"):
+        text = part.get("refusal" if kind == "refusal" else "text")
+        if not isinstance(text, str):
+            raise InvalidInputError(f"A {kind} part has no text. Give it a string.")
+        return text
+    if kind in _URL_PARTS:
+        inner = _inner(part, kind, "url")
+        return Attachment(
+            _URL_PARTS[kind],
+            url=inner.get("url"),
+            format=inner.get("format") or inner.get("mime_type"),
+            filename=inner.get("filename"),
+            file_id=inner.get("file_id"),
+            detail=inner.get("detail"),
+        )
+    if kind == "input_audio":
+        inner = _inner(part, kind, "data")
+        return Attachment("audio", inner.get("data"), inner.get("format"))
+    if kind == "input_image":
+        return Attachment("image", url=part.get("image_url"), file_id=part.get("file_id"))
+    if kind in ("file", "input_file"):
+        inner = _inner(part, "file", "file_data") or part
+        return Attachment(
+            "file",
+            inner.get("file_data"),
+            inner.get("format"),
+            inner.get("filename"),
+            url=inner.get("file_url"),
+            file_id=inner.get("file_id"),
+        )
+    raise InvalidInputError(
+        f"Interfaze cannot read a content part of type {kind!r}. "
+        "Send text, an image, audio, video or a file."
+    )
+
+
+def _inner(part: Mapping[str, Any], key: str, source_key: str) -> Mapping[str, Any]:
+    inner = part.get(key) or {}
+    return inner if isinstance(inner, Mapping) else {source_key: inner}

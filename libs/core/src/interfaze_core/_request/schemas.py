@@ -1,0 +1,43 @@
+"""JSON Schemas as the service wants them: with an object at the root."""
+
+from collections.abc import Mapping
+from typing import Any
+
+_DEFINITION_KEYS = ("$defs", "definitions")
+
+
+def object_schema(properties: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Return the schema of an object that has exactly these properties."""
+    schema = {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+    return {**schema, "$defs": definitions} if definitions else schema
+
+
+def nest(schema: Mapping[str, Any], name: str, definitions: dict[str, Any]) -> dict[str, Any]:
+    """Prepare a schema to lie inside another. What it refers to moves into `definitions`."""
+    refers_to_root = False
+
+    def moved(value: Any) -> Any:
+        nonlocal refers_to_root
+        if isinstance(value, list):
+            return [moved(item) for item in value]
+        if not isinstance(value, Mapping):
+            return value
+        copy = {key: moved(item) for key, item in value.items()}
+        if isinstance(ref := copy.get("$ref"), str) and ref.startswith("#"):
+            section, _, rest = ref.removeprefix("#/").partition("/")
+            refers_to_root = refers_to_root or section not in _DEFINITION_KEYS
+            tail = f"_{rest}" if section in _DEFINITION_KEYS else ref[1:]
+            copy["$ref"] = f"#/$defs/{name}{tail}"
+        return copy
+
+    nested: dict[str, Any] = moved(schema)
+    for section in _DEFINITION_KEYS:
+        definitions |= {f"{name}_{key}": item for key, item in nested.pop(section, {}).items()}
+    if refers_to_root:
+        definitions[name] = nested
+    return nested

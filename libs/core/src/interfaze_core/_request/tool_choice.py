@@ -1,0 +1,90 @@
+"""Supplies `tool_choice`, which the hosted service ignores, through `json_schema`, which it obeys.
+
+A named tool is asked for as JSON at once. For "required" the model first gets its tools as usual,
+which keeps reasoning and parallel calls, and is asked for JSON only if it answers in prose.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .._errors import InvalidInputError
+from .._reply.forced import RequiredCall
+from .schemas import nest, object_schema
+
+_TOOL_KEYS = ("tools", "tool_choice", "parallel_tool_calls")
+_NO_PARAMETERS = {"type": "object", "properties": {}}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One request's body parameters, and an instruction for its system message."""
+
+    params: dict[str, Any]
+    required: RequiredCall | None = None
+    instruction: str = ""
+
+
+def plan(params: dict[str, Any]) -> list[Step]:
+    """Return the requests to try in turn."""
+    choice, tools = params.get("tool_choice"), params.get("tools") or []
+    without_tools = {key: value for key, value in params.items() if key not in _TOOL_KEYS}
+    if choice == "none" or (choice in (None, "auto") and not tools):
+        return [Step(without_tools)]
+    if choice in (None, "auto"):
+        return [Step(params)]
+
+    functions = {tool["function"]["name"]: tool["function"] for tool in tools if "function" in tool}
+    name = _chosen_name(choice, functions)
+    if not functions:
+        raise InvalidInputError(f"tool_choice={choice!r} needs tools. Pass at least one.")
+    if name is not None and name not in functions:
+        raise InvalidInputError(
+            f"tool_choice names {name!r}, which is not a tool. Choose from: {', '.join(functions)}."
+        )
+    if name is not None:
+        return [_as_json(without_tools, [functions[name]])]
+    as_json = _as_json(without_tools, list(functions.values()))
+    if len(functions) == 1 and params.get("parallel_tool_calls") is False:
+        return [as_json]
+    native = RequiredCall(tuple(functions), as_json=False)
+    return [Step({**params, "tool_choice": "required"}, native), as_json]
+
+
+def _chosen_name(choice: object, functions: Mapping[str, Any]) -> str | None:
+    if isinstance(choice, str):
+        return None if choice in ("required", "any") and choice not in functions else choice
+    if isinstance(choice, Mapping) and isinstance(function := choice.get("function"), Mapping):
+        return str(function.get("name"))
+    raise InvalidInputError(
+        f"Unknown tool_choice {choice!r}. Use 'auto', 'none', 'required' or a tool's name."
+    )
+
+
+def _as_json(params: dict[str, Any], functions: list[dict[str, Any]]) -> Step:
+    names = tuple(function["name"] for function in functions)
+    if len(functions) == 1:
+        name, schema = names[0], functions[0].get("parameters") or _NO_PARAMETERS
+        instruction = "Answer with the JSON arguments for a call of this function:"
+    else:
+        name, schema = "tool_call", _choice_schema(functions)
+        instruction = "Answer with the name and the JSON arguments of one of these functions:"
+    response_format = {"type": "json_schema", "json_schema": {"name": name, "schema": schema}}
+    listing = "\n".join(json.dumps(function, ensure_ascii=False) for function in functions)
+    return Step(
+        {**params, "response_format": response_format},
+        RequiredCall(names, as_json=True),
+        f"{instruction}\n{listing}",
+    )
+
+
+def _choice_schema(functions: list[dict[str, Any]]) -> dict[str, Any]:
+    # The root has to be an object, so the alternatives lie one level down.
+    definitions: dict[str, Any] = {}
+    options = []
+    for function in functions:
+        name, parameters = function["name"], function.get("parameters") or _NO_PARAMETERS
+        options.append({**nest(parameters, name, definitions), "title": name})
+    names = {"type": "string", "enum": [function["name"] for function in functions]}
+    return object_schema({"name": names, "arguments": {"anyOf": options}}, definitions)

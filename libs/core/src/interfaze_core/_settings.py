@@ -1,0 +1,195 @@
+"""The settings that the client, the chat models and the loaders all share."""
+
+import os
+import pickle
+import warnings
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, ClassVar, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+
+from ._errors import InvalidInputError
+from ._request.directives import check_guard, check_task
+from ._service import DEFAULT_MODEL, DEFAULT_TIMEOUT, HOSTED_HOST, HOSTED_URL, MAX_FILE_BYTES
+
+_DEFAULT_RETRIES = 2
+
+
+class Settings(BaseModel):
+    """How to reach Interfaze, and what to ask of it by default.
+
+    It holds no connection, so it can be copied, pickled and shared between threads and loops.
+    """
+
+    model_config = ConfigDict(arbitrary_types_allowed=True, hide_input_in_errors=True)
+
+    _live_fields: ClassVar[tuple[str, ...]] = ("api_key", "http_client", "http_async_client")
+    """Fields that may hold a live object, which a copy shares and a pickle may have to omit."""
+
+    model: str = DEFAULT_MODEL
+    """Any model name."""
+
+    api_key: SecretStr | str | Callable[[], str] | Callable[[], Awaitable[str]] | None = Field(
+        default=None, exclude=True, repr=False, validate_default=True
+    )
+    """The key, or a function that is asked for it on each request. Default: `INTERFAZE_API_KEY`."""
+
+    base_url: str | None = Field(default=None, validate_default=True)
+    """Default: `INTERFAZE_BASE_URL`, else the hosted service."""
+
+    keyless: bool = False
+    """Send no key, even if one is set, and use the service's quota for each IP address."""
+
+    task: str | None = None
+    """Run one built-in tool and get its raw result. One of `TASK_NAMES`."""
+
+    guard: str | Sequence[str] | None = None
+    """Block requests in these categories. From `GUARD_CODES`."""
+
+    reasoning_effort: str | None = None
+    """`low`, `medium` or `high`. The service does not reason without it."""
+
+    temperature: float | None = None
+    """From 0 to 1 on the hosted service."""
+
+    top_p: float | None = None
+    """From 0 to 1."""
+
+    max_tokens: int | None = None
+    """The most tokens to generate, up to 32,000."""
+
+    show_additional_info: bool | None = None
+    """Ask for precontext in streams. By default it is asked for wherever a stream is decoded."""
+
+    bypass_cache: bool = False
+    """Force a fresh run. The service's cache also matches prompts that are only similar."""
+
+    bypass_moa: bool = False
+    """Skip the router that picks built-in tools."""
+
+    zero_data_retention: bool = False
+    """Ask the service to keep nothing of the request."""
+
+    parse_tags: bool = True
+    """Take `<think>` and `<precontext>` blocks out of the answer."""
+
+    timeout: Any = DEFAULT_TIMEOUT
+    """Seconds to wait for the next bytes, or an httpx `Timeout`. `None` means the default."""
+
+    stream_chunk_timeout: float | None = Field(default=None, gt=0)
+    """End a stream that brings no content for this many seconds, whatever else it sends."""
+
+    max_retries: int = Field(default=_DEFAULT_RETRIES, ge=0)
+    """How often to repeat a request that failed before any output."""
+
+    require_finish_signal: bool | None = True
+    """Treat a stream with no finish reason as cut. Turn off for servers that send none."""
+
+    max_file_bytes: int = Field(default=MAX_FILE_BYTES, gt=0)
+    """The largest file to send inline."""
+
+    max_response_bytes: int = Field(default=256 * 1024 * 1024, gt=0)
+    """The largest response to read."""
+
+    default_headers: Mapping[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    """Headers for every request. They are treated as secrets."""
+
+    default_query: Mapping[str, Any] | None = None
+    """Query parameters for every request."""
+
+    proxy: str | None = Field(default=None, exclude=True, repr=False)
+    """A proxy's URL. Without it, `HTTPS_PROXY` and the like apply."""
+
+    http_client: Any = Field(default=None, exclude=True, repr=False)
+    """An `httpx` or `httpx2` `Client` for sync calls, in place of the shared pool."""
+
+    http_async_client: Any = Field(default=None, exclude=True, repr=False)
+    """An `httpx` or `httpx2` `AsyncClient` for async calls, in place of the shared pool."""
+
+    @field_validator("api_key", mode="before")
+    @classmethod
+    def _resolve_api_key(cls, key: Any) -> Any:
+        if callable(key):
+            return key
+        key = clean_key(key) or clean_key(os.environ.get("INTERFAZE_API_KEY"))
+        return SecretStr(key) if key else None
+
+    @field_validator("base_url", mode="before")
+    @classmethod
+    def _resolve_base_url(cls, url: Any) -> str:
+        url = str(url or os.environ.get("INTERFAZE_BASE_URL", "")).strip() or HOSTED_URL
+        try:
+            parts = urlsplit(url)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or parts.query or parts.fragment or not url.isprintable():
+            raise InvalidInputError(
+                f"base_url must be an http(s) URL with no query, like {HOSTED_URL}. "
+                "Put query parameters in default_query."
+            )
+        return str(url.rstrip("/"))
+
+    @field_validator("task", mode="before")
+    @classmethod
+    def _check_task(cls, task: Any) -> str | None:
+        return check_task(task)
+
+    @field_validator("guard", mode="before")
+    @classmethod
+    def _check_guard(cls, guard: Any) -> list[str] | None:
+        return check_guard(guard) or None
+
+    @field_validator("max_retries", mode="before")
+    @classmethod
+    def _default_retries(cls, retries: Any) -> Any:
+        return _DEFAULT_RETRIES if retries is None else retries
+
+    @model_validator(mode="after")
+    def _check_access(self) -> Self:
+        hosted = urlsplit(self.base_url or HOSTED_URL).hostname == HOSTED_HOST
+        in_headers = any(name.lower() == "authorization" for name in self.default_headers or ())
+        if hosted and not (self.api_key or self.keyless or in_headers):
+            raise InvalidInputError(
+                "No API key. Set INTERFAZE_API_KEY or pass api_key=..., or pass keyless=True "
+                "to use the service's quota for each IP address."
+            )
+        if self.proxy and (self.http_client or self.http_async_client):
+            raise InvalidInputError("Set the proxy on your HTTP client, not beside it.")
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        memo = {} if memo is None else memo
+        for name in self._live_fields:
+            memo[id(getattr(self, name))] = getattr(self, name)
+        return super().__deepcopy__(memo)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Not `super()`: LlamaIndex's version deletes what it cannot pickle from the live object.
+        state = BaseModel.__getstate__(self)
+        fields = state["__dict__"] = dict(state["__dict__"])
+        for name in self._live_fields:
+            if not _can_pickle(fields[name]):
+                warnings.warn(f"{name} cannot be pickled, so the copy is without it.", stacklevel=2)
+                fields[name] = None
+        return state
+
+
+def clean_key(key: object) -> str:
+    """Return a key without the white space around it. The error for a bad one never shows it."""
+    if isinstance(key, SecretStr):
+        key = key.get_secret_value()
+    if key is None:
+        return ""
+    if not isinstance(key, str) or not (key.strip().isascii() and key.strip().isprintable()):
+        raise InvalidInputError("The API key must be a string of printable ASCII. Copy it again.")
+    return key.strip()
+
+
+def _can_pickle(value: object) -> bool:
+    try:
+        pickle.dumps(value)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return False
+    return True

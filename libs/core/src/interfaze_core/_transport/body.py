@@ -1,0 +1,102 @@
+"""Splits a response's body into frames. It is given the bytes, and does no I/O itself."""
+
+import codecs
+from collections.abc import Iterator
+from typing import Any
+
+from .. import _json
+from .._errors import APIError
+from .._reply.sse import Record, SSEReader
+from .failures import Failures
+
+_START = 1024
+
+
+class BodyReader:
+    """Reads server-sent events or one JSON object, whichever the body turns out to be."""
+
+    def __init__(self, response: Any, failures: Failures, max_bytes: int) -> None:
+        self.saw_done = False
+        self.is_event_stream: bool | None = None
+        self._response = response
+        self._failures = failures
+        self._max_bytes = max_bytes
+        self._size = 0
+        self._start = b""
+        self._whole: list[bytes] = []
+        self._sse = SSEReader()
+        self._reply_id: str | None = None
+
+    @property
+    def is_inside_frame(self) -> bool:
+        """Whether a frame is still arriving. One can run to megabytes."""
+        return self._sse.is_inside_data if self.is_event_stream else self.is_event_stream is False
+
+    def feed(self, chunk: bytes) -> Iterator[dict[str, Any]]:
+        """Take the next read, and yield the frames that it completes."""
+        self._size += len(chunk)
+        if len(self._start) < _START:
+            self._start += chunk[:_START]
+        if self._size > self._max_bytes:
+            raise self.invalid(f"it is over max_response_bytes ({self._max_bytes:,})")
+        # The content type is not trusted: proxies mislabel, and some servers ignore `stream`.
+        if self.is_event_stream is None and (first := chunk.lstrip(codecs.BOM_UTF8 + b" \t\r\n")):
+            self.is_event_stream = first[:1] in b":deir"
+        if not self.is_event_stream:
+            self._whole.append(chunk)
+            return
+        for record in self._sse.feed(chunk):
+            yield from self._frames(record)
+
+    def flush(self) -> Iterator[dict[str, Any]]:
+        """Yield what is left, now that the body has ended."""
+        if not self.is_event_stream:
+            data, self._whole = b"".join(self._whole), []
+            frame = self._parse(data)
+            choices = frame.get("choices")
+            if not (isinstance(choices, list) and choices and _has_message(choices[0])):
+                raise self.invalid("it holds no message")
+            yield frame
+            return
+        for record in self._sse.flush():
+            # A frame that was cut off shows as a missing finish reason.
+            if record.event == b"error" or _is_json(record.data):
+                yield from self._frames(record)
+
+    def invalid(self, problem: str) -> APIError:
+        """Make the error for this body."""
+        return self._failures.invalid(self._response, problem, self._start)
+
+    def _frames(self, record: Record) -> Iterator[dict[str, Any]]:
+        if self.saw_done or record.data == b"[DONE]":
+            self.saw_done = True
+        elif record.event == b"error":
+            raise self._failures.from_error_frame(self._response, record.data, self._reply_id)
+        elif record.event not in (b"ping", b"heartbeat", b"keep-alive", b"keepalive"):
+            yield self._parse(record.data)
+
+    def _parse(self, data: bytes) -> dict[str, Any]:
+        try:
+            frame = _json.loads(data, keep_surrogates_in="choices")
+        except ValueError as error:
+            problem = f"it is not valid JSON ({error})"
+            raise self._failures.invalid(self._response, problem, data) from None
+        if not isinstance(frame, dict):
+            raise self._failures.invalid(self._response, "it is not a JSON object", data)
+        if self._reply_id is None and isinstance(frame.get("id"), str):
+            self._reply_id = frame["id"]
+        if frame.get("error"):
+            raise self._failures.from_error_frame(self._response, data, self._reply_id)
+        return frame
+
+
+def _has_message(choice: object) -> bool:
+    return isinstance(choice, dict) and isinstance(choice.get("message"), dict)
+
+
+def _is_json(data: bytes) -> bool:
+    try:
+        _json.loads(data)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,164 @@
+"""The state of one call, from its first request to its reply. It does no I/O."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .._errors import APIError, APITimeoutError, InterfazeError, ToolCallError
+from .._reply.decoder import MalformedReplyError, ReplyDecoder
+from .._reply.events import Event, Reply, ReplyDone
+from .._reply.extras import Extras
+from .._reply.forced import RequiredCallReader
+from .._reply.usage import add_usage
+from .._request.build import Plan
+from .._settings import Settings
+from . import http
+from .body import BodyReader
+from .route import Route
+
+
+@dataclass(slots=True)
+class Decoded:
+    """The events of one frame. `frame` is `None` for those that the end of the reply released."""
+
+    frame: dict[str, Any] | None
+    events: list[Event]
+
+
+class Exchange:
+    """Makes every decision of a call, so that the sync and async loops need make none."""
+
+    def __init__(self, settings: Settings, plan: Plan, route: Route) -> None:
+        self.done = False
+        self._settings = settings
+        self._stream = plan.stream
+        self._longest_silence = plan.delivery.stream_chunk_timeout
+        self._requests = list(plan.requests)
+        self._route = route
+        self._delivered = False
+        self._earlier_usage: dict[str, Any] | None = None
+        self._extras = Extras()
+        self._body: BodyReader | None = None
+
+    @property
+    def saw_done(self) -> bool:
+        """Whether the stream has said that nothing more will come."""
+        return self._body is not None and self._body.saw_done
+
+    def next_body(self) -> bytes:
+        """Return the body of the request to send now."""
+        self._body = None
+        return self._requests[0].encode()
+
+    def begin(self, response: Any) -> None:
+        """Start on a response."""
+        request = self._requests[0]
+        self._response = response
+        self._body = BodyReader(response, self._route.failures, self._settings.max_response_bytes)
+        self._decoder = ReplyDecoder(request.decoding, self._extras)
+        self._required = RequiredCallReader(request.required) if request.required else None
+        self._saw_frame = False
+        self._last_content = time.monotonic()
+
+    def feed(self, chunk: bytes) -> Iterator[Decoded]:
+        """Take the next read."""
+        assert self._body
+        pieces = self._decoder.pieces_read
+        yield from self._decode(self._body.feed(chunk))
+        if self._longest_silence is None:
+            return
+        # The clock restarts after the caller has had the events, so its own time does not count.
+        if self._decoder.pieces_read > pieces or self._body.is_inside_frame:
+            self._last_content = time.monotonic()
+        elif time.monotonic() - self._last_content > self._longest_silence:
+            raise self._route.failures.stalled(self._longest_silence)
+
+    def end(self) -> Iterator[Decoded]:
+        """End the response. If the call is not `done` then, another request is due."""
+        assert self._body
+        yield from self._decode(self._body.flush())
+        if self._body.is_event_stream and self._decoder.finish_reason is None:
+            if not (self._saw_frame or self._body.saw_done or self._is_labelled_as_stream()):
+                raise self._body.invalid("it is neither JSON nor an event stream")
+            if self._settings.require_finish_signal is not False:
+                raise self._route.failures.incomplete(self._response, dropped=False)
+        events = self._pass(self._decoder.flush())
+        reply = self._reply()
+        outcome = self._required.finish(reply) if self._required else (reply, [])
+        if outcome is None:
+            yield Decoded(None, events)
+            self._try_next_request(reply)
+            return
+        self.done = True
+        yield Decoded(None, [*events, *outcome[1], ReplyDone(outcome[0])])
+
+    def delay_or_raise(self, error: Exception) -> float:
+        """Return the seconds to wait before the request is repeated, or raise the error."""
+        failure = self._failure(error)
+        if self._body and isinstance(failure, InterfazeError) and failure.reply is None:
+            self._decoder.flush(interrupted=True)
+            failure.reply = self._reply()
+        if isinstance(failure, APIError) and failure.reply:
+            failure.request_id = failure.request_id or failure.reply.request_id
+        stalled = self._longest_silence is not None and isinstance(failure, APITimeoutError)
+        if self._delivered or stalled:
+            raise failure from failure.__cause__
+        if self._earlier_usage is None:
+            self._extras = Extras()
+        return self._route.delay_or_raise(failure)
+
+    def survives(self, error: Exception) -> bool:
+        """Whether a failed read does no harm, because the reply had already finished."""
+        return http.is_network_error(error) and self._decoder.finish_reason is not None
+
+    def _failure(self, error: Exception) -> Exception:
+        failures = self._route.failures
+        if self._body and isinstance(error, MalformedReplyError):
+            return self._body.invalid(str(error))
+        if http.is_network_error(error) and not isinstance(error, APIError):
+            if http.is_timeout(error):
+                if self._longest_silence is not None and self._body:
+                    return failures.stalled(self._longest_silence)
+            elif self._body and (self._body.is_event_stream or self._is_labelled_as_stream()):
+                return failures.incomplete(self._response, dropped=True)
+        return self._route.translate(error)
+
+    def _is_labelled_as_stream(self) -> bool:
+        return "text/event-stream" in self._response.headers.get("content-type", "")
+
+    def _decode(self, frames: Iterator[dict[str, Any]]) -> Iterator[Decoded]:
+        for frame in frames:
+            self._saw_frame = True
+            yield Decoded(frame, self._pass(self._decoder.feed(frame)))
+
+    def _pass(self, events: list[Event]) -> list[Event]:
+        if self._required:
+            events = self._required.feed(events)
+        if events and self._stream:
+            self._delivered = True
+        return events
+
+    def _reply(self) -> Reply:
+        reply, headers = self._decoder.reply(), dict(self._response.headers)
+        return replace(
+            reply,
+            usage=add_usage(self._earlier_usage, reply.usage),
+            request_id=headers.get("x-request-id") or reply.id,
+            headers=headers,
+        )
+
+    def _try_next_request(self, reply: Reply) -> None:
+        required = self._requests.pop(0).required
+        self._earlier_usage = reply.usage
+        if required and not self._requests:
+            how = (
+                "was cut off by the token limit"
+                if reply.finish_reason == "length"
+                else "is not one"
+            )
+            raise ToolCallError(
+                f"A call of {' or '.join(required.names)} was required, but the reply {how}: "
+                f"{reply.text[:200]!r}",
+                reply=reply,
+            )

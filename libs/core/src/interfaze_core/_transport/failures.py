@@ -1,0 +1,157 @@
+"""Turns whatever went wrong with a request into one of our errors, free of secrets."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from .. import _errors as errors
+from .. import _json
+from . import http
+
+_BY_STATUS: dict[int, type[errors.APIStatusError]] = {
+    400: errors.BadRequestError,
+    401: errors.AuthenticationError,
+    402: errors.InsufficientCreditsError,
+    403: errors.PermissionDeniedError,
+    404: errors.NotFoundError,
+    409: errors.ConflictError,
+    413: errors.RequestTooLargeError,
+    422: errors.UnprocessableEntityError,
+    429: errors.RateLimitError,
+}
+_ADVICE = {
+    # The body of a 401 speaks of a quota, which misleads.
+    401: "The API key was not accepted: check INTERFAZE_API_KEY or api_key=.",
+    402: "The account is out of credits: add credits in the Interfaze dashboard.",
+    403: "The account may be out of credits: check its balance in the Interfaze dashboard.",
+    413: "Send large files by URL.",
+}
+_DAILY_LIMIT = "keyless_daily_limit_exceeded"
+_OVERFLOW = re.compile(
+    r"context[ _](length|window)|maximum (context|model length)|(prompt|input) is too long", re.I
+)
+_CALLERS_FAULT = ("invalid_request_error", "validation_error", "permission_error")
+_SHORTEST_SECRET = 8
+_PREVIEW = 200
+_KEPT_BYTES = 64 * 1024
+
+
+class Failures:
+    """Makes the errors of one request. They hold copies of it and its response, without headers."""
+
+    def __init__(self, method: str, url: str, secrets: Iterable[str]) -> None:
+        self._method = method
+        self._url = url
+        self._secrets = secrets
+
+    def from_status(self, response: Any) -> errors.APIError:
+        """Make the error for a response with an error status."""
+        status = response.status_code
+        content = self._redact(response.content[:_KEPT_BYTES])
+        body = _error_body(content)
+        text = f"Error code: {status} - {_message(body)}"
+        if status in (400, 413, 422) and _is_overflow(body):
+            return self._make(errors.ContextOverflowError, text, response, content, body)
+        other = errors.InternalServerError if status >= 500 else errors.APIStatusError
+        if status in _ADVICE:
+            text = f"{text.rstrip('.')}. {_ADVICE[status]}"
+        error = self._make(_BY_STATUS.get(status, other), text, response, content, body)
+        if status == 408:
+            error.is_retryable = True
+        if error.code == _DAILY_LIMIT:
+            error.is_retryable = False
+        return error
+
+    def from_error_frame(self, response: Any, data: bytes, reply_id: str | None) -> errors.APIError:
+        """Make the error for a failure that the service reported under HTTP 200."""
+        content = self._redact(data[:_KEPT_BYTES])
+        body = _error_body(content)
+        kind = errors.ContextOverflowError if _is_overflow(body) else errors.APIError
+        error = self._make(kind, f"Interfaze failed: {_message(body)}", response, content, body)
+        error.request_id = error.request_id or reply_id
+        error.is_retryable = (
+            kind is errors.APIError
+            and error.type not in _CALLERS_FAULT
+            and error.code != _DAILY_LIMIT
+        )
+        return error
+
+    def invalid(self, response: Any, problem: str, data: bytes) -> errors.APIError:
+        """Make the error for a response that cannot be read."""
+        content = self._redact(data[:_KEPT_BYTES])
+        start = content[:_PREVIEW].decode(errors="replace")
+        text = f"The response (HTTP {response.status_code}) cannot be read: {problem}. "
+        text += f"It begins: {start!r}" if start else "Its body is empty."
+        return self._make(errors.InvalidResponseError, text, response, content, start)
+
+    def incomplete(self, response: Any, *, dropped: bool) -> errors.APIError:
+        """Make the error for a stream that ended early."""
+        text = "The stream ended with no finish reason, so the reply is incomplete. "
+        if dropped:
+            text += "The connection was lost."
+        else:
+            text += "If this server never sends one, pass require_finish_signal=False."
+        return self._make(errors.IncompleteStreamError, text, response)
+
+    def stalled(self, seconds: float) -> errors.APIError:
+        """Make the error for a stream that brings no content."""
+        text = f"The stream timed out: no content for {seconds:g} s (stream_chunk_timeout)."
+        return self._make(errors.APITimeoutError, text)
+
+    def from_network(self, error: BaseException) -> errors.APIError:
+        """Make the error for a request that could not be sent, or a response that broke off."""
+        host = http.library.URL(self._url).netloc.decode()
+        if http.is_timeout(error):
+            return self._make(errors.APITimeoutError, f"The request to {host} timed out.")
+        cause = error.__cause__ or error
+        detail = self._redact(f"{type(cause).__name__}: {cause}".encode()).decode()
+        return self._make(errors.APIConnectionError, f"Connection error with {host} ({detail}).")
+
+    def _make(
+        self,
+        kind: type[errors.APIError],
+        message: str,
+        response: Any = None,
+        content: bytes = b"",
+        body: object = None,
+    ) -> errors.APIError:
+        url = http.library.URL(self._url).copy_with(userinfo=b"")
+        request = http.library.Request(self._method, url)
+        if response is None:
+            return kind(message, request=request)
+        headers = {
+            name: value
+            for name, value in response.headers.items()
+            if name not in ("content-encoding", "content-length", "set-cookie") and value.isascii()
+        }
+        copy = http.library.Response(
+            response.status_code, headers=headers, content=content, request=request
+        )
+        in_body = body.get("request_id") if isinstance(body, dict) else None
+        request_id = in_body if isinstance(in_body, str) else headers.get("x-request-id")
+        return kind(message, request=request, response=copy, body=body, request_id=request_id)
+
+    def _redact(self, data: bytes) -> bytes:
+        for secret in self._secrets:
+            if len(secret) >= _SHORTEST_SECRET:
+                data = data.replace(secret.encode(), b"***")
+        return data
+
+
+def _error_body(content: bytes) -> object:
+    try:
+        value = _json.loads(content)
+    except ValueError:
+        return content.decode(errors="replace").strip()
+    return value.get("error") or value if isinstance(value, dict) else value
+
+
+def _message(body: object) -> str:
+    if isinstance(body, dict) and isinstance(message := body.get("message"), str):
+        return message
+    return str(body)[:_PREVIEW] or "(empty body)"
+
+
+def _is_overflow(body: object) -> bool:
+    code = body.get("code") if isinstance(body, dict) else ""
+    return _OVERFLOW.search(f"{code} {_message(body)}") is not None

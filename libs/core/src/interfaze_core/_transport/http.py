@@ -1,0 +1,45 @@
+"""The one module that knows both HTTP libraries.
+
+openai 2 is built on `httpx` and openai 3 on `httpx2`. Either accepts a client of the other.
+"""
+
+import importlib
+import ssl
+import sys
+from typing import Any
+
+import openai
+
+_LIBRARIES = ("httpx", "httpx2")
+
+library: Any = importlib.import_module("httpx" if openai.__version__[:2] == "2." else "httpx2")
+"""The library that the installed SDK is built on."""
+
+
+def _classes(name: str) -> tuple[type[Exception], ...]:
+    # A library that nobody has imported cannot have raised anything.
+    return tuple(getattr(sys.modules[lib], name) for lib in _LIBRARIES if lib in sys.modules)
+
+
+def is_network_error(error: BaseException) -> bool:
+    """Whether a request or a read failed. The SDK wraps only those that it meets itself."""
+    return isinstance(error, (openai.APIConnectionError, ssl.SSLError, *_classes("RequestError")))
+
+
+def is_timeout(error: BaseException) -> bool:
+    """Whether a network error is a timeout."""
+    return isinstance(error, (openai.APITimeoutError, *_classes("TimeoutException")))
+
+
+def make_timeout(timeout: Any, longest_silence: float | None) -> Any:
+    """Return a `Timeout` from seconds, a `(connect, read)` pair, or either library's own."""
+    if hasattr(timeout, "as_dict"):
+        limits = timeout.as_dict()
+    elif isinstance(timeout, tuple | list):
+        limits = dict.fromkeys(("connect", "read", "write", "pool"))
+        limits |= zip(limits, timeout, strict=False)
+    else:
+        limits = dict.fromkeys(("connect", "read", "write", "pool"), timeout)
+    if longest_silence is not None:
+        limits["read"] = min(limits["read"] or longest_silence, longest_silence)
+    return library.Timeout(**limits)

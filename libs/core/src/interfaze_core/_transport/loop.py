@@ -1,0 +1,110 @@
+"""The loops that move a call's bytes. The twins differ only by `async` and `await`."""
+
+import asyncio
+import contextlib
+import socket
+import threading
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
+from typing import Any
+
+from . import http
+from .exchange import Decoded, Exchange
+from .route import Route
+
+# A connection can be used again only once its response has been read to the end. That end follows
+# `[DONE]` at once, unless a server holds the stream open.
+_WAIT_FOR_END = 1.0
+
+
+def run(route: Route, exchange: Exchange) -> Generator[Decoded, None, None]:
+    """Make a call's requests, and yield what they bring."""
+    while not exchange.done:
+        try:
+            with contextlib.closing(route.open(exchange.next_body())) as response:
+                yield from read(response, exchange)
+            yield from exchange.end()
+        except Exception as error:
+            time.sleep(exchange.delay_or_raise(error))
+
+
+async def arun(route: Route, exchange: Exchange) -> AsyncGenerator[Decoded, None]:
+    """Make a call's requests, and yield what they bring."""
+    while not exchange.done:
+        try:
+            async with (
+                contextlib.aclosing(await route.aopen(exchange.next_body())) as response,
+                contextlib.aclosing(aread(response, exchange)) as frames,
+            ):
+                async for decoded in frames:
+                    yield decoded
+            for decoded in exchange.end():
+                yield decoded
+        except Exception as error:
+            await asyncio.sleep(exchange.delay_or_raise(error))
+
+
+def read(response: Any, exchange: Exchange) -> Generator[Decoded, None, None]:
+    """Read one response."""
+    exchange.begin(response)
+    chunks = response.iter_bytes()
+    try:
+        for chunk in chunks:
+            yield from exchange.feed(chunk)
+            if exchange.saw_done:
+                return finish(response, chunks)
+    except Exception as error:
+        if not exchange.survives(error):
+            raise
+
+
+async def aread(response: Any, exchange: Exchange) -> AsyncGenerator[Decoded, None]:
+    """Read one response."""
+    exchange.begin(response)
+    try:
+        async with contextlib.aclosing(response.aiter_bytes()) as chunks:
+            async for chunk in chunks:
+                for decoded in exchange.feed(chunk):
+                    yield decoded
+                if exchange.saw_done:
+                    await afinish(chunks)
+                    return
+    except Exception as error:
+        if not exchange.survives(error):
+            raise
+
+
+def finish(response: Any, chunks: Iterator[bytes]) -> None:
+    """Read the end of a finished stream, but do not wait long for it."""
+    stream = response.extensions.get("network_stream")
+    own_socket = stream and response.http_version == "HTTP/1.1" and stream.get_extra_info("socket")
+    # A blocking read cannot be given a new timeout, so a timer ends it by closing the socket.
+    timer = threading.Timer(_WAIT_FOR_END, _hang_up, [own_socket])
+    timer.start()
+    try:
+        with _ignoring_network_errors():
+            next(chunks, None)
+    finally:
+        timer.cancel()
+
+
+async def afinish(chunks: AsyncIterator[bytes]) -> None:
+    """Read the end of a finished stream, but do not wait long for it."""
+    with contextlib.suppress(TimeoutError), _ignoring_network_errors():
+        async with asyncio.timeout(_WAIT_FOR_END):
+            await anext(chunks, None)
+
+
+def _hang_up(connection: socket.socket | None) -> None:
+    if connection:
+        with contextlib.suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)
+
+
+@contextlib.contextmanager
+def _ignoring_network_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not http.is_network_error(error):
+            raise

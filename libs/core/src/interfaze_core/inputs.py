@@ -1,0 +1,69 @@
+"""Content parts for media, for use in any OpenAI-style or LangChain message.
+
+A source is an http(s) URL, a data URI, base64, bytes, a binary file or a `pathlib.Path`. A URL is
+passed on for the service to fetch. Only `from_path` reads a string as a path.
+
+`format` is a MIME type or an extension. Without it, the type comes from the data URI, the
+extension or the bytes. Bad input raises `InvalidInputError`.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ._media.attachment import Attachment, resolve
+from ._media.source import Source
+from ._service import MAX_FILE_BYTES
+
+__all__ = ["audio", "data_url", "file", "from_path", "image", "video"]
+
+
+def image(
+    src: Source, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
+) -> dict[str, Any]:
+    """Return a content part for an image."""
+    return Attachment("image", src, format).to_part(max_file_bytes)
+
+
+def audio(
+    src: Source, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
+) -> dict[str, Any]:
+    """Return a content part for a recording."""
+    return Attachment("audio", src, format).to_part(max_file_bytes)
+
+
+def video(
+    src: Source,
+    *,
+    filename: str | None = None,
+    format: str | None = None,
+    max_file_bytes: int = MAX_FILE_BYTES,
+) -> dict[str, Any]:
+    """Return a content part for a video."""
+    return Attachment("video", src, format, filename).to_part(max_file_bytes)
+
+
+def file(
+    src: Source,
+    *,
+    filename: str | None = None,
+    format: str | None = None,
+    max_file_bytes: int = MAX_FILE_BYTES,
+) -> dict[str, Any]:
+    """Return a content part for a file of any type."""
+    return Attachment("file", src, format, filename).to_part(max_file_bytes)
+
+
+def data_url(
+    data: bytes | bytearray | memoryview,
+    mime_type: str | None = None,
+    *,
+    max_file_bytes: int = MAX_FILE_BYTES,
+) -> str:
+    """Return bytes as a data URI."""
+    return resolve(Attachment("file", data, mime_type), max_file_bytes).location
+
+
+def from_path(path: str | os.PathLike[str], *, max_file_bytes: int = MAX_FILE_BYTES) -> str:
+    """Return a local file as a data URI."""
+    return resolve(Attachment("file", Path(path)), max_file_bytes).location

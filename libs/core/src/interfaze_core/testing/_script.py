@@ -1,0 +1,138 @@
+"""What a test gives the stand-in, and what it reads back."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal, TypeAlias
+
+Dialect: TypeAlias = Literal["hosted", "lite"]
+
+
+@dataclass(frozen=True)
+class FakeToolCall:
+    """A tool call. A string for `arguments` is sent as it is, valid or not."""
+
+    name: str
+    arguments: Mapping[str, Any] | str = field(default_factory=dict)
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class FakeReply:
+    """What the model says. The stand-in puts it into its dialect's form."""
+
+    text: str | Sequence[str] = ""
+    """The answer. A string is streamed word by word, a list piece by piece."""
+    _: KW_ONLY
+    reasoning: str | None = None
+    precontext: Sequence[Any] = ()
+    """Results of built-in tools. For a task, they are the answer if there is no `text`."""
+    tool_calls: Sequence[FakeToolCall] = ()
+    unsafe: Sequence[str] = ()
+    """Guard codes that the input matches. Only those that the request asked for block it."""
+    finish_reason: str | None = None
+    usage: Mapping[str, Any] | None = None
+    """By default, one token for four characters."""
+    vcache: bool | None = None
+    interfaze_context: Sequence[Mapping[str, Any]] = ()
+    """Sent by the Lite dialect only."""
+    delay: float = 0
+    """Seconds to wait before answering."""
+    frame_delay: float = 0
+    """Seconds to wait between a stream's frames."""
+    cut_after: int | None = None
+    """Drop the connection after this many frames, or half way through a whole reply."""
+    error: str | None = None
+    """Fail with this message: in a stream after the text, otherwise as HTTP 500."""
+
+
+@dataclass(frozen=True)
+class FakeError:
+    """An HTTP error."""
+
+    status: int
+    message: str = "Scripted error"
+    _: KW_ONLY
+    code: str | None = None
+    type: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class FakeRaw:
+    """A response given byte for byte. Each item of an iterable `body` is one write."""
+
+    body: str | bytes | Iterable[str | bytes]
+    _: KW_ONLY
+    status: int = 200
+    content_type: str = "text/event-stream"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    frame_delay: float = 0
+    """Seconds to wait between writes."""
+    drop: bool = False
+    """Drop the connection in place of ending the body."""
+
+
+@dataclass(frozen=True)
+class FakeRequest:
+    """A request that the stand-in received."""
+
+    method: str
+    path: str
+    headers: dict[str, str]
+    """With lower-case names."""
+    body: dict[str, Any]
+    connection: int
+    """The same number for requests that shared a connection."""
+    dialect: Dialect
+
+    @property
+    def messages(self) -> list[dict[str, Any]]:
+        """The messages as they were sent."""
+        return list(self.body.get("messages") or [])
+
+    @property
+    def system(self) -> str:
+        """The system text that the service reads: the first message on hosted, all on Lite."""
+        texts = [text_of(m) for m in self.messages if m.get("role") in ("system", "developer")]
+        return "\n".join(texts[:1] if self.dialect == "hosted" else texts)
+
+    @property
+    def text(self) -> str:
+        """The text of the latest user message."""
+        return next((text_of(m) for m in reversed(self.messages) if m.get("role") == "user"), "")
+
+    @property
+    def task(self) -> str | None:
+        """The task that the service would run."""
+        return next(iter(task_tags(self)), None)
+
+    @property
+    def guard(self) -> list[str]:
+        """The guard codes that the service would check."""
+        tag = re.search(r"<guard>(.*?)</guard>", self.system, re.DOTALL)
+        return [code.strip().upper() for code in tag[1].split(",")] if tag else []
+
+    @property
+    def schema(self) -> dict[str, Any] | None:
+        """The JSON Schema that the answer must fit."""
+        described = (self.body.get("response_format") or {}).get("json_schema") or {}
+        return described.get("schema") or None
+
+
+Response: TypeAlias = str | FakeReply | FakeError | FakeRaw
+Step: TypeAlias = Response | Callable[[FakeRequest], Response | None]
+
+
+def text_of(message: Mapping[str, Any]) -> str:
+    """Return the text in a message."""
+    content = message.get("content") or ""
+    if isinstance(content, str):
+        return content
+    return "\n".join(part.get("text", "") for part in content if part.get("type") == "text")
+
+
+def task_tags(request: FakeRequest) -> list[str]:
+    """Return what each task tag holds, leaving out empty ones."""
+    found = re.findall(r"<task>(.*?)</task>", request.system, re.DOTALL | re.IGNORECASE)
+    return [name.strip().lower() for name in found if name.strip()]
