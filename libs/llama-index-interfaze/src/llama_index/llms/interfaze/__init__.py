@@ -1,0 +1,5 @@
+"""Interfaze as a LlamaIndex LLM."""
+
+from ._llm import Interfaze
+
+__all__ = ["Interfaze"]

@@ -1,0 +1,47 @@
+"""Runs both examples: on the service if INTERFAZE_API_KEY is set, otherwise on the stand-in."""
+
+import asyncio
+import os
+
+from interfaze_core.testing import FakeInterfaze, FakeReply, FakeToolCall
+
+PAGE = "Form W-9 (Rev. March 2024). Request for Taxpayer Identification Number and Certification"
+
+SCRIPT = [
+    FakeReply(
+        precontext=[{"name": "ocr", "result": {"extracted_text": PAGE}}],
+        reasoning="The heading names the form. I should ask where such forms are filed.",
+        tool_calls=[FakeToolCall("find_folder", {"form": "W-9"})],
+    ),
+    FakeReply(
+        "This is a Form W-9, a request for a taxpayer number. File it under Suppliers/Tax.",
+        reasoning="The tool gave the folder, so I can answer.",
+    ),
+    FakeReply(
+        "The rent is 950 a month, and it is due on the first.",
+        reasoning="Clause 4 gives both the sum and the day.",
+    ),
+]
+
+
+def run_examples() -> None:
+    import langgraph_agent
+    import llamaindex_query
+
+    print("\n== LangGraph agent ==")
+    asyncio.run(langgraph_agent.main())
+    print("\n== LlamaIndex query engine ==")
+    llamaindex_query.main()
+
+
+if __name__ == "__main__":
+    if os.environ.get("INTERFAZE_API_KEY", "").strip():
+        print("INTERFAZE_API_KEY is set, so these calls go to the service.")
+        run_examples()
+    else:
+        print(
+            "No INTERFAZE_API_KEY: the replies below are scripted, and come from a local stand-in."
+        )
+        with FakeInterfaze(*SCRIPT) as fake:
+            os.environ["INTERFAZE_BASE_URL"] = fake.base_url
+            run_examples()

@@ -1,0 +1,1 @@
+"""`ChatInterfaze`, and its translations between LangChain and core."""

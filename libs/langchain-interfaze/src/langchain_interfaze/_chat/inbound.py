@@ -1,0 +1,170 @@
+"""From core's events and replies to LangChain's messages."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, assert_never
+
+from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.messages.ai import InputTokenDetails, OutputTokenDetails, UsageMetadata
+from langchain_core.messages.tool import invalid_tool_call, tool_call, tool_call_chunk
+from langchain_core.outputs import ChatGenerationChunk
+
+from interfaze_core import (
+    Event,
+    PrecontextDelta,
+    ReasoningDelta,
+    Reply,
+    ReplyDone,
+    TextDelta,
+    ToolCall,
+    ToolCallDelta,
+)
+
+PROVIDER = "interfaze"
+INVALID_ARGUMENTS = "[invalid JSON] "
+"""Goes before arguments that do not parse. LangChain would repair `{"cents":12` and run it."""
+
+_FINISH_REASONS = {
+    "stop": "stop",
+    "length": "length",
+    "tool_calls": "tool_call",
+    "content_filter": "content_filter",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class MessageBuilder:
+    """Builds a whole message, or chunks that add up to the same message."""
+
+    keep_precontext: Callable[[list[Any]], list[Any]]
+    include_headers: bool
+
+    def message(self, reply: Reply) -> AIMessage:
+        """Return the message for a reply."""
+        precontext = self.keep_precontext(reply.precontext)
+        extras = {"reasoning_content": reply.reasoning, "precontext": _unmergeable(precontext)}
+        valid, invalid = [], []
+        for call in reply.tool_calls:
+            if (args := call.parse_arguments()) is None:
+                invalid.append(invalid_tool_call(name=call.name, args=_arguments(call), id=call.id))
+            else:
+                valid.append(tool_call(name=call.name, args=args, id=call.id))
+        return AIMessage(
+            content=reply.text,
+            additional_kwargs={k: v for k, v in extras.items() if v} | _closing_kwargs(reply),
+            response_metadata=self._metadata(reply, precontext),
+            tool_calls=valid,
+            invalid_tool_calls=invalid,
+            usage_metadata=_usage(reply),
+        )
+
+    def chunks(self, event: Event) -> Iterator[ChatGenerationChunk]:
+        """Yield an event's chunks. Each holds one kind of content, as v3 streams need."""
+        if isinstance(event, TextDelta):
+            yield _chunk(event.text)
+        elif isinstance(event, ReasoningDelta):
+            yield _chunk(additional_kwargs={"reasoning_content": event.text})
+        elif isinstance(event, PrecontextDelta):
+            if entries := self.keep_precontext(event.entries):
+                yield _chunk(additional_kwargs={"precontext": _unmergeable(entries)})
+        elif isinstance(event, ToolCallDelta):
+            # The arguments wait for the end, when it is known whether they are whole.
+            if event.id:
+                opening = tool_call_chunk(name=event.name, id=event.id, args="", index=event.index)
+                yield _chunk(tool_call_chunks=[opening])
+        elif isinstance(event, ReplyDone):
+            yield from self._closing_chunks(event.reply)
+        else:
+            assert_never(event)
+
+    def _closing_chunks(self, reply: Reply) -> Iterator[ChatGenerationChunk]:
+        for index, call in enumerate(reply.tool_calls):
+            yield _chunk(tool_call_chunks=[tool_call_chunk(args=_arguments(call), index=index)])
+        if kwargs := _closing_kwargs(reply):
+            yield _chunk(additional_kwargs=kwargs)
+        # Merging joins strings and adds numbers, so each of these is sent once.
+        yield _chunk(
+            response_metadata=self._metadata(reply, self.keep_precontext(reply.precontext)),
+            usage_metadata=_usage(reply),
+            chunk_position="last",
+        )
+
+    def _metadata(self, reply: Reply, precontext: list[Any]) -> dict[str, Any]:
+        metadata = {
+            "model_provider": PROVIDER,
+            "model_name": reply.model,
+            "id": reply.id,
+            "request_id": reply.request_id,
+            "system_fingerprint": reply.system_fingerprint,
+            "finish_reason": reply.finish_reason,
+            "normalized_finish_reason": _normalized_finish_reason(reply),
+            "token_usage": reply.usage,
+            "vcache": reply.vcache,
+            "reasoning": reply.reasoning,
+            "precontext": precontext or None,
+            "guard": reply.guard_categories or None,
+            "debug": reply.debug,
+            "headers": reply.headers if self.include_headers else None,
+        }
+        return {key: value for key, value in metadata.items() if value is not None}
+
+
+def _chunk(content: str = "", **fields: Any) -> ChatGenerationChunk:
+    fields.setdefault("response_metadata", {"model_provider": PROVIDER})
+    return ChatGenerationChunk(message=AIMessageChunk(content=content, **fields))
+
+
+def _closing_kwargs(reply: Reply) -> dict[str, Any]:
+    kwargs: dict[str, Any] = {}
+    if reply.guard_codes:
+        kwargs |= {"refusal": reply.text, "guard": reply.guard_categories}
+    if reply.interfaze_context:
+        kwargs["interfaze_context"] = reply.interfaze_context
+    return kwargs
+
+
+def _arguments(call: ToolCall) -> str:
+    return ("" if call.parse_arguments() is not None else INVALID_ARGUMENTS) + call.arguments
+
+
+def _unmergeable(entries: list[Any]) -> list[Any]:
+    # LangChain fuses list items that have the same "index".
+    return [
+        {"index_" if key == "index" else key: value for key, value in entry.items()}
+        if isinstance(entry, dict) and "index" in entry
+        else entry
+        for entry in entries
+    ]
+
+
+def _normalized_finish_reason(reply: Reply) -> str | None:
+    if reply.guard_codes:
+        return "refusal"
+    if reply.finish_reason == "stop" and reply.tool_calls:
+        return "tool_call"
+    return _FINISH_REASONS.get(reply.finish_reason, "other") if reply.finish_reason else None
+
+
+def _usage(reply: Reply) -> UsageMetadata | None:
+    if (usage := reply.usage) is None:
+        return None
+    input_details, output_details = InputTokenDetails(), OutputTokenDetails()
+    prompt = usage.get("prompt_tokens_details", {})
+    completion = usage.get("completion_tokens_details", {})
+    if "cached_tokens" in prompt:
+        input_details["cache_read"] = prompt["cached_tokens"]
+    if "audio_tokens" in prompt:
+        input_details["audio"] = prompt["audio_tokens"]
+    if "reasoning_tokens" in completion:
+        output_details["reasoning"] = completion["reasoning_tokens"]
+    metadata = UsageMetadata(
+        input_tokens=usage["prompt_tokens"],
+        output_tokens=usage["completion_tokens"],
+        total_tokens=usage["total_tokens"],
+    )
+    # Merging drops empty details, and the merged stream has to equal the whole message.
+    if input_details:
+        metadata["input_token_details"] = input_details
+    if output_details:
+        metadata["output_token_details"] = output_details
+    return metadata

@@ -1,0 +1,143 @@
+"""From LangChain's messages to the OpenAI-style ones that core takes."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    ChatMessage,
+    HumanMessage,
+    SystemMessage,
+    ToolMessage,
+)
+
+from interfaze_core import Attachment, ToolCall
+
+from .inbound import INVALID_ARGUMENTS
+
+_MEDIA_TYPES = ("image", "audio", "video", "file")
+_OPENAI_TYPES = ("image_url", "audio_url", "video_url", "file_url", "input_audio")
+# How other providers write media. LangChain can translate these.
+_FOREIGN_TYPES = ("document", "media")
+
+
+def to_core_messages(messages: Sequence[BaseMessage]) -> Iterator[dict[str, Any]]:
+    """Translate a conversation."""
+    for message in messages:
+        content = message.content
+        if isinstance(message, HumanMessage):
+            yield from _user_turns(message)
+        elif isinstance(message, AIMessage):
+            yield _assistant_turn(message)
+        elif isinstance(message, ToolMessage):
+            yield _tool_turn(message.tool_call_id, content)
+        elif isinstance(message, SystemMessage):
+            yield {"role": "system", "content": _content(content)}
+        else:
+            role = message.role if isinstance(message, ChatMessage) else message.type
+            yield {"role": role, "name": message.name, "content": _content(content)}
+
+
+def _user_turns(message: HumanMessage) -> Iterator[dict[str, Any]]:
+    content = message.content
+    # Anthropic-style histories carry tool results in the user's message.
+    if isinstance(content, list) and (results := _of_type(content, "tool_result")):
+        for result in results:
+            yield _tool_turn(result.get("tool_use_id"), result.get("content") or "")
+        content = [block for block in content if block not in results]
+        if not content:
+            return
+    yield {"role": "user", "name": message.name, "content": _content(content)}
+
+
+def _assistant_turn(message: AIMessage) -> dict[str, Any]:
+    calls = [_call(call["id"], call["name"], call["args"]) for call in message.tool_calls]
+    for invalid in message.invalid_tool_calls:
+        arguments = (invalid["args"] or "").removeprefix(INVALID_ARGUMENTS)
+        calls.append(_call(invalid["id"], invalid["name"], arguments))
+    content: str | list[Any] = message.content
+    if isinstance(content, list):
+        calls = calls or [
+            _call(block.get("id"), block.get("name"), block.get("input", block.get("args")))
+            for block in _of_type(content, "tool_use", "tool_call")
+        ]
+        # Reasoning and other providers' own blocks are not sent back.
+        media = [
+            block for block in _of_type(content, *_MEDIA_TYPES, "image_url") if _has_data(block)
+        ]
+        content = [str(message.text), *map(_part, media)]
+    return {
+        "role": "assistant",
+        "name": message.name,
+        "content": content,
+        "refusal": message.additional_kwargs.get("refusal"),
+        "tool_calls": calls or message.additional_kwargs.get("tool_calls"),
+        "interfaze_context": message.additional_kwargs.get("interfaze_context"),
+    }
+
+
+def _call(call_id: str | None, name: str | None, arguments: object) -> dict[str, Any]:
+    text = arguments if isinstance(arguments, str) else _dumps(arguments or {})
+    return ToolCall(call_id or "", name or "", text).to_dict()
+
+
+def _tool_turn(call_id: str | None, content: str | list[Any]) -> dict[str, Any]:
+    if isinstance(content, list):
+        # A tool may return any data, which the model gets as JSON.
+        readable = ("text", "text-plain", *_MEDIA_TYPES, *_OPENAI_TYPES, *_FOREIGN_TYPES)
+        blocks = _of_type(content, *readable)
+        content = [
+            item if isinstance(item, str) or (item in blocks and _has_data(item)) else _dumps(item)
+            for item in content
+        ]
+    return {"role": "tool", "tool_call_id": call_id, "content": _content(content)}
+
+
+def _content(content: str | list[Any]) -> str | list[Any]:
+    return content if isinstance(content, str) else [_part(block) for block in content]
+
+
+def _part(block: Any) -> Any:
+    """Translate one of LangChain's blocks. Core reads OpenAI's own parts."""
+    if not isinstance(block, dict):
+        return block
+    if block.get("type") == "non_standard":
+        block = block.get("value") or block
+    if "source" in block or block.get("type") in _FOREIGN_TYPES:
+        translated: Mapping[str, Any] = HumanMessage([block]).content_blocks[0]
+        block = block if translated["type"] == "non_standard" else translated
+    kind = block.get("type")
+    if kind == "text-plain":
+        if block.get("text"):
+            return "\n\n".join(block[key] for key in ("title", "context", "text") if block.get(key))
+        kind, block = "file", {"mime_type": "text/plain", "filename": block.get("title"), **block}
+    if kind not in _MEDIA_TYPES or "file" in block:
+        return block
+    # Before we see an OpenAI-style part, LangChain rewrites it: `format` lands in the extras, and
+    # the URL of an `input_audio` part lands in "base64".
+    extras = block.get("extras") or {}
+    details = {**(extras.get("metadata") or {}), **(block.get("metadata") or {}), **extras, **block}
+    return Attachment(
+        kind,
+        block.get("base64"),
+        details.get("file_format") or block.get("mime_type"),
+        details.get("filename"),
+        url=block.get("url"),
+        file_id=block.get("file_id"),
+        detail=details.get("detail"),
+    )
+
+
+def _of_type(content: list[Any], *types: str) -> list[dict[str, Any]]:
+    return [block for block in content if isinstance(block, dict) and block.get("type") in types]
+
+
+def _has_data(block: dict[str, Any]) -> bool:
+    keys = ("text", "url", "base64", "source", "data", "file_id", block["type"])
+    return any(key in block for key in keys)
+
+
+def _dumps(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)

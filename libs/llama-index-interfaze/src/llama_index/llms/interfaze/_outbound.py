@@ -1,0 +1,94 @@
+"""From LlamaIndex's messages to the OpenAI-style ones that core takes."""
+
+import json
+from collections.abc import Iterator, Sequence
+from io import IOBase
+from pathlib import Path
+from typing import Any, Literal
+
+from llama_index.core.base.llms.types import (
+    AudioBlock,
+    BaseContentBlock,
+    ChatMessage,
+    CitableBlock,
+    CitationBlock,
+    DocumentBlock,
+    ImageBlock,
+    TextBlock,
+    ThinkingBlock,
+    ToolCallBlock,
+    VideoBlock,
+)
+
+from interfaze_core import Attachment, ToolCall
+
+_ROLES = {"chatbot": "assistant", "model": "assistant", "function": "tool"}
+_UNTITLED = "input_document"
+
+
+def to_core_messages(messages: Sequence[ChatMessage]) -> Iterator[dict[str, Any]]:
+    """Translate a conversation."""
+    for message in messages:
+        role, blocks, extras = message.role.value, message.blocks, message.additional_kwargs
+        turn = {**extras, "role": _ROLES.get(role, role)}
+        if len(blocks) == 1 and type(blocks[0]) is TextBlock:
+            turn["content"] = blocks[0].text
+            yield turn
+            continue
+        parts = [part for block in blocks for part in _parts(block)]
+        only_text = [part for part in parts if isinstance(part, str)]
+        turn["content"] = "\n".join(only_text) if len(only_text) == len(parts) else parts
+        if calls := [_call(block) for block in blocks if isinstance(block, ToolCallBlock)]:
+            turn["tool_calls"] = calls
+        for block in blocks:
+            if (
+                isinstance(block, ThinkingBlock)
+                and "interfaze_context" in block.additional_information
+            ):
+                turn["interfaze_context"] = block.additional_information["interfaze_context"]
+        yield turn
+
+
+def _call(block: ToolCallBlock) -> dict[str, Any]:
+    arguments = block.tool_kwargs
+    if not isinstance(arguments, str):
+        arguments = json.dumps(arguments, ensure_ascii=False, default=str)
+    return ToolCall(block.tool_call_id or "", block.tool_name, arguments).to_dict()
+
+
+def _parts(block: BaseContentBlock) -> Iterator[str | Attachment]:
+    """Yield what the model should see of a block, which is nothing of reasoning or cache points."""
+    if isinstance(block, TextBlock):
+        yield block.text
+    elif isinstance(block, ImageBlock):
+        yield _attachment("image", block, block.image, block.image_mimetype, detail=block.detail)
+    elif isinstance(block, AudioBlock):
+        yield _attachment("audio", block, block.audio, block.format)
+    elif isinstance(block, VideoBlock):
+        yield _attachment("video", block, block.video, block.video_mimetype)
+    elif isinstance(block, DocumentBlock):
+        title = None if block.title == _UNTITLED else block.title
+        yield _attachment("file", block, block.data, block.document_mimetype, filename=title)
+    elif isinstance(block, CitableBlock | CitationBlock):
+        if isinstance(block, CitableBlock):
+            yield f"{block.title} ({block.source})"
+        for nested in block.nested_blocks:
+            yield from _parts(nested)
+
+
+def _attachment(
+    kind: Literal["image", "audio", "video", "file"],
+    block: ImageBlock | AudioBlock | VideoBlock | DocumentBlock,
+    data: bytes | IOBase | None,
+    stated_type: str | None,
+    **details: str | None,
+) -> Attachment:
+    # The block's own `resolve_*` methods would download a URL.
+    source: str | bytes | IOBase | Path | None = data
+    if isinstance(data, bytes) and data:
+        source = data.decode() if data.isascii() else data  # A block keeps its bytes as base64.
+    elif not data and block.path:
+        source = Path(block.path)
+    elif not data and block.url:
+        source = None
+    return Attachment(kind, source, stated_type, url=str(block.url or ""), **details)
