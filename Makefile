@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-live lint format typecheck build constraints
+.PHONY: help demo test test-install test-live lint format typecheck build constraints
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -15,6 +15,9 @@ demo: $(VENV)/.ready ## Run a LangGraph agent and a LlamaIndex query engine
 
 test: $(VENV)/.ready ## Run the tests against the local stand-in
 	$(BIN)/pytest $(ARGS)
+
+test-install: build ## Install each adapter alone, from wheels and from git, and call it
+	PYTHON=$(PYTHON) UV=$(UV) tests/project/install.sh
 
 test-live: $(VENV)/.ready ## Run a few billed calls against the service (needs INTERFAZE_API_KEY)
 	@test -n "$$INTERFAZE_API_KEY" || { echo "Set INTERFAZE_API_KEY to run the live tests."; exit 1; }

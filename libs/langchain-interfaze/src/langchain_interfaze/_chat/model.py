@@ -9,6 +9,7 @@ from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackMana
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.prompt_values import ChatPromptValue, PromptValue
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
@@ -19,7 +20,7 @@ from interfaze_core import Call, Reply, Settings
 from .._errors import as_model_errors
 from . import blocks
 from .inbound import PROVIDER, MessageBuilder
-from .outbound import to_core_messages
+from .outbound import to_core_messages, with_image_types
 
 _VERSION = version("langchain-interfaze")
 blocks.register()
@@ -48,6 +49,12 @@ class ChatInterfaze(Settings, BaseChatModel):
         return self.bind(
             tools=[convert_to_openai_tool(tool, strict=strict) for tool in tools], **kwargs
         )
+
+    def _convert_input(self, model_input: LanguageModelInput) -> PromptValue:
+        prompt = super()._convert_input(model_input)
+        if not isinstance(prompt, ChatPromptValue):
+            return prompt
+        return prompt.model_copy(update={"messages": list(map(with_image_types, prompt.messages))})
 
     def _generate(
         self,

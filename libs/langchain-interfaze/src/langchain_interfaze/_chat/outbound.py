@@ -40,6 +40,27 @@ def to_core_messages(messages: Sequence[BaseMessage]) -> Iterator[dict[str, Any]
             yield {"role": role, "name": message.name, "content": _content(content)}
 
 
+def with_image_types(message: BaseMessage) -> BaseMessage:
+    """Give untyped base64 images a MIME type that says nothing, so that core reads their bytes.
+
+    LangChain's tracing refuses such a block before a model sees it.
+    """
+    if isinstance(message.content, str):
+        return message
+    untyped = [
+        b for b in _of_type(message.content, "image") if "base64" in b and "mime_type" not in b
+    ]
+    if not untyped:
+        return message
+    content = [
+        {**block, "mime_type": "application/octet-stream"}
+        if isinstance(block, dict) and block in untyped
+        else block
+        for block in message.content
+    ]
+    return message.model_copy(update={"content": content})
+
+
 def _user_turns(message: HumanMessage) -> Iterator[dict[str, Any]]:
     content = message.content
     # Anthropic-style histories carry tool results in the user's message.

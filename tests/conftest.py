@@ -1,0 +1,37 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("HYPOTHESIS_EXAMPLES", 300)),
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_settings(request, monkeypatch):
+    """A developer's own key, tracing or proxy must not reach the offline tests."""
+    if request.node.get_closest_marker("live"):
+        return
+    for name in list(os.environ):
+        ours = name.startswith(("INTERFAZE_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "LC_OUTPUT"))
+        if ours or name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def fake(_no_outside_settings, fake_interfaze):
+    return fake_interfaze
+
+
+@pytest.fixture(params=["hosted", "lite"])
+def either(request, fake):
+    """The stand-in, in each dialect."""
+    fake.dialect = request.param
+    return fake

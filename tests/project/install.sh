@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs each adapter as a user would, and calls it outside the checkout. Run `make test-install`.
+set -euo pipefail
+checkout=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+check() { # adapter's folder, its call, the other framework
+    local env=$scratch/$1 repo=git+file://$checkout
+    local program="
+import importlib.util
+from interfaze_core.testing import FakeInterfaze, FakeReply
+with FakeInterfaze(FakeReply('Hello', reasoning='Greet.')) as fake:
+    $2
+assert text == 'Hello', text
+assert importlib.util.find_spec('$3') is None"
+
+    "$UV" venv --quiet --seed --python "$PYTHON" "$env"
+    "$UV" pip install --quiet --python "$env" --constraint constraints.txt \
+        dist/interfaze_core-*.whl dist/"${1//-/_}"-*.whl
+    (cd "$scratch" && "$env/bin/python" -c "$program")
+
+    "$env/bin/pip" uninstall --quiet --yes interfaze-core "$1"
+    "$env/bin/pip" install --quiet "$repo#subdirectory=libs/core" "$repo#subdirectory=libs/$1"
+    (cd "$scratch" && "$env/bin/python" -c "$program")
+    echo "$1 runs alone, from wheels and from git"
+}
+
+check langchain-interfaze "from langchain_interfaze import ChatInterfaze
+    text = ChatInterfaze(base_url=fake.base_url).invoke('Hi').content" llama_index
+check llama-index-interfaze "from llama_index.llms.interfaze import Interfaze
+    text = Interfaze(base_url=fake.base_url).complete('Hi').text" langchain_core

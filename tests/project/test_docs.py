@@ -1,0 +1,71 @@
+"""Runs every Python example. A page's examples run in order, and share their variables."""
+
+import ast
+import asyncio
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.samples import PDF, PNG, WAV
+
+ROOT = Path(__file__).parents[2]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("libs/*/README.md")),
+]
+EXAMPLE = re.compile(r"^ *```python\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
+FILES = {"lease.pdf": PDF, "receipt.png": PNG, "call.wav": WAV}
+
+
+def name(page):
+    return str(page.relative_to(ROOT))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=name
+)
+def test_examples_run(fake, page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in (tmp_path, tmp_path / "scans"):
+        folder.mkdir(exist_ok=True)
+        for filename, data in FILES.items():
+            (folder / filename).write_bytes(data)
+    variables = {"__name__": "__main__"}
+    for example in EXAMPLE.findall(page.read_text()):
+        code = compile(example, name(page), "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        if inspect.iscoroutine(result := eval(code, variables)):
+            asyncio.run(result)
+        for test in [key for key in variables if key.startswith("test_")]:
+            variables.pop(test)(fake)
+    assert fake.requests
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def demo():
+    command = [sys.executable, ROOT / "examples/demo.py"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_demo_with_no_key_says_that_it_is_scripted():
+    output = demo()
+    assert "scripted" in output.splitlines()[0]
+    headings = re.findall(r"^(\w+):", output, re.MULTILINE)
+    assert (
+        " ".join(headings)
+        == "Precontext Reasoning Usage Tool Reasoning Answer Usage Answer Sources"
+    )
+
+
+def test_the_demo_with_a_key_calls_the_configured_service(fake):
+    assert "scripted" not in demo()
+    assert [r.headers["authorization"] for r in fake.requests] == ["Bearer fake-interfaze-key"] * 2
