@@ -2,6 +2,9 @@
 
 from . import inputs
 from ._call import Call
+from ._client.client import AsyncInterfaze, Interfaze
+from ._client.streams import AsyncInterfazeStream, InterfazeStream
+from ._client.types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, Precontext
 from ._errors import (
     APIConnectionError,
     APIError,
@@ -42,6 +45,7 @@ from ._reply.events import (
 )
 from ._service import GUARD_CODES, TASK_NAMES, ModelInfo, model_info
 from ._settings import Settings
+from ._structured import OutputSchema, empty_task_schema, response_format
 
 __all__ = [
     "GUARD_CODES",
@@ -50,6 +54,8 @@ __all__ = [
     "APIError",
     "APIStatusError",
     "APITimeoutError",
+    "AsyncInterfaze",
+    "AsyncInterfazeStream",
     "Attachment",
     "AuthenticationError",
     "BadRequestError",
@@ -60,14 +66,20 @@ __all__ = [
     "GuardError",
     "IncompleteStreamError",
     "InsufficientCreditsError",
+    "Interfaze",
+    "InterfazeChatCompletion",
     "InterfazeError",
+    "InterfazeStream",
     "InternalServerError",
     "InvalidInputError",
     "InvalidResponseError",
     "LengthFinishReasonError",
     "ModelInfo",
     "NotFoundError",
+    "OutputSchema",
+    "ParsedInterfazeChatCompletion",
     "PermissionDeniedError",
+    "Precontext",
     "PrecontextDelta",
     "RateLimitError",
     "ReasoningDelta",
@@ -83,6 +95,8 @@ __all__ = [
     "ToolCallDelta",
     "ToolCallError",
     "UnprocessableEntityError",
+    "empty_task_schema",
     "inputs",
     "model_info",
+    "response_format",
 ]

@@ -17,6 +17,8 @@ None is a `ValueError` or `TypeError`: LlamaIndex turns those into the answer "E
 
 from __future__ import annotations
 
+import difflib
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import openai
@@ -45,6 +47,13 @@ def _blank(cls: type[InterfazeError], args: tuple[Any, ...]) -> InterfazeError:
 
 class InvalidInputError(InterfazeError):
     """An argument, message or file cannot be sent. No request was made."""
+
+
+def unknown_argument(owner: str, name: str, known: Iterable[str], advice: str) -> InvalidInputError:
+    """Make the error for a name that may be misspelt."""
+    close = difflib.get_close_matches(name, list(known), n=1)
+    hint = f"Did you mean {close[0]!r}?" if close else advice
+    return InvalidInputError(f"{owner} takes no argument {name!r}. {hint}")
 
 
 class APIError(InterfazeError, openai.APIError):

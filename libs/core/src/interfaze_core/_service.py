@@ -24,6 +24,22 @@ TASK_NAMES = (
 )
 """The built-in tools that `task=` can run alone."""
 
+# A built-in tool's name in a reply is not always its task's.
+_TASK_BY_RESULT_NAME = {
+    **{name: name for name in TASK_NAMES},
+    "stt": "speech_to_text",
+    "search": "web_search",
+    "web_extract": "scraper",
+    "ai_scraper": "scraper",
+}
+
+
+def task_of(entry: object) -> str | None:
+    """Return the task whose tool made a precontext entry or a task result."""
+    name = entry.get("name") if isinstance(entry, dict) else None
+    return _TASK_BY_RESULT_NAME.get(name) if isinstance(name, str) else None
+
+
 GUARD_CATEGORIES: Mapping[str, str] = MappingProxyType(
     {
         "S1": "Violent crime",

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
-from ._errors import InvalidInputError
+from ._errors import InvalidInputError, unknown_argument
 from ._request.directives import check_guard, check_task
 from ._service import DEFAULT_MODEL, DEFAULT_TIMEOUT, HOSTED_HOST, HOSTED_URL, MAX_FILE_BYTES
 
@@ -106,6 +106,15 @@ class Settings(BaseModel):
 
     http_async_client: Any = Field(default=None, exclude=True, repr=False)
     """An `httpx` or `httpx2` `AsyncClient` for async calls, in place of the shared pool."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_names(cls, values: Any) -> Any:
+        for name in values if isinstance(values, dict) else ():
+            if name not in cls.model_fields:
+                advice = "docs/settings.md lists the settings."
+                raise unknown_argument(cls.__name__, name, cls.model_fields, advice)
+        return values
 
     @field_validator("api_key", mode="before")
     @classmethod

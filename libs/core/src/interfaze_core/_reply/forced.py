@@ -22,24 +22,24 @@ class RequiredCallReader:
     def __init__(self, required: RequiredCall) -> None:
         self._required = required
         self._held: list[Event] = []
-        self._called = False
+        self.called = False
 
     def feed(self, events: list[Event]) -> list[Event]:
         """Return the events that can be passed on now."""
         passed: list[Event] = []
         for event in events:
-            if self._called or not isinstance(event, TextDelta | ToolCallDelta):
+            if self.called or not isinstance(event, TextDelta | ToolCallDelta):
                 passed.append(event)
                 continue
             self._held.append(event)
             if isinstance(event, ToolCallDelta) and event.name in self._required.names:
-                self._called = True
+                self.called = True
                 passed += self._held
         return passed
 
     def finish(self, reply: Reply) -> tuple[Reply, list[Event]] | None:
         """Return the final reply and its remaining events, or `None` if it holds no call."""
-        if self._called:
+        if self.called:
             return reply, []
         if reply.guard_codes:
             return reply, self._held

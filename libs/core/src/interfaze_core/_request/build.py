@@ -1,6 +1,5 @@
 """Builds the requests of one call from its settings, messages and options."""
 
-import difflib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ import openai
 import pydantic_core
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 
-from .._errors import InvalidInputError
+from .._errors import InvalidInputError, unknown_argument
 from .._reply.decoder import DecodeOptions
 from .._reply.forced import RequiredCall
 from .._settings import Settings
@@ -71,7 +70,7 @@ class Delivery:
     query: dict[str, Any] = field(repr=False)
     timeout: Any
     max_retries: int
-    stream_chunk_timeout: float | None = None
+    stream_chunk_timeout: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +80,7 @@ class Plan:
     requests: list[Request]
     delivery: Delivery
     stream: bool
+    decode: bool
 
 
 def build_plan(
@@ -101,31 +101,39 @@ def build_plan(
     own = {name: params.pop(name) for name in _OWN_SETTINGS}
     if own["show_additional_info"] is None:
         own["show_additional_info"] = stream and decode and own["parse_tags"]
-    headers = {
-        **(settings.default_headers or {}),
-        **{header: "true" for name, header in _SWITCH_HEADERS.items() if own[name]},
-        **(params.pop("extra_headers", None) or {}),
-    }
-    query = {**(settings.default_query or {}), **(params.pop("extra_query", None) or {})}
+    extras = {name: params.pop(name, None) for name in ("extra_headers", "extra_query")}
+    delivery = build_delivery(settings, own | extras, stream=stream)
 
     params = _body_params(params, settings.model, stream=stream)
     stop = _stop_sequences(params.pop("stop", None)) if decode else ()
     conversation = read_messages(messages, own["max_file_bytes"])
     steps = tool_choice.plan(params) if decode else [tool_choice.Step(params)]
-    silence = own["stream_chunk_timeout"] if stream else None
-    delivery = Delivery(headers, query, own["timeout"], own["max_retries"] or 0, silence)
-    return Plan([_request(step, conversation, own, stop) for step in steps], delivery, stream)
+    return Plan(
+        [_request(step, conversation, own, stop) for step in steps], delivery, stream, decode
+    )
+
+
+def build_delivery(
+    settings: Settings, options: Mapping[str, Any], *, stream: bool = False
+) -> Delivery:
+    """Return what goes with a request. A call's options override the settings."""
+    own = {name: getattr(settings, name) for name in _OWN_SETTINGS} | _checked(options)
+    switches = {header: "true" for name, header in _SWITCH_HEADERS.items() if own[name]}
+    return Delivery(
+        {**(settings.default_headers or {}), **switches, **(own.get("extra_headers") or {})},
+        {**(settings.default_query or {}), **(own.get("extra_query") or {})},
+        own["timeout"],
+        own["max_retries"] or 0,
+        own["stream_chunk_timeout"] if stream else None,
+    )
 
 
 def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
     checked = {}
     for name, value in options.items():
         if name not in _KNOWN_OPTIONS:
-            close = difflib.get_close_matches(name, _KNOWN_OPTIONS, n=1)
-            hint = (
-                f"Did you mean {close[0]!r}?" if close else "Put other body fields in extra_body."
-            )
-            raise InvalidInputError(f"A call takes no argument {name!r}. {hint}")
+            advice = "Put other body fields in extra_body."
+            raise unknown_argument("A call", name, _KNOWN_OPTIONS, advice)
         if not isinstance(value, openai.NotGiven | openai.Omit):
             checked[name] = value
     # Every version of the service understands the older name.

@@ -20,7 +20,7 @@ from .route import Route
 
 @dataclass(slots=True)
 class Decoded:
-    """The events of one frame. `frame` is `None` for those that the end of the reply released."""
+    """The events of one frame. `frame` is `None` when a response begins and when it ends."""
 
     frame: dict[str, Any] | None
     events: list[Event]
@@ -30,9 +30,9 @@ class Exchange:
     """Makes every decision of a call, so that the sync and async loops need make none."""
 
     def __init__(self, settings: Settings, plan: Plan, route: Route) -> None:
-        self.done = False
+        self._result: Reply | None = None
         self._settings = settings
-        self._stream = plan.stream
+        self._plan = plan
         self._longest_silence = plan.delivery.stream_chunk_timeout
         self._requests = list(plan.requests)
         self._route = route
@@ -40,6 +40,24 @@ class Exchange:
         self._earlier_usage: dict[str, Any] | None = None
         self._extras = Extras()
         self._body: BodyReader | None = None
+        self.response: Any = None
+
+    @property
+    def done(self) -> bool:
+        """Whether the call has its reply."""
+        return self._result is not None
+
+    def result(self) -> Reply:
+        """Return the reply of a call that is `done`."""
+        assert self._result
+        return self._result
+
+    def reply_so_far(self) -> Reply:
+        """Return the reply as far as it has been passed on."""
+        if self._result or self.response is None:
+            return self._result or Reply()
+        reply = self._reply()
+        return replace(reply, text="") if self._required and not self._required.called else reply
 
     @property
     def saw_done(self) -> bool:
@@ -51,15 +69,16 @@ class Exchange:
         self._body = None
         return self._requests[0].encode()
 
-    def begin(self, response: Any) -> None:
+    def begin(self, response: Any) -> Decoded:
         """Start on a response."""
         request = self._requests[0]
-        self._response = response
+        self.response = response
         self._body = BodyReader(response, self._route.failures, self._settings.max_response_bytes)
         self._decoder = ReplyDecoder(request.decoding, self._extras)
         self._required = RequiredCallReader(request.required) if request.required else None
         self._saw_frame = False
         self._last_content = time.monotonic()
+        return Decoded(None, [])
 
     def feed(self, chunk: bytes) -> Iterator[Decoded]:
         """Take the next read."""
@@ -82,7 +101,7 @@ class Exchange:
             if not (self._saw_frame or self._body.saw_done or self._is_labelled_as_stream()):
                 raise self._body.invalid("it is neither JSON nor an event stream")
             if self._settings.require_finish_signal is not False:
-                raise self._route.failures.incomplete(self._response, dropped=False)
+                raise self._route.failures.incomplete(self.response, dropped=False)
         events = self._pass(self._decoder.flush())
         reply = self._reply()
         outcome = self._required.finish(reply) if self._required else (reply, [])
@@ -90,8 +109,8 @@ class Exchange:
             yield Decoded(None, events)
             self._try_next_request(reply)
             return
-        self.done = True
-        yield Decoded(None, [*events, *outcome[1], ReplyDone(outcome[0])])
+        self._result, last_events = outcome
+        yield Decoded(None, [*events, *last_events, ReplyDone(self._result)])
 
     def delay_or_raise(self, error: Exception) -> float:
         """Return the seconds to wait before the request is repeated, or raise the error."""
@@ -121,11 +140,11 @@ class Exchange:
                 if self._longest_silence is not None and self._body:
                     return failures.stalled(self._longest_silence)
             elif self._body and (self._body.is_event_stream or self._is_labelled_as_stream()):
-                return failures.incomplete(self._response, dropped=True)
+                return failures.incomplete(self.response, dropped=True)
         return self._route.translate(error)
 
     def _is_labelled_as_stream(self) -> bool:
-        return "text/event-stream" in self._response.headers.get("content-type", "")
+        return "text/event-stream" in self.response.headers.get("content-type", "")
 
     def _decode(self, frames: Iterator[dict[str, Any]]) -> Iterator[Decoded]:
         for frame in frames:
@@ -135,12 +154,12 @@ class Exchange:
     def _pass(self, events: list[Event]) -> list[Event]:
         if self._required:
             events = self._required.feed(events)
-        if events and self._stream:
+        if self._plan.stream and (events or not self._plan.decode):
             self._delivered = True
         return events
 
     def _reply(self) -> Reply:
-        reply, headers = self._decoder.reply(), dict(self._response.headers)
+        reply, headers = self._decoder.reply(), dict(self.response.headers)
         return replace(
             reply,
             usage=add_usage(self._earlier_usage, reply.usage),

@@ -10,6 +10,8 @@ from typing import Any
 
 import openai
 
+from .._service import DEFAULT_TIMEOUT
+
 _LIBRARIES = ("httpx", "httpx2")
 
 library: Any = importlib.import_module("httpx" if openai.__version__[:2] == "2." else "httpx2")
@@ -33,6 +35,7 @@ def is_timeout(error: BaseException) -> bool:
 
 def make_timeout(timeout: Any, longest_silence: float | None) -> Any:
     """Return a `Timeout` from seconds, a `(connect, read)` pair, or either library's own."""
+    timeout = DEFAULT_TIMEOUT if timeout is None else timeout
     if hasattr(timeout, "as_dict"):
         limits = timeout.as_dict()
     elif isinstance(timeout, tuple | list):

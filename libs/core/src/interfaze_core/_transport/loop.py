@@ -17,23 +17,27 @@ from .route import Route
 _WAIT_FOR_END = 1.0
 
 
-def run(route: Route, exchange: Exchange) -> Generator[Decoded, None, None]:
-    """Make a call's requests, and yield what they bring."""
+def run(route: Route, exchange: Exchange, opened: Any = None) -> Generator[Decoded, None, None]:
+    """Make a call's requests, and yield what they bring. The first may be `opened` already."""
     while not exchange.done:
         try:
-            with contextlib.closing(route.open(exchange.next_body())) as response:
+            response, opened = opened or route.open(exchange.next_body()), None
+            with contextlib.closing(response):
                 yield from read(response, exchange)
             yield from exchange.end()
         except Exception as error:
             time.sleep(exchange.delay_or_raise(error))
 
 
-async def arun(route: Route, exchange: Exchange) -> AsyncGenerator[Decoded, None]:
-    """Make a call's requests, and yield what they bring."""
+async def arun(
+    route: Route, exchange: Exchange, opened: Any = None
+) -> AsyncGenerator[Decoded, None]:
+    """Make a call's requests, and yield what they bring. The first may be `opened` already."""
     while not exchange.done:
         try:
+            response, opened = opened or await route.aopen(exchange.next_body()), None
             async with (
-                contextlib.aclosing(await route.aopen(exchange.next_body())) as response,
+                contextlib.aclosing(response),
                 contextlib.aclosing(aread(response, exchange)) as frames,
             ):
                 async for decoded in frames:
@@ -44,9 +48,35 @@ async def arun(route: Route, exchange: Exchange) -> AsyncGenerator[Decoded, None
             await asyncio.sleep(exchange.delay_or_raise(error))
 
 
+def fetch(route: Route, body: bytes | None, *, read_body: bool) -> Any:
+    """Return a response as it is, after any retries."""
+    while True:
+        try:
+            response = route.open(body)
+            if read_body:
+                with contextlib.closing(response):
+                    response.read()
+            return response
+        except Exception as error:
+            time.sleep(route.delay_or_raise(error))
+
+
+async def afetch(route: Route, body: bytes | None, *, read_body: bool) -> Any:
+    """Return a response as it is, after any retries."""
+    while True:
+        try:
+            response = await route.aopen(body)
+            if read_body:
+                async with contextlib.aclosing(response):
+                    await response.aread()
+            return response
+        except Exception as error:
+            await asyncio.sleep(route.delay_or_raise(error))
+
+
 def read(response: Any, exchange: Exchange) -> Generator[Decoded, None, None]:
     """Read one response."""
-    exchange.begin(response)
+    yield exchange.begin(response)
     chunks = response.iter_bytes()
     try:
         for chunk in chunks:
@@ -60,7 +90,7 @@ def read(response: Any, exchange: Exchange) -> Generator[Decoded, None, None]:
 
 async def aread(response: Any, exchange: Exchange) -> AsyncGenerator[Decoded, None]:
     """Read one response."""
-    exchange.begin(response)
+    yield exchange.begin(response)
     try:
         async with contextlib.aclosing(response.aiter_bytes()) as chunks:
             async for chunk in chunks:

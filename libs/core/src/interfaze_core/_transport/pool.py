@@ -23,6 +23,7 @@ class Pool:
     """One sync client, and one async client for each event loop, all made on first use."""
 
     def __init__(self, proxy: str | None) -> None:
+        self.closed = False
         self._proxy = proxy
         self._lock = threading.Lock()
         self._sync: openai.OpenAI | None = None
@@ -51,6 +52,7 @@ class Pool:
 
     def close(self) -> None:
         """Close the sync client's connections."""
+        self.closed = True
         with self._lock:
             client, self._sync = self._sync, None
         if client:
@@ -58,6 +60,7 @@ class Pool:
 
     async def aclose(self) -> None:
         """Close the running loop's connections."""
+        self.closed = True
         with self._lock:
             entry = self._by_loop.pop(asyncio.get_running_loop(), None)
         if entry:

@@ -2,7 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import openai
@@ -10,7 +11,6 @@ from pydantic import SecretStr
 
 from .._errors import APIError, InvalidInputError
 from .._request.build import Delivery
-from .._service import DEFAULT_TIMEOUT
 from .._settings import Settings, clean_key
 from . import http
 from .failures import Failures
@@ -33,8 +33,10 @@ class Route:
         self._settings = settings
         self._delivery = delivery
         self._pool = pool or shared_pool(settings.proxy)
+        if self._pool.closed:
+            raise InvalidInputError("The client has been closed. Make a new one.")
         self._url = f"{settings.base_url}{path}"
-        self._headers = _checked_headers(delivery.headers)
+        self._headers = checked_headers(delivery.headers)
         self._secrets = {value for value in self._headers.values() if isinstance(value, str)}
         self.retries_made = 0
         self.failures = Failures(
@@ -69,6 +71,15 @@ class Route:
             return self.failures.from_status(error.response)
         return self.failures.from_network(error) if http.is_network_error(error) else error
 
+    @contextmanager
+    def translating(self) -> Iterator[None]:
+        """Raise our errors for those of a read."""
+        try:
+            yield
+        except Exception as error:
+            translated = self.translate(error)
+            raise translated from translated.__cause__
+
     def delay_or_raise(self, error: Exception) -> float:
         """Return the seconds to wait before the next attempt, or raise the error."""
         error = self.translate(error)
@@ -89,14 +100,15 @@ class Route:
     ) -> Any:
         token = clean_key(key)
         self._secrets.add(token)
-        timeout = DEFAULT_TIMEOUT if self._delivery.timeout is None else self._delivery.timeout
         options: openai.RequestOptions = {
             "headers": {
                 "Authorization": f"Bearer {token}" if token else openai.omit,
                 **self._headers,
             },
             "params": self._delivery.query,
-            "timeout": http.make_timeout(timeout, self._delivery.stream_chunk_timeout),
+            "timeout": http.make_timeout(
+                self._delivery.timeout, self._delivery.stream_chunk_timeout
+            ),
         }
         # Plain bytes in and out: the SDK's typed requests and responses cost most of its time.
         response_type = http.library.Response
@@ -107,7 +119,8 @@ class Route:
         )
 
 
-def _checked_headers(headers: Mapping[str, Any]) -> dict[str, Any]:
+def checked_headers(headers: Mapping[str, Any]) -> dict[str, Any]:
+    """Return headers as the SDK takes them."""
     checked = {}
     for name, value in headers.items():
         if isinstance(value, SecretStr):

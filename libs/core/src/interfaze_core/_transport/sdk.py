@@ -6,7 +6,7 @@ import openai
 
 from .._service import HOSTED_URL
 
-_HEADERS = {
+BASE_HEADERS = {
     "Accept": "application/json",
     "Content-Type": "application/json",
     "User-Agent": f"interfaze-core (openai/{openai.__version__})",
@@ -17,7 +17,7 @@ class _OwnHeaders:
     @property
     def default_headers(self) -> dict[str, Any]:
         # The SDK's version adds OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS.
-        return dict(_HEADERS)
+        return dict(BASE_HEADERS)
 
 
 class _SyncSDK(_OwnHeaders, openai.OpenAI):

@@ -1,0 +1,91 @@
+"""What `chat.completions.create(stream=True)` returns: the service's own chunks."""
+
+from collections.abc import AsyncGenerator, Generator
+from typing import Any, Self
+
+from openai.types.chat import ChatCompletionChunk
+
+from .._transport.exchange import Decoded
+from .operation import Operation
+
+
+def _chunk(frame: dict[str, Any]) -> ChatCompletionChunk:
+    choices = frame.get("choices")
+    if choices and choices[0] and "message" in choices[0] and "delta" not in choices[0]:
+        # The server answered a request for a stream with a whole completion.
+        delta = dict(choices[0]["message"] or {})
+        if calls := delta.get("tool_calls"):
+            delta["tool_calls"] = [{**(call or {}), "index": at} for at, call in enumerate(calls)]
+        choice = {"index": 0, "delta": delta, "finish_reason": choices[0].get("finish_reason")}
+        frame = {**frame, "object": "chat.completion.chunk", "choices": [choice]}
+    return ChatCompletionChunk.construct(**frame)
+
+
+class ChunkStream:
+    """Yields raw chunks, tags and all."""
+
+    def __init__(self, frames: Generator[Decoded, None, None], response: Any) -> None:
+        self.response = response
+        """The HTTP response."""
+        self._frames = frames
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> ChatCompletionChunk:
+        while (frame := next(self._frames).frame) is None:
+            pass
+        return _chunk(frame)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release the connection."""
+        self._frames.close()
+
+
+class AsyncChunkStream:
+    """Yields raw chunks, tags and all."""
+
+    def __init__(self, frames: AsyncGenerator[Decoded, None], response: Any) -> None:
+        self.response = response
+        """The HTTP response."""
+        self._frames = frames
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> ChatCompletionChunk:
+        while (frame := (await anext(self._frames)).frame) is None:
+            pass
+        return _chunk(frame)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Release the connection."""
+        await self._frames.aclose()
+
+    aclose = close
+
+
+def open_chunks(operation: Operation, opened: Any = None) -> ChunkStream:
+    """Send the request, and return its chunks."""
+    frames = operation.frames(opened)
+    next(frames)
+    return ChunkStream(frames, operation.exchange.response)
+
+
+async def aopen_chunks(operation: Operation, opened: Any = None) -> AsyncChunkStream:
+    """Send the request, and return its chunks."""
+    frames = operation.aframes(opened)
+    await anext(frames)
+    return AsyncChunkStream(frames, operation.exchange.response)

@@ -1,0 +1,203 @@
+"""`Interfaze` and `AsyncInterfaze`."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar
+
+import openai
+
+from .._settings import Settings, clean_key
+from .._transport.pool import Pool
+from .completions import AsyncCompletions, Completions
+from .models import AsyncModels, Models
+from .operation import Backend
+from .tasks import AsyncTasks, Tasks
+from .underlying import AsyncOpenAI, SyncOpenAI, openai_arguments
+
+CompletionsT = TypeVar("CompletionsT")
+
+_ONLY_FOR_OPENAI = ("organization", "project", "webhook_secret", "websocket_base_url")
+
+
+@dataclass(frozen=True)
+class Chat(Generic[CompletionsT]):
+    """`client.chat`."""
+
+    completions: CompletionsT
+
+
+@dataclass(frozen=True)
+class RawClient(Generic[CompletionsT]):
+    """`client.with_raw_response` and `client.with_streaming_response`."""
+
+    chat: Chat[CompletionsT]
+
+
+class _Client:
+    _http_client_setting: str
+
+    def __init__(self, **settings: Any) -> None:
+        checked = Settings(**self._translated(settings))
+        self._backend = Backend(checked, Pool(checked.proxy))
+
+    @property
+    def api_key(self) -> str | None:
+        """The key, unless there is none or it comes from a function."""
+        key = self._backend.settings.api_key
+        return None if callable(key) else clean_key(key) or None
+
+    @property
+    def base_url(self) -> str:
+        """The service's URL."""
+        return str(self._backend.settings.base_url)
+
+    @property
+    def timeout(self) -> Any:
+        """The `timeout` setting."""
+        return self._backend.settings.timeout
+
+    @property
+    def max_retries(self) -> int:
+        """The `max_retries` setting."""
+        return self._backend.settings.max_retries
+
+    def with_options(self, **settings: Any) -> Self:
+        """Return a client with other settings and the same connections.
+
+        `default_headers` and `default_query` are added to the present ones.
+        """
+        present, changes = dict(self._backend.settings), self._translated(settings)
+        for name in ("default_headers", "default_query"):
+            if f"set_{name}" in changes:
+                changes[name] = changes.pop(f"set_{name}")
+            elif name in changes:
+                changes[name] = {**(present[name] or {}), **(changes[name] or {})}
+        changed = Settings(**present | changes)
+        pool = self._backend.pool if changed.proxy == present["proxy"] else Pool(changed.proxy)
+        other = object.__new__(type(self))
+        other._backend = Backend(changed, pool)
+        return other
+
+    copy = with_options
+
+    def is_closed(self) -> bool:
+        """Whether `close` has been called."""
+        return self._backend.pool.closed
+
+    def _translated(self, settings: dict[str, Any]) -> dict[str, Any]:
+        translated = {}
+        for name, value in settings.items():
+            if name in _ONLY_FOR_OPENAI:
+                if value is not None:
+                    warnings.warn(
+                        f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=3
+                    )
+            elif not isinstance(value, openai.NotGiven):
+                translated[self._http_client_setting if name == "http_client" else name] = value
+        return translated
+
+
+class Interfaze(_Client):
+    """A client with the openai SDK's interface. Its arguments are the fields of `Settings`."""
+
+    _http_client_setting = "http_client"
+
+    @cached_property
+    def chat(self) -> Chat[Completions]:
+        """Chat completions."""
+        return Chat(Completions(self._backend))
+
+    @cached_property
+    def models(self) -> Models:
+        """The service's models."""
+        return Models(self._backend)
+
+    @cached_property
+    def tasks(self) -> Tasks:
+        """OCR, transcription, search and the other built-in tools, each run alone."""
+        return Tasks(self._backend)
+
+    @property
+    def with_raw_response(self) -> RawClient[Any]:
+        """Another way to `chat.completions.with_raw_response`."""
+        return RawClient(Chat(self.chat.completions.with_raw_response))
+
+    @property
+    def with_streaming_response(self) -> RawClient[Any]:
+        """Another way to `chat.completions.with_streaming_response`."""
+        return RawClient(Chat(self.chat.completions.with_streaming_response))
+
+    @cached_property
+    def openai(self) -> SyncOpenAI:
+        """A plain openai client for the same service. It adds no model and removes no tag."""
+        settings = self._backend.settings
+        http_client = settings.http_client or openai.DefaultHttpxClient(proxy=settings.proxy)
+        return SyncOpenAI(http_client=http_client, **openai_arguments(settings))
+
+    def close(self) -> None:
+        """Close the connections, and with them any `http_client` that was given."""
+        self._backend.pool.close()
+        for client in (self._backend.settings.http_client, vars(self).get("openai")):
+            if client:
+                client.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+
+class AsyncInterfaze(_Client):
+    """The async form of `Interfaze`. One client can be used in several event loops."""
+
+    _http_client_setting = "http_async_client"
+
+    @cached_property
+    def chat(self) -> Chat[AsyncCompletions]:
+        """Chat completions."""
+        return Chat(AsyncCompletions(self._backend))
+
+    @cached_property
+    def models(self) -> AsyncModels:
+        """The service's models."""
+        return AsyncModels(self._backend)
+
+    @cached_property
+    def tasks(self) -> AsyncTasks:
+        """OCR, transcription, search and the other built-in tools, each run alone."""
+        return AsyncTasks(self._backend)
+
+    @property
+    def with_raw_response(self) -> RawClient[Any]:
+        """Another way to `chat.completions.with_raw_response`."""
+        return RawClient(Chat(self.chat.completions.with_raw_response))
+
+    @property
+    def with_streaming_response(self) -> RawClient[Any]:
+        """Another way to `chat.completions.with_streaming_response`."""
+        return RawClient(Chat(self.chat.completions.with_streaming_response))
+
+    @cached_property
+    def openai(self) -> AsyncOpenAI:
+        """A plain openai client for the same service. It adds no model and removes no tag."""
+        settings = self._backend.settings
+        http_client = settings.http_async_client or openai.DefaultAsyncHttpxClient(
+            proxy=settings.proxy
+        )
+        return AsyncOpenAI(http_client=http_client, **openai_arguments(settings))
+
+    async def close(self) -> None:
+        """Close the connections, and with them any `http_client` that was given."""
+        await self._backend.pool.aclose()
+        if http_client := self._backend.settings.http_async_client:
+            await http_client.aclose()
+        if underlying := vars(self).get("openai"):
+            await underlying.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.close()

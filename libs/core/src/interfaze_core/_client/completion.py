@@ -1,0 +1,131 @@
+"""Builds a typed completion from a reply, and parses it as the openai SDK would."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import pydantic
+from pydantic_core import InitErrorDetails, PydanticCustomError
+
+from .. import _json
+from .._errors import LengthFinishReasonError, StructuredOutputError
+from .._reply.events import Reply, ToolCall
+from .._structured import OutputSchema
+from .types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, Precontext
+
+CompletionT = TypeVar("CompletionT", bound=InterfazeChatCompletion)
+
+
+def to_completion(reply: Reply, kind: type[CompletionT]) -> CompletionT:
+    """Return a reply as a completion, with nothing parsed."""
+    message: dict[str, Any] = {"role": "assistant", "content": reply.text}
+    if reply.tool_calls:
+        calls = [call.to_dict() for call in reply.tool_calls]
+        message |= {"content": reply.text or None, "tool_calls": calls}
+    if reply.guard_codes:
+        message["refusal"] = reply.text
+    if reply.interfaze_context:
+        message["interfaze_context"] = reply.interfaze_context
+    names = (
+        "id",
+        "created",
+        "model",
+        "usage",
+        "system_fingerprint",
+        "reasoning",
+        "vcache",
+        "debug",
+    )
+    completion = kind.construct(
+        object="chat.completion",
+        choices=[{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
+        **{name: value for name in names if (value := getattr(reply, name)) is not None},
+    )
+    # Set afterwards: `construct` would walk through megabytes of OCR results.
+    completion.precontext = [_entry(entry) for entry in reply.precontext]
+    completion._request_id = reply.request_id
+    return completion
+
+
+def _entry(entry: object) -> Precontext:
+    return Precontext.model_validate(entry if isinstance(entry, dict) else {"raw": entry})
+
+
+class Parser:
+    """Fills in `parsed` and `parsed_arguments`."""
+
+    def __init__(self, response_format: Any, tools: list[Any]) -> None:
+        self.schema = OutputSchema(response_format) if isinstance(response_format, type) else None
+        self._strict_tools = {
+            function["name"]: function
+            for tool in tools
+            if isinstance(function := tool.get("function"), Mapping) and function.get("strict")
+        }
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a model or a strict tool was given."""
+        return bool(self.schema or self._strict_tools)
+
+    def parse(self, reply: Reply, *, needs_whole: bool) -> ParsedInterfazeChatCompletion[Any]:
+        """Return the parsed completion. With `needs_whole`, a reply cut by length is an error."""
+        if reply.finish_reason == "length" and needs_whole:
+            error = LengthFinishReasonError(
+                "The token limit cut off the answer, so it cannot be parsed. Raise max_tokens.",
+                reply=reply,
+            )
+            error.completion = to_completion(reply, InterfazeChatCompletion)
+            raise error
+        completion = to_completion(reply, ParsedInterfazeChatCompletion)
+        message = completion.choices[0].message
+        try:
+            if self.schema and reply.guard_codes:
+                message.content = None
+            elif self.schema and not reply.tool_calls:
+                message.parsed = self.schema.parse(reply)
+            for typed, call in zip(message.tool_calls or (), reply.tool_calls, strict=True):
+                typed.function.parsed_arguments = self._arguments(call)
+        except (StructuredOutputError, ValueError) as error:
+            raise invalid_object(error, reply) from None
+        return completion
+
+    def _arguments(self, call: ToolCall) -> object:
+        if (function := self._strict_tools.get(call.name)) is None:
+            return None
+        # `openai.pydantic_function_tool` leaves its model on the function's dict.
+        model = getattr(function, "model", None)
+        return model.model_validate_json(call.arguments) if model else _json.loads(call.arguments)
+
+
+class ObjectValidationError(StructuredOutputError, pydantic.ValidationError):
+    """Ours, and also the `ValidationError` that the openai SDK lets through."""
+
+    def __init__(self, *args: Any) -> None:
+        pydantic.ValidationError.__init__(self, *args)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _validation_error, (self.title, _details(self), self.reply)
+
+
+def invalid_object(error: Exception, reply: Reply | None) -> ObjectValidationError:
+    """Return the error for an answer, or a tool's arguments, that cannot be parsed."""
+    cause = error.__cause__ or error
+    if isinstance(cause, pydantic.ValidationError):
+        return _validation_error(cause.title, _details(cause), reply)
+    detail = ("json_invalid", f"Invalid JSON: {cause}", (), reply.text if reply else None)
+    return _validation_error("the answer", [detail], reply)
+
+
+def _details(error: pydantic.ValidationError) -> list[tuple[Any, ...]]:
+    return [(e["type"], e["msg"], e["loc"], e["input"]) for e in error.errors()]
+
+
+def _validation_error(
+    title: str, details: list[tuple[Any, ...]], reply: Reply | None
+) -> ObjectValidationError:
+    lines = [
+        InitErrorDetails(type=PydanticCustomError(kind, message), loc=where, input=value)
+        for kind, message, where, value in details
+    ]
+    error = ObjectValidationError.from_exception_data(title, lines)
+    error.reply = reply
+    return error

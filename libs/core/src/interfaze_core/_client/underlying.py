@@ -1,0 +1,55 @@
+"""`client.openai`: a plain openai client with the same address and key."""
+
+import os
+from typing import Any
+
+import openai
+
+from .._settings import Settings, clean_key
+from .._transport.http import make_timeout
+from .._transport.route import checked_headers
+from .._transport.sdk import BASE_HEADERS
+
+
+class _NoOpenAIEnvironment:
+    """Keeps what the `OPENAI_*` variables hold from being sent, by this client and its copies."""
+
+    def __init__(self, **arguments: Any) -> None:
+        # A copy is made with all the headers that the original's constructor had gathered.
+        lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+        ambient = {tuple(part.strip() for part in line.split(":", 1)) for line in lines}
+        given = arguments.get("default_headers") or {}
+        self._own_headers = {k: v for k, v in given.items() if (k, v) not in ambient}
+        super().__init__(**arguments)
+
+    @property
+    def default_headers(self) -> dict[str, Any]:
+        return {**BASE_HEADERS, **self._own_headers}
+
+    def request(self, cast_to: Any, options: Any, **arguments: Any) -> Any:
+        # The SDK sends no key only if each request says so.
+        if self._own_headers.get("Authorization") is openai.omit:
+            options.headers = {"Authorization": openai.omit, **(options.headers or {})}
+        return super().request(cast_to, options, **arguments)  # type: ignore[misc]
+
+
+class SyncOpenAI(_NoOpenAIEnvironment, openai.OpenAI):
+    """An `openai.OpenAI` for Interfaze."""
+
+
+class AsyncOpenAI(_NoOpenAIEnvironment, openai.AsyncOpenAI):
+    """An `openai.AsyncOpenAI` for Interfaze."""
+
+
+def openai_arguments(settings: Settings) -> dict[str, Any]:
+    """Return the constructor arguments that both have in common."""
+    key = None if settings.keyless else settings.api_key
+    headers = checked_headers(settings.default_headers or {})
+    return {
+        "api_key": key if callable(key) else clean_key(key) or "unused",
+        "base_url": settings.base_url,
+        "timeout": make_timeout(settings.timeout, None),
+        "max_retries": settings.max_retries,
+        "default_headers": headers if key else {"Authorization": openai.omit, **headers},
+        "default_query": settings.default_query,
+    }
