@@ -31,6 +31,8 @@ CASES = [
     unchanged(f"~~~\n{BLOCK}\n~~~"),
     unchanged(f"- item\n  ```\n\n  {BLOCK}\n  ```"),
     unchanged("````\n```\n<think>x</think>\n```\n````"),
+    unchanged("```\n- ```\n    ```\n<think>x</think>\n```"),
+    case("```true```", "true", json_requested=True),
     unchanged("a <precontext>[{}]</precontext> b"),
     unchanged('a <precontext>[{"name":"ocr"}]'),
     unchanged('a <precontext>[{"na', finish="length"),

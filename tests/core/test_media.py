@@ -1,5 +1,6 @@
 import base64
 import io
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -51,7 +52,7 @@ def test_the_type_is_found_in_the_bytes_of_any_source(fake, tmp_path, build, dat
     source = {
         "bytes": data,
         "base64": b64(data),
-        "wrapped": "\n".join(base64.urlsafe_b64encode(data).decode().rstrip("=")),
+        "wrapped": "\n".join(base64.urlsafe_b64encode(data).decode()),
         "uri": uri("", data),
         "vague uri": uri("application/octet-stream", data),
         "path": path,
@@ -118,6 +119,41 @@ def test_text_arrives_as_utf8(fake, tmp_path, encoding, name, mime):
     assert sent(fake, inputs.file(tmp_path / name))["file"]["file_data"] == uri(mime, text.encode())
 
 
+def test_utf8_with_a_stray_byte_keeps_both():
+    assert inputs.data_url("café naïve".encode() + b"\x92") == uri(
+        "text/plain", "café naïve’".encode()
+    )
+
+
+def test_text_in_no_known_encoding_is_refused():
+    with pytest.raises(InvalidInputError, match="Save it as UTF-8"):
+        inputs.data_url("租金是九百五十。一".encode("utf-16-le"), "text/plain")
+
+
+def docx():
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name in [*"abcdefgh", "word/document.xml"]:
+            archive.writestr(name, "x" * 2000)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "details", "filename"),
+    [
+        (b"\n" + PDF + b"%\xe2\xe3", {}, "file.pdf"),
+        (b"\xff\xfa\x90" + bytes(20), {}, "file.mp3"),
+        (b"\x00\x00\x00\x18ftypheix" + bytes(20), {}, "file.heic"),
+        (b"\x00\x00\x00\x14ftyp3gp4\x00\x00\x00\x00isom", {}, "file.3gp"),
+        (docx(), {"format": "application/zip"}, "file.docx"),
+        (PNG, {"filename": "a.gif"}, "a.gif.png"),
+    ],
+    ids=range(6),
+)
+def test_less_usual_files_are_recognised_and_left_whole(fake, data, details, filename):
+    file = sent(fake, inputs.file(data, **details))["file"]
+    assert (file["filename"], file["file_data"].partition(",")[2]) == (filename, b64(data))
+
+
 def test_a_declared_encoding_is_used_and_brought_up_to_date():
     xml = '<?xml version="1.0" encoding="{}"?><a>Привет</a>'
     assert inputs.data_url(xml.format("koi8-r").encode("koi8-r"), "text/xml") == uri(
@@ -145,6 +181,8 @@ def test_parts_that_the_service_would_ignore_are_rewritten(fake):
         (image_part(uri("", AVIF)), "image/avif"),
         (image_part("data:image/png;base64,@@@@"), "broken base64"),
         (image_part("data:image/png;base64,AAAAA"), "broken base64"),
+        (image_part(uri("image/png", PNG)[:-3]), "broken base64"),
+        (audio_part("not-base64", "wav"), "valid base64"),
         (image_part("data:image/png;base64,"), "is empty"),
         (image_part("https://"), "no host"),
         (image_part(__file__), "never read as a path"),

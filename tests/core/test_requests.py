@@ -147,6 +147,8 @@ def test_history_is_sent_as_the_hosted_service_wants_it(fake):
         (HI, {"task": "orc"}, "Unknown task 'orc'. Choose one of: ocr"),
         (HI, {"guard": ["S1", "S99"]}, "Unknown guard code 'S99'. Choose from: S1"),
         (HI, {"temprature": 1}, "Did you mean 'temperature'"),
+        (HI, {"timeout": "30"}, "timeout must be a positive number"),
+        (HI, {"bypass_cache": "maybe"}, "bypass_cache: Input should be a valid boolean"),
         (HI, {"stop": 5}, "stop must be a string"),
         (HI, {"extra_headers": {"x-a": "b\nc"}}, "'x-a' must be printable"),
         (HI, {"extra_body": {"a": object()}}, "cannot be written as JSON"),

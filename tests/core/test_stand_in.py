@@ -57,6 +57,12 @@ def test_a_fault_in_the_script_is_not_lost():
         create(fake)
 
 
+@pytest.mark.parametrize("mistake", [{"unsafe": "S1"}, {"precontext": OCR}, {"tool_calls": [{}]}])
+def test_a_mistake_in_a_reply_is_refused(mistake):
+    with pytest.raises(TypeError, match="must be"):
+        FakeReply(**mistake)
+
+
 def test_a_hosted_stream(fake):
     fake.script(lambda _: FakeReply("a b", reasoning="hm", precontext=[OCR]))
     plain = create(fake, stream=True)
@@ -86,6 +92,14 @@ def test_a_lite_stream(fake):
         ({"max_tokens": 32_001}, "hosted lite"),
         ({"presence_penalty": 3}, "lite"),
         ({"messages": []}, "hosted lite"),
+        (
+            {"messages": [{"role": "user", "content": [{"type": "text", "text": ""}]}]},
+            "hosted lite",
+        ),
+        (
+            {"messages": [{"role": "user", "content": [image_part("https://a.test/a.gif")]}]},
+            "hosted lite",
+        ),
         (
             {"messages": [{"role": "assistant", "content": [{"type": "text", "text": "a"}]}]},
             "hosted",

@@ -186,6 +186,7 @@ AUDIO = audio_part(f"{SITE}/a.mp3", "mpeg")
     [
         ({"type": "image", "url": f"{SITE}/a.png"}, image_part(f"{SITE}/a.png")),
         ({"type": "image", "base64": b64(PNG)}, image_part(uri("image/png", PNG))),
+        ({"type": "image", "base64": b64(PNG).encode()}, image_part(uri("image/png", PNG))),
         ({"type": "audio", "url": f"{SITE}/a.mp3"}, AUDIO),
         (
             {"type": "audio", "base64": b64(MP3), "mime_type": "audio/mp3"},

@@ -67,7 +67,12 @@ async def test_chunks_add_up(fake, method):
 @pytest.mark.parametrize("name", ["api_base", "base_url"])
 def test_the_url_has_two_names(fake, monkeypatch, name):
     monkeypatch.setenv("INTERFAZE_BASE_URL", "http://127.0.0.1:1")
-    assert "canned" in Interfaze(**{name: fake.base_url}).complete("Hi").text
+    assert (
+        "canned"
+        in Interfaze(**{"api_base": None, "base_url": None, name: fake.base_url})
+        .complete("Hi")
+        .text
+    )
 
 
 def sent(fake, *blocks):

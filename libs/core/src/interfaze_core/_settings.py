@@ -24,6 +24,9 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(arbitrary_types_allowed=True, hide_input_in_errors=True)
 
+    _aliases: ClassVar[Mapping[str, str]] = {}
+    """Other names for fields, which a framework's users already pass."""
+
     _live_fields: ClassVar[tuple[str, ...]] = ("api_key", "http_client", "http_async_client")
     """Fields that may hold a live object, which a copy shares and a pickle may have to omit."""
 
@@ -109,12 +112,21 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_names(cls, values: Any) -> Any:
-        for name in values if isinstance(values, dict) else ():
+    def _check_names(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        checked: dict[str, Any] = {}
+        for given, value in values.items():
+            name = cls._aliases.get(given, given)
             if name not in cls.model_fields:
                 advice = "docs/settings.md lists the settings."
                 raise unknown_argument(cls.__name__, name, cls.model_fields, advice)
-        return values
+            # A `None` under one name must not undo the other: it could undo a private URL.
+            if checked.get(name) is None:
+                checked[name] = value
+            elif value is not None and value != checked[name]:
+                raise InvalidInputError(f"{name} was given twice, under two names. Keep one.")
+        return checked
 
     @field_validator("api_key", mode="before")
     @classmethod
@@ -149,6 +161,17 @@ class Settings(BaseModel):
     @classmethod
     def _check_guard(cls, guard: Any) -> list[str] | None:
         return check_guard(guard) or None
+
+    @field_validator("timeout")
+    @classmethod
+    def _check_timeout(cls, timeout: Any) -> Any:
+        limits = timeout if isinstance(timeout, tuple | list) else [timeout]
+        valid = all(t is None or (isinstance(t, int | float) and t > 0) for t in limits)
+        if not valid and not hasattr(timeout, "as_dict"):
+            raise InvalidInputError(
+                f"timeout must be a positive number of seconds, not {timeout!r}."
+            )
+        return timeout
 
     @field_validator("max_retries", mode="before")
     @classmethod

@@ -23,6 +23,8 @@ class Attachment:
     format: str | None = None
     """A MIME type or an extension."""
     filename: str | None = None
+    base64: str | bytes | None = field(default=None, repr=False)
+    """In place of `source`, where bytes are base64 already."""
     url: str | None = field(default=None, repr=False)
     """In place of `source`, where only a URL or a data URI makes sense."""
     file_id: str | None = None
@@ -64,9 +66,10 @@ def resolve(attachment: Attachment, max_bytes: int) -> Resolved:
     if isinstance(loaded, Remote):
         return Resolved(mime, loaded.url, name)
     if mime is None:
+        hint = "" if loaded.name else f" {NOT_A_PATH}"
         raise InvalidInputError(
             f"{label} is of a type that could not be told from its name or bytes. "
-            f"Give its MIME type. {NOT_A_PATH}"
+            f"Give its MIME type.{hint}"
         )
     if types.is_text(mime):
         loaded = _as_utf8(loaded, label, f"{attachment.format};{loaded.declared_type}")
@@ -76,6 +79,8 @@ def resolve(attachment: Attachment, max_bytes: int) -> Resolved:
 def _source(attachment: Attachment) -> Source:
     if attachment.source is not None and attachment.source != "":
         return attachment.source
+    if encoded := attachment.base64:
+        return encoded.decode() if isinstance(encoded, bytes) and encoded.isascii() else encoded
     if attachment.url:
         return require_url(attachment.url)
     if attachment.file_id:
@@ -101,11 +106,15 @@ def _mime_type(attachment: Attachment, loaded: Remote | Inline) -> str | None:
         shown = types.from_bytes(head)
         if shown in types.REJECTED:
             return shown
-        if types.is_false_match(stated, head):
+        if shown == types.ZIP and b"word/document.xml" in loaded.content():
+            shown = types.DOCX
+        if types.is_false_match(stated, head) or (stated, shown) == (types.ZIP, types.DOCX):
             stated = None
         if shown == "text/plain" and attachment.kind != "file":
             shown = None
         mime = stated or types.canonical(loaded.declared_type) or named or shown
+        if mime in types.REJECTED and shown in types.ACCEPTED and not types.is_text(shown):
+            mime = shown  # As when a site serves a PNG under the name of a GIF.
     if attachment.kind == "audio" and mime == "video/mp4":
         return "audio/mp4"
     # The service knows this container only as video.

@@ -1,7 +1,6 @@
 """Loads and checks the source of an attachment."""
 
 import base64
-import binascii
 import os
 import re
 import stat
@@ -116,20 +115,22 @@ def _from_string(text: str) -> Inline:
         return Inline(encode(unquote_to_bytes(text[start:])), declared_type=declared)
     if (len(text) - start) % 4 == 0 and _BASE64.fullmatch(text, start):
         return Inline(text, start, declared_type=declared)
-    # Line breaks, the URL-safe alphabet and missing padding are all common, and lose nothing.
-    mended = "".join(text[start:].split()).replace("-", "+").replace("_", "/").rstrip("=")
+    # Line breaks and the URL-safe alphabet lose nothing. Missing padding may mean a cut file.
+    mended = "".join(text[start:].split()).replace("-", "+").replace("_", "/")
     try:
-        data = base64.b64decode(mended + "=" * (-len(mended) % 4), validate=True)
-    except (binascii.Error, ValueError):
-        if uri:
-            raise InvalidInputError(
-                "The data URI holds broken base64. Encode the file's bytes with base64.b64encode."
-            ) from None
+        data = base64.b64decode(mended, validate=True)
+    except ValueError:
+        data = None
+    if data is not None and encode(data) == mended:
+        return Inline(mended, declared_type=declared)
+    if uri:
         raise InvalidInputError(
-            f"The media source {text[:60]!r} is not an http(s) URL, a data URI or valid base64. "
-            + NOT_A_PATH
-        ) from None
-    return Inline(encode(data), declared_type=declared)
+            "The data URI holds broken base64. Encode the file with base64.b64encode(...).decode()."
+        )
+    raise InvalidInputError(
+        f"The media source {text[:60]!r} is not an http(s) URL, a data URI or valid base64. "
+        + NOT_A_PATH
+    )
 
 
 def _read(path: Path, max_bytes: int) -> bytes:

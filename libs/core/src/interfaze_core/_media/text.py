@@ -13,6 +13,8 @@ _MARKS = (
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _XML_ENCODING = re.compile(r"""\A(<\?xml[^>]*?encoding\s*=\s*["'])([\w.-]+)""")
+_STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _SAMPLE = 4096
 
 
@@ -31,11 +33,26 @@ def to_utf8(data: bytes, charset: str | None) -> bytes:
             text = data.decode()
         except UnicodeDecodeError:
             declared = _XML_ENCODING.match(data[:200].decode("latin-1"))
-            text = data.decode(declared[2] if declared else "cp1252")
+            text = data.decode(declared[2]) if declared else _from_windows_1252(data)
     declared = _XML_ENCODING.match(text)
     if declared and declared[2].upper() != "UTF-8":
         text = f"{declared[1]}UTF-8{text[declared.end() :]}"
     return text.encode()
+
+
+def _from_windows_1252(data: bytes) -> str:
+    lenient = data.decode(errors="surrogateescape")
+    strays = len(_STRAY_BYTE.findall(lenient))
+    if len(_NOT_ASCII.findall(lenient)) > 2 * strays:
+        # UTF-8 with a few bytes pasted in from elsewhere.
+        text = _STRAY_BYTE.sub(
+            lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252"), lenient
+        )
+    else:
+        text = data.decode("cp1252")
+    if _CONTROL.search(text):
+        raise UnicodeError("it is neither UTF-8 nor Windows-1252")
+    return text
 
 
 def _evident_encoding(head: bytes) -> str | None:
@@ -44,6 +61,6 @@ def _evident_encoding(head: bytes) -> str | None:
             return encoding
     # With no mark, UTF-16 shows as NULs that lie nearly all in the even or in the odd bytes.
     even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(len(head) / 20, 10 * min(even, odd)):
+    if max(even, odd) > max(1, len(head) / 20, 10 * min(even, odd)):
         return "utf-16-le" if odd > even else "utf-16-be"
     return None

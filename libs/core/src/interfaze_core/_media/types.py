@@ -1,12 +1,14 @@
 """MIME types, spelt as the service wants them."""
 
 import mimetypes
+import re
 from pathlib import PurePosixPath
 
 import filetype
 
 from .text import looks_like_text
 
+ZIP = "application/zip"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 # The types that the service is known to accept. The first extension is the usual one.
@@ -50,6 +52,18 @@ _ALIASES = {
     "image/x-ms-bmp": "image/bmp",
     "video/matroska": "video/x-matroska",
 }
+# Forms that `filetype` misses or misnames, and files that may begin with a run of plain text.
+_SIGNATURES = [
+    (re.compile(start, re.DOTALL), mime)
+    for start, mime in (
+        (rb"(?:\xef\xbb\xbf)?\s*%PDF-", "application/pdf"),
+        (rb"GIF8[79]a", "image/gif"),
+        (rb"RIFF....WAVE", "audio/wav"),
+        (rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]", "audio/mpeg"),
+        (rb"\0...ftyp3gp", "video/3gpp"),
+        (rb"\0...ftyphe[iv][cx]", "image/heic"),
+    )
+]
 _UNINFORMATIVE = ("application/octet-stream", "binary/octet-stream")
 
 
@@ -57,7 +71,8 @@ def canonical(declared: str | None) -> str | None:
     """Return the service's spelling of a MIME type or of an extension such as `mp3`."""
     mime = (declared or "").partition(";")[0].strip().lower()
     if "/" not in mime:
-        return _BY_EXTENSION.get(mime.removeprefix("."))
+        name = f"file.{mime.removeprefix('.')}"
+        return (from_name(name) or canonical(mimetypes.guess_type(name)[0])) if mime else None
     if mime in _UNINFORMATIVE:
         return None
     if mime in ACCEPTED or mime in _ALIASES:
@@ -77,10 +92,10 @@ def from_name(name: str | None) -> str | None:
 
 def from_bytes(head: bytes) -> str | None:
     """Return the type that a file's first bytes show."""
-    # Signatures are short, so text that begins with "BMW" or "GIFT" would match one.
-    if looks_like_text(head) and not head.startswith((b"%PDF-", b"GIF87a", b"GIF89a", b"RIFF")):
-        return "text/plain"
-    return canonical(filetype.guess_mime(head)) or ("text/plain" if looks_like_text(head) else None)
+    if found := next((mime for start, mime in _SIGNATURES if start.match(head)), None):
+        return found
+    # Some signatures are so short that text which begins with "BMW" or "GIFT" would match.
+    return "text/plain" if looks_like_text(head) else canonical(filetype.guess_mime(head))
 
 
 def is_false_match(mime: str | None, head: bytes) -> bool:

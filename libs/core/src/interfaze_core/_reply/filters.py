@@ -40,7 +40,7 @@ class FenceRemover:
     """Removes the Markdown fence that the hosted service puts around JSON."""
 
     _LANGUAGE = r"(?:[A-Za-z][\w-]{0,20}+)?+"
-    _OPENING = re.compile(rf"\s*+`{{3,20}}+{_LANGUAGE}\s*+")
+    _OPENING = re.compile(rf"\s*+`{{3,20}}+(?:{_LANGUAGE}(?!`))?\s*+")
     _UNDECIDED = re.compile(rf"\s*+(?:`{{0,2}}|`{{3,20}}+{_LANGUAGE}\s*+)")
 
     def __init__(self) -> None:

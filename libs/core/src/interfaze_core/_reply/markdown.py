@@ -14,7 +14,9 @@ class CodeTracker:
         self._opener = ""
         self._in_fence = False
         self._on_opening_line = False
-        self._line_is_blank = True
+        self._fence_indent = 0
+        # What stands before the first word of the line; `None` once that word has come.
+        self._margin: str | None = ""
 
     def add(self, text: str) -> None:
         """Take more of the answer."""
@@ -38,25 +40,30 @@ class CodeTracker:
 
     def _pass_over(self, text: str) -> None:
         # A fence may open after the marks of a quote or a list item.
-        if text.strip(" \t\r>-*+.)0123456789"):
-            self._line_is_blank = False
+        if self._margin is not None:
+            self._margin = None if text.strip(" \t\r>-*+.)0123456789") else self._margin + text
 
     def _end_line(self) -> None:
-        if self._line_is_blank and not self._in_fence:
+        if self._margin is not None and not self._in_fence:
             self._opener = ""
-        self._line_is_blank = True
+        self._margin = ""
         self._on_opening_line = False
 
     def _take_run(self, run: str, *, escaped: bool, word_follows: bool) -> None:
-        starts_line = self._line_is_blank and not escaped
-        self._line_is_blank = False
+        margin, self._margin = None if escaped else self._margin, None
         if self._in_fence:
-            may_close = self._on_opening_line or (starts_line and not word_follows)
+            lines_up = (
+                margin is not None
+                and not margin.strip(" \t>")
+                and len(margin) < self._fence_indent + 4
+            )
+            may_close = self._on_opening_line or (lines_up and not word_follows)
             if may_close and run.startswith(self._opener):
                 self._opener, self._in_fence = "", False
         elif run == self._opener:
             self._opener = ""
-        elif starts_line and len(run) >= 3:
+        elif margin is not None and len(run) >= 3:
             self._opener, self._in_fence, self._on_opening_line = run, True, True
+            self._fence_indent = len(margin)
         elif not self._opener and run[0] == "`":
             self._opener = run[1:] if escaped else run

@@ -8,10 +8,12 @@ from typing import Any
 import openai
 import pydantic_core
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
+from pydantic import ValidationError
 
 from .._errors import InvalidInputError, unknown_argument
 from .._reply.decoder import DecodeOptions
 from .._reply.forced import RequiredCall
+from .._service import HOSTED_URL
 from .._settings import Settings
 from . import tool_choice
 from .directives import system_prompt
@@ -102,7 +104,7 @@ def build_plan(
     if own["show_additional_info"] is None:
         own["show_additional_info"] = stream and decode and own["parse_tags"]
     extras = {name: params.pop(name, None) for name in ("extra_headers", "extra_query")}
-    delivery = build_delivery(settings, own | extras, stream=stream)
+    delivery = _delivery(settings, own | extras, stream=stream)
 
     params = _body_params(params, settings.model, stream=stream)
     stop = _stop_sequences(params.pop("stop", None)) if decode else ()
@@ -113,17 +115,19 @@ def build_plan(
     )
 
 
-def build_delivery(
-    settings: Settings, options: Mapping[str, Any], *, stream: bool = False
-) -> Delivery:
-    """Return what goes with a request. A call's options override the settings."""
+def build_delivery(settings: Settings, options: Mapping[str, Any]) -> Delivery:
+    """Return what goes with a request that has no body."""
     own = {name: getattr(settings, name) for name in _OWN_SETTINGS} | _checked(options)
+    return _delivery(settings, own, stream=False)
+
+
+def _delivery(settings: Settings, own: dict[str, Any], *, stream: bool) -> Delivery:
     switches = {header: "true" for name, header in _SWITCH_HEADERS.items() if own[name]}
     return Delivery(
         {**(settings.default_headers or {}), **switches, **(own.get("extra_headers") or {})},
         {**(settings.default_query or {}), **(own.get("extra_query") or {})},
         own["timeout"],
-        own["max_retries"] or 0,
+        own["max_retries"],
         own["stream_chunk_timeout"] if stream else None,
     )
 
@@ -139,7 +143,19 @@ def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
     # Every version of the service understands the older name.
     if (limit := checked.pop("max_completion_tokens", None)) is not None:
         checked["max_tokens"] = limit
-    return checked
+    own = {name: checked[name] for name in _OWN_SETTINGS if name in checked}
+    return checked | _validated(own) if own else checked
+
+
+def _validated(options: dict[str, Any]) -> dict[str, Any]:
+    """Check a call's settings as the constructor would. `None` brings back the default."""
+    try:
+        given = {name: value for name, value in options.items() if value is not None}
+        settings = Settings(api_key="unused", base_url=HOSTED_URL, **given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InvalidInputError(f"{problem['loc'][0]}: {problem['msg']}.") from None
+    return {name: getattr(settings, name) for name in options}
 
 
 def _body_params(params: dict[str, Any], model: str, *, stream: bool) -> dict[str, Any]:
@@ -185,7 +201,7 @@ def _request(
         )
     leading = [{"role": "system", "content": system.text}] if system.text else []
     decoding = DecodeOptions(
-        parse_tags=own["parse_tags"] is not False,
+        parse_tags=own["parse_tags"],
         json_requested=response_format.get("type") in ("json_object", "json_schema"),
         guarded=bool(system.guard),
         stop=() if step.required and step.required.as_json else stop,

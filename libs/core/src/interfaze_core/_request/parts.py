@@ -38,16 +38,16 @@ def read_part(part: object) -> str | Attachment:
         )
     if kind == "input_audio":
         inner = _inner(part, kind, "data")
-        return Attachment("audio", inner.get("data"), inner.get("format"))
+        return Attachment("audio", base64=inner.get("data"), format=inner.get("format"))
     if kind == "input_image":
         return Attachment("image", url=part.get("image_url"), file_id=part.get("file_id"))
     if kind in ("file", "input_file"):
         inner = _inner(part, "file", "file_data") or part
         return Attachment(
             "file",
-            inner.get("file_data"),
-            inner.get("format"),
-            inner.get("filename"),
+            base64=inner.get("file_data"),
+            format=inner.get("format"),
+            filename=inner.get("filename"),
             url=inner.get("file_url"),
             file_id=inner.get("file_id"),
         )

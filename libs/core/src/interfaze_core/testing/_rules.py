@@ -3,8 +3,9 @@
 import base64
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
-from ._script import FakeRequest, task_tags
+from ._script import FakeRequest, task_tags, text_of
 
 _LITE_TASKS = (
     "ocr",
@@ -52,7 +53,7 @@ def _parameter_faults(request: FakeRequest) -> Iterator[str]:
 
 def _message_faults(request: FakeRequest) -> Iterator[str]:
     hosted = request.dialect == "hosted"
-    if not any(m.get("content") or m.get("tool_calls") for m in request.messages):
+    if not any(map(_has_content, request.messages)):
         yield "Field 'messages' must hold a message that is not empty"
     for message in request.messages:
         role, content = message.get("role"), message.get("content")
@@ -68,37 +69,48 @@ def _message_faults(request: FakeRequest) -> Iterator[str]:
             yield from _part_faults(part)
 
 
+def _has_content(message: dict[str, Any]) -> bool:
+    content = message.get("content")
+    has_media = isinstance(content, list) and any(part["type"] != "text" for part in content)
+    return bool(text_of(message).strip("\n") or has_media or message.get("tool_calls"))
+
+
 def _part_faults(part: dict[str, Any]) -> Iterator[str]:
     kind = part["type"]
     if kind == "image_url":
         url = part[kind]["url"]
         if not url.startswith(("http://", "https://", "data:")):
             yield "An image must be an http(s) URL or a data URI"
-        yield from _source_faults(url, None)
+        yield from _source_faults(url)
     elif kind == "file":
-        if "file_data" in part[kind]:
-            yield from _source_faults(part[kind]["file_data"], part[kind].get("format"))
+        file = part[kind]
+        if "file_data" in file:
+            yield from _source_faults(file["file_data"], file.get("format"), file.get("filename"))
         else:
             yield "A file needs file_data; file_id is not supported"
     elif kind == "input_audio":
         if "/" in part[kind]["format"]:
             yield "The format of input_audio is a subtype, such as wav"
-        yield from _source_faults(part[kind]["data"], None)
+        yield from _source_faults(part[kind]["data"])
     elif kind not in ("text", *_IGNORED_PARTS):
         yield f"Unknown content part {kind!r}"
 
 
-def _source_faults(source: str, stated_type: str | None) -> Iterator[str]:
-    header, _, payload = source.partition(",") if source.startswith("data:") else ("", "", "")
-    for refused in ("image/gif", "image/avif"):
-        if refused == stated_type or header.startswith(f"data:{refused}"):
-            yield f"Unsupported type {refused}"
-    if header.endswith(";base64"):
-        try:
-            if len(base64.b64decode(payload, validate=True)) > _MAX_FILE_BYTES:
-                yield "The file is too large"
-        except ValueError:
-            yield "A data URI holds base64 that cannot be decoded"
+def _source_faults(source: str, mime: str | None = None, name: str | None = None) -> Iterator[str]:
+    encoded = source
+    if source.startswith(("http://", "https://")):
+        encoded, name = "", name or urlsplit(source).path
+    elif source.startswith("data:"):
+        header, _, payload = source.partition(",")
+        mime = mime or header.removeprefix("data:").partition(";")[0]
+        encoded = payload if header.endswith(";base64") else ""
+    if (mime or name or "").lower().endswith(("/gif", "/avif", ".gif", ".avif")):
+        yield "GIF and AVIF are not supported"
+    try:
+        if len(base64.b64decode(encoded, validate=True)) > _MAX_FILE_BYTES:
+            yield "The file is too large"
+    except ValueError:
+        yield "An attachment holds base64 that cannot be decoded"
 
 
 def _task_faults(request: FakeRequest) -> Iterator[str]:

@@ -45,6 +45,13 @@ class FakeReply:
     error: str | None = None
     """Fail with this message: in a stream after the text, otherwise as HTTP 500."""
 
+    def __post_init__(self) -> None:
+        for name in ("precontext", "tool_calls", "unsafe", "interfaze_context"):
+            if not isinstance(getattr(self, name), list | tuple):
+                raise TypeError(f"FakeReply's {name} must be a list.")
+        if not all(isinstance(call, FakeToolCall) for call in self.tool_calls):
+            raise TypeError("FakeReply's tool_calls must be FakeToolCall objects.")
+
 
 @dataclass(frozen=True)
 class FakeError:

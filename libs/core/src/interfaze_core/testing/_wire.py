@@ -47,7 +47,11 @@ def render_reply(reply: FakeReply, request: FakeRequest) -> FakeRaw:
 
 def _as_the_service_would(reply: FakeReply, request: FakeRequest) -> FakeReply:
     hosted, body = request.dialect == "hosted", request.body
-    asked = [code for code in reply.unsafe if code in request.guard or request.guard == ["ALL"]]
+    asked = [
+        code
+        for code in map(str.upper, reply.unsafe)
+        if code in request.guard or request.guard == ["ALL"]
+    ]
     in_text = [code for code in asked if not code.endswith("_IMAGE")]
     checks = [{"name": "text_guardrail_classifier", "result": in_text or "safe"}]
     if asked:

@@ -142,9 +142,9 @@ def _part(block: Any) -> Any:
     details = {**(extras.get("metadata") or {}), **(block.get("metadata") or {}), **extras, **block}
     return Attachment(
         kind,
-        block.get("base64"),
-        details.get("file_format") or block.get("mime_type"),
-        details.get("filename"),
+        format=details.get("file_format") or block.get("mime_type"),
+        filename=details.get("filename"),
+        base64=block.get("base64"),
         url=block.get("url"),
         file_id=block.get("file_id"),
         detail=details.get("detail"),

@@ -1,8 +1,8 @@
 """The LLM."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import aclosing, closing
-from typing import Any
+from typing import Any, ClassVar
 
 from llama_index.core.base.llms.types import (
     ChatMessage,
@@ -19,7 +19,6 @@ from llama_index.core.llms.callbacks import llm_chat_callback, llm_completion_ca
 from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.llms.llm import ToolSelection
 from llama_index.core.tools.types import BaseTool
-from pydantic import model_validator
 
 from interfaze_core import Call, Reply, Settings, ToolCallError, model_info
 
@@ -30,10 +29,7 @@ from ._outbound import to_core_messages
 class Interfaze(Settings, FunctionCallingLLM):
     """Interfaze as a LlamaIndex LLM."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _rename(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {"base_url" if k == "api_base" else k: v for k, v in values.items()}
+    _aliases: ClassVar[Mapping[str, str]] = {"api_base": "base_url"}
 
     @classmethod
     def class_name(cls) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from io import IOBase
 from pathlib import Path
 from typing import Any, Literal
@@ -84,11 +85,9 @@ def _attachment(
     **details: str | None,
 ) -> Attachment:
     # The block's own `resolve_*` methods would download a URL.
-    source: str | bytes | IOBase | Path | None = data
-    if isinstance(data, bytes) and data:
-        source = data.decode() if data.isascii() else data  # A block keeps its bytes as base64.
-    elif not data and block.path:
-        source = Path(block.path)
-    elif not data and block.url:
-        source = None
-    return Attachment(kind, source, stated_type, url=str(block.url or ""), **details)
+    attach = partial(Attachment, kind, format=stated_type, **details)
+    if data:
+        return attach(base64=data) if isinstance(data, bytes) else attach(source=data)
+    if block.path:
+        return attach(source=Path(block.path))
+    return attach(url=str(block.url)) if block.url else attach(source=data)
