@@ -5,6 +5,7 @@ from ._call import Call
 from ._client.client import AsyncInterfaze, Interfaze
 from ._client.streams import AsyncInterfazeStream, InterfazeStream
 from ._client.types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, Precontext
+from ._compact import compact_precontext
 from ._errors import (
     APIConnectionError,
     APIError,
@@ -95,6 +96,7 @@ __all__ = [
     "ToolCallDelta",
     "ToolCallError",
     "UnprocessableEntityError",
+    "compact_precontext",
     "empty_task_schema",
     "inputs",
     "model_info",
