@@ -89,6 +89,6 @@ _MODELS = {
 }
 
 
-def model_info(model: str) -> ModelInfo:
-    """Look up a model. An unknown one gets the limits of the smallest, which are safe for all."""
-    return _MODELS.get(model, _LITE)
+def model_info(model: str) -> ModelInfo | None:
+    """Return what is known of a model, if anything."""
+    return _MODELS.get(model)

@@ -80,7 +80,7 @@ class Settings(BaseModel):
     timeout: Any = DEFAULT_TIMEOUT
     """Seconds to wait for the next bytes, or an httpx `Timeout`. `None` means the default."""
 
-    stream_chunk_timeout: float | None = Field(default=None, gt=0)
+    stream_chunk_timeout: float | None = Field(default=None, ge=0)
     """End a stream that brings no content for this many seconds, whatever else it sends."""
 
     max_retries: int = Field(default=_DEFAULT_RETRIES, ge=0)
@@ -165,9 +165,11 @@ class Settings(BaseModel):
     @field_validator("timeout")
     @classmethod
     def _check_timeout(cls, timeout: Any) -> Any:
+        if hasattr(timeout, "as_dict"):
+            # As plain numbers, which every framework can serialize.
+            return (timeout.connect, timeout.read, timeout.write, timeout.pool)
         limits = timeout if isinstance(timeout, tuple | list) else [timeout]
-        valid = all(t is None or (isinstance(t, int | float) and t > 0) for t in limits)
-        if not valid and not hasattr(timeout, "as_dict"):
+        if not all(t is None or (isinstance(t, int | float) and t > 0) for t in limits):
             raise InvalidInputError(
                 f"timeout must be a positive number of seconds, not {timeout!r}."
             )

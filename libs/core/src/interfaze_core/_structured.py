@@ -10,7 +10,7 @@ import openai
 import pydantic
 
 from . import _json
-from ._errors import InvalidInputError, StructuredOutputError
+from ._errors import InvalidInputError, LengthFinishReasonError, StructuredOutputError
 from ._reply.events import Reply
 from ._request.schemas import nest, object_schema
 
@@ -59,7 +59,7 @@ class OutputSchema:
             "name": re.sub(r"[^\w-]", "_", name or "response", flags=re.ASCII),
             "schema": sent,
         }
-        self.response_format = {
+        self.response_format: dict[str, Any] = {
             "type": "json_schema",
             "json_schema": described if strict is None else {**described, "strict": strict},
         }
@@ -69,7 +69,7 @@ class OutputSchema:
         """Return a reply's object. Raises `GuardError` or `StructuredOutputError`."""
         reply.raise_if_blocked()
         if reply.finish_reason == "length":
-            raise StructuredOutputError(
+            raise LengthFinishReasonError(
                 "The token limit cut off the answer. Raise max_tokens, or ask for less.",
                 reply=reply,
             )

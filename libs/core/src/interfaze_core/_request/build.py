@@ -128,7 +128,7 @@ def _delivery(settings: Settings, own: dict[str, Any], *, stream: bool) -> Deliv
         {**(settings.default_query or {}), **(own.get("extra_query") or {})},
         own["timeout"],
         own["max_retries"],
-        own["stream_chunk_timeout"] if stream else None,
+        (own["stream_chunk_timeout"] or None) if stream else None,
     )
 
 

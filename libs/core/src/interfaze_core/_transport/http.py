@@ -34,11 +34,9 @@ def is_timeout(error: BaseException) -> bool:
 
 
 def make_timeout(timeout: Any, longest_silence: float | None) -> Any:
-    """Return a `Timeout` from seconds, a `(connect, read)` pair, or either library's own."""
+    """Return a `Timeout` from seconds, or from `(connect, read)` or all four limits."""
     timeout = DEFAULT_TIMEOUT if timeout is None else timeout
-    if hasattr(timeout, "as_dict"):
-        limits = timeout.as_dict()
-    elif isinstance(timeout, tuple | list):
+    if isinstance(timeout, tuple | list):
         limits = dict.fromkeys(("connect", "read", "write", "pool"))
         limits |= zip(limits, timeout, strict=False)
     else:

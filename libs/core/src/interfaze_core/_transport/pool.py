@@ -5,18 +5,18 @@ import functools
 import os
 import threading
 import weakref
-from collections.abc import AsyncGenerator
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, NamedTuple
 
 import openai
 
+from .lifetime import Closer, close_with_loop
 from .sdk import async_sdk, sync_sdk
 
 
 class _LoopClient(NamedTuple):
     sdk: openai.AsyncOpenAI
-    closer: AsyncGenerator[None, None]
+    closer: Closer
 
 
 class Pool:
@@ -43,11 +43,10 @@ class Pool:
         loop = asyncio.get_running_loop()
         if (entry := self._by_loop.get(loop)) is None:
             sdk = async_sdk(openai.DefaultAsyncHttpxClient(**self._arguments()))
-            entry = _LoopClient(sdk, _close_with_loop(sdk))
+            entry = _LoopClient(sdk, await close_with_loop(sdk))
             with self._lock:
                 still_open = {k: v for k, v in self._by_loop.items() if not k.is_closed()}
                 self._by_loop = {**still_open, loop: entry}
-            await anext(entry.closer)
         return entry.sdk
 
     def close(self) -> None:
@@ -70,14 +69,6 @@ class Pool:
         # A pool serves many keys, so no cookie may pass from one call to the next.
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
         return {"cookies": no_cookies, "proxy": self._proxy}
-
-
-async def _close_with_loop(sdk: openai.AsyncOpenAI) -> AsyncGenerator[None, None]:
-    # asyncio has no hook for a loop's end, but it does close unfinished generators first.
-    try:
-        yield
-    finally:
-        await sdk.close()
 
 
 @functools.lru_cache(maxsize=16)
