@@ -3,9 +3,6 @@
 Each class is still the core error, and so still the openai one.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
 from langchain_core import exceptions as lc
 from langchain_core.messages import AIMessage
 
@@ -35,6 +32,8 @@ class InvalidResponseError(core.InvalidResponseError, lc.ModelAPIError): ...
 class InvalidInputError(core.InvalidInputError, lc.ModelInvalidRequestError): ...
 class GuardError(core.GuardError, lc.ModelRefusalError): ...
 class ToolCallError(core.ToolCallError, lc.ModelError): ...
+class StructuredOutputError(core.StructuredOutputError, lc.OutputParserException): ...
+class LengthFinishReasonError(core.LengthFinishReasonError, lc.OutputParserException): ...
 # fmt: on
 
 
@@ -45,16 +44,14 @@ _BY_CORE_CLASS: dict[type, type[core.InterfazeError]] = {
 }
 
 
-@contextmanager
-def as_model_errors(to_message: Callable[[core.Reply], AIMessage]) -> Iterator[None]:
-    """Raise core's errors again as `ModelError`s, with their reply as `raw_message`."""
-    try:
-        yield
-    except core.InterfazeError as error:
-        cls = _BY_CORE_CLASS.get(type(error))
-        if cls is None:
-            raise
-        translated = cls.__new__(cls, *error.args)
-        raw_message = to_message(error.reply) if error.reply else None
-        vars(translated).update(vars(error), raw_message=raw_message)
-        raise translated.with_traceback(error.__traceback__) from error.__cause__
+def to_model_error(
+    error: core.InterfazeError, raw_message: AIMessage | None
+) -> core.InterfazeError:
+    """Return the same error as one of the classes above, with its reply as `raw_message`."""
+    cls = _BY_CORE_CLASS.get(type(error), type(error))
+    translated = cls.__new__(cls, *error.args)
+    vars(translated).update(vars(error), raw_message=raw_message)
+    if isinstance(translated, lc.OutputParserException):
+        text = error.reply.text if error.reply else None
+        vars(translated).update(llm_output=text, observation=None, send_to_llm=False)
+    return translated.with_traceback(error.__traceback__)

@@ -1,53 +1,165 @@
 """The chat model."""
 
+import json
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import aclosing, closing
-from importlib.metadata import version
-from typing import Any, Self
+from typing import Any, Literal
 
 from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManagerForLLMRun
-from langchain_core.language_models import BaseChatModel, LanguageModelInput
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.language_models import LanguageModelInput
+from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
+from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.prompt_values import ChatPromptValue, PromptValue
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from pydantic import model_validator
 
-from interfaze_core import Call, Reply, Settings
+from interfaze_core import InvalidInputError, OutputSchema
 
-from .._errors import as_model_errors
-from . import blocks
-from .inbound import PROVIDER, MessageBuilder
+from . import blocks, tokens
+from .binding import Binding, with_secret_headers
 from .outbound import to_core_messages, with_image_types
+from .run import NO_CALL_IS_A_MESSAGE, Run
+from .schemas import to_output_schema, to_response_format, to_traced_schema
+from .settings import ChatSettings
+from .structured import StructuredParser
 
-_VERSION = version("langchain-interfaze")
+Tool = dict[str, Any] | type | Callable[..., Any] | BaseTool
+
 blocks.register()
 
 
-class ChatInterfaze(Settings, BaseChatModel):
-    """Interfaze as a LangChain chat model."""
+class ChatInterfaze(ChatSettings):
+    """Interfaze as a LangChain chat model, and a drop-in for `ChatOpenAI`.
 
-    @model_validator(mode="after")
-    def _record_version(self) -> Self:
-        self._add_version("langchain-interfaze", _VERSION)
-        return self
+    It takes the fields of `interfaze_core.Settings`, `precontext`, and all of `ChatOpenAI`'s
+    arguments. `.content` is the answer alone. Reasoning and precontext are in `additional_kwargs`
+    as they arrive, and whole in `response_metadata`.
 
-    @property
-    def _llm_type(self) -> str:
-        return f"{PROVIDER}-chat"
+    ```python
+    model = ChatInterfaze(reasoning_effort="low")  # reads INTERFAZE_API_KEY
+    message = model.invoke("Why is the sky blue?")
+    ```
+    """
+
+    def bind(self, **kwargs: Any) -> Binding:  # type: ignore[override]
+        """Return the model with arguments for every call, such as `task` or `guard`."""
+        return Binding(bound=self, kwargs=with_secret_headers(kwargs), config={})
 
     def bind_tools(
         self,
-        tools: Sequence[dict[str, Any] | type | Callable[..., Any] | BaseTool],
+        tools: Sequence[Tool],
         *,
+        tool_choice: dict[str, Any] | str | bool | None = None,
         strict: bool | None = None,
+        parallel_tool_calls: bool | None = None,
+        response_format: dict[str, Any] | type | None = None,
         **kwargs: Any,
     ) -> Runnable[LanguageModelInput, AIMessage]:
-        """Give the model tools."""
+        """Give the model tools.
+
+        Args:
+            tools: Anything that `convert_to_openai_tool` takes.
+            tool_choice: `"auto"`, `"none"`, `"any"` or `"required"`, or a tool's name. The last
+                three end in a call, a guard's refusal or a `ToolCallError`, never in prose.
+            strict: Marks the tools' schemas as strict.
+            parallel_tool_calls: Passed on to the service, which may ignore it.
+            response_format: A schema for an answer that is not a tool call.
+            **kwargs: More arguments to bind.
+        """
+        optional = {
+            "tool_choice": "required" if tool_choice is True else tool_choice or None,
+            "parallel_tool_calls": parallel_tool_calls,
+            "response_format": response_format
+            and to_response_format(response_format, strict=strict),
+        }
         return self.bind(
-            tools=[convert_to_openai_tool(tool, strict=strict) for tool in tools], **kwargs
+            tools=[convert_to_openai_tool(tool, strict=strict) for tool in tools],
+            **{name: value for name, value in optional.items() if value is not None},
+            **kwargs,
+        )
+
+    def with_structured_output(
+        self,
+        schema: dict[str, Any] | type | None = None,
+        *,
+        method: Literal["json_schema", "json_mode", "function_calling"] = "json_schema",
+        include_raw: bool = False,
+        strict: bool | None = None,
+        tools: Sequence[Tool] | None = None,
+        **kwargs: Any,
+    ) -> Runnable[LanguageModelInput, Any]:
+        """Return a runnable that gives validated objects.
+
+        A guard's block raises `ModelRefusalError`, and any other bad answer raises
+        `OutputParserException`. Cut-off JSON is never repaired.
+
+        Args:
+            schema: A Pydantic model or dataclass, for instances; a TypedDict or JSON Schema, for
+                dicts. Only `"json_mode"` works without one.
+            method: `"json_mode"` does not send the schema, so describe it in the prompt.
+                `"function_calling"` streams no partial objects.
+            include_raw: Give `raw`, `parsed` and `parsing_error`, and never raise for an answer.
+            strict: Marks the schema as strict. The default does so for Pydantic models.
+            tools: Tools that the model may call in place of answering. `parsed` is then `None`.
+            **kwargs: More arguments to bind.
+        """
+        if method not in ("json_schema", "json_mode", "function_calling"):
+            raise InvalidInputError(
+                f"Unknown method {method!r}. Choose json_schema, json_mode or function_calling."
+            )
+        if schema is None and method != "json_mode":
+            raise InvalidInputError(f"method={method!r} needs a schema. Only json_mode does not.")
+        output = OutputSchema({}) if schema is None else to_output_schema(schema, strict=strict)
+        described = output.response_format["json_schema"]
+        function = {"name": described["name"], "parameters": described["schema"]}
+        traced = to_traced_schema(schema, output)
+        bound: dict[str, Any] = {
+            "ls_structured_output_format": {
+                "kwargs": {"method": method, "strict": strict},
+                "schema": traced,
+            }
+        }
+        if method == "function_calling":
+            tools = [function]
+            added = {"tool_choice": function["name"], "parallel_tool_calls": False}
+            bound |= {NO_CALL_IS_A_MESSAGE: True, **self._without_disabled(added)}
+        elif method == "json_mode":
+            bound["response_format"] = {"type": "json_object"}
+        else:
+            bound["response_format"] = output.response_format
+        if tools:
+            bound["tools"] = [convert_to_openai_tool(tool, strict=strict) for tool in tools]
+        return self.bind(**bound | kwargs) | StructuredParser(
+            output=output,
+            model_class=schema if isinstance(schema, type) else None,
+            tool_name=function["name"] if method == "function_calling" else None,
+            include_raw=include_raw,
+        )
+
+    def get_token_ids(self, text: str) -> list[int]:
+        """Return one number for each estimated token. They are not the service's own ids."""
+        return (self.custom_get_token_ids or tokens.token_ids)(text)
+
+    def get_num_tokens(self, text: str) -> int:
+        """Estimate a text's tokens, offline."""
+        return (
+            len(self.get_token_ids(text)) if self.custom_get_token_ids else tokens.count_text(text)
+        )
+
+    def get_num_tokens_from_messages(
+        self,
+        messages: Sequence[BaseMessage],
+        tools: Sequence[Any] | None = None,
+        *,
+        allow_fetching_images: bool = False,
+    ) -> int:
+        """Estimate a request's tokens, offline. Media has a flat price, and is never fetched."""
+        described = [json.dumps(convert_to_openai_tool(tool)) for tool in tools or ()]
+        turns = to_core_messages(convert_to_messages(messages))
+        return tokens.count_messages(turns, self.get_num_tokens) + sum(
+            map(self.get_num_tokens, described)
         )
 
     def _convert_input(self, model_input: LanguageModelInput) -> PromptValue:
@@ -63,9 +175,9 @@ class ChatInterfaze(Settings, BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> ChatResult:
-        builder = self._builder(kwargs)
-        with as_model_errors(builder.message):
-            return _result(builder, self._new_call(messages, stop, kwargs, stream=False).reply())
+        with Run(self, messages, stop, kwargs) as run:
+            run.reply = run.call(stream=False).reply()
+        return run.result()
 
     async def _agenerate(
         self,
@@ -74,10 +186,9 @@ class ChatInterfaze(Settings, BaseChatModel):
         run_manager: AsyncCallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> ChatResult:
-        builder = self._builder(kwargs)
-        with as_model_errors(builder.message):
-            call = self._new_call(messages, stop, kwargs, stream=False)
-            return _result(builder, await call.areply())
+        with Run(self, messages, stop, kwargs) as run:
+            run.reply = await run.call(stream=False).areply()
+        return run.result()
 
     def _stream(
         self,
@@ -86,12 +197,13 @@ class ChatInterfaze(Settings, BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
-        builder = self._builder(kwargs)
-        with as_model_errors(builder.message):
-            call = self._new_call(messages, stop, kwargs, stream=True)
-            with closing(call.events()) as events:
-                for event in events:
-                    yield from builder.chunks(event)
+        with (
+            Run(self, messages, stop, kwargs) as run,
+            closing(run.call(stream=True).events()) as events,
+        ):
+            for event in events:
+                yield from run.builder.chunks(event)
+        yield from run.unsent_chunks()
 
     async def _astream(
         self,
@@ -100,29 +212,24 @@ class ChatInterfaze(Settings, BaseChatModel):
         run_manager: AsyncCallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> AsyncIterator[ChatGenerationChunk]:
-        builder = self._builder(kwargs)
-        with as_model_errors(builder.message):
-            call = self._new_call(messages, stop, kwargs, stream=True)
-            async with aclosing(call.aevents()) as events:
+        with Run(self, messages, stop, kwargs) as run:
+            async with aclosing(run.call(stream=True).aevents()) as events:
                 async for event in events:
-                    for chunk in builder.chunks(event):
+                    for chunk in run.builder.chunks(event):
                         yield chunk
+        for chunk in run.unsent_chunks():
+            yield chunk
 
-    def _builder(self, kwargs: dict[str, Any]) -> MessageBuilder:
-        return MessageBuilder(list, False)
+    def _combine_llm_outputs(self, llm_outputs: list[dict[str, Any] | None], /) -> dict[str, Any]:
+        total: Counter[str] = Counter()
+        for output in filter(None, llm_outputs):
+            total.update(
+                {k: v for k, v in output.get("token_usage", {}).items() if isinstance(v, int)}
+            )
+        return {"token_usage": dict(total), "model_name": self.model}
 
-    def _new_call(
-        self,
-        messages: list[BaseMessage],
-        stop: list[str] | None,
-        kwargs: dict[str, Any],
-        *,
-        stream: bool,
-    ) -> Call:
-        options = {"stop": stop, **kwargs}
-        options.pop("stream", None)
-        return Call(self, to_core_messages(messages), options, stream=stream)
-
-
-def _result(builder: MessageBuilder, reply: Reply) -> ChatResult:
-    return ChatResult(generations=[ChatGeneration(message=builder.message(reply))])
+    def _without_disabled(self, params: dict[str, Any]) -> dict[str, Any]:
+        disabled = self.disabled_params or {}
+        return {
+            k: v for k, v in params.items() if k not in disabled or v not in (disabled[k] or [v])
+        }

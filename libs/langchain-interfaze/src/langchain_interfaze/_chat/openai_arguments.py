@@ -1,0 +1,91 @@
+"""`ChatOpenAI`'s arguments: their other names here, and which of them can have no effect."""
+
+import difflib
+import warnings
+from collections.abc import Collection, Mapping
+from typing import Any
+
+ALIASES = {
+    "model_name": "model",
+    "openai_api_key": "api_key",
+    "openai_api_base": "base_url",
+    "api_base": "base_url",
+    "openai_proxy": "proxy",
+    "request_timeout": "timeout",
+    "max_completion_tokens": "max_tokens",
+    "stop_sequences": "stop",
+}
+
+# Sent all the same, in case the service learns them. Each has the value that asks for nothing.
+IGNORED_BY_SERVICE: dict[str, Any] = {
+    "seed": None,
+    "n": 1,
+    "presence_penalty": 0,
+    "frequency_penalty": 0,
+    "logprobs": False,
+    "top_logprobs": None,
+    "logit_bias": {},
+}
+_MEANINGLESS = (
+    *("verbosity", "service_tier", "store", "prompt_cache_options"),
+    *(
+        "use_responses_api",
+        "use_previous_response_id",
+        "include",
+        "truncation",
+        "context_management",
+    ),
+    *("organization", "openai_organization", "tiktoken_model_name", "http_socket_options"),
+    *("client", "async_client", "root_client", "root_async_client"),
+)
+# `ChatOpenAI` passes these from `model_kwargs` to the SDK, not into the body.
+_SDK_ARGUMENTS = {"extra_headers": "default_headers", "extra_query": "default_query"}
+
+
+def call_arguments(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the arguments that mean something here, and warn once of each that does not."""
+    kept = {}
+    for name, value in given.items():
+        if name in _MEANINGLESS:
+            if value:
+                _warn(f"{name} has no meaning for Interfaze, and is ignored.")
+        elif name == "reasoning":
+            if set(value or ()) - {"effort"}:
+                _warn(
+                    "Only the effort in reasoning has a meaning for Interfaze. The rest is ignored."
+                )
+        else:
+            if name in IGNORED_BY_SERVICE and value not in (None, IGNORED_BY_SERVICE[name]):
+                _warn(f"{name} is ignored by the Interfaze service.")
+            kept[name] = value
+    if not kept.get("reasoning_effort") and (
+        effort := (given.get("reasoning") or {}).get("effort")
+    ):
+        kept["reasoning_effort"] = effort
+    return kept
+
+
+def constructor_arguments(given: Mapping[str, Any], fields: Collection[str]) -> dict[str, Any]:
+    """Do as `call_arguments`, and sort names between the fields and `model_kwargs`."""
+    declared = given.get("model_kwargs") or {}
+    arguments: dict[str, Any] = {}
+    body, later = {}, {}
+    for name, value in call_arguments({**declared, **given}).items():
+        if name in fields or name in ALIASES:
+            arguments[name] = value
+        elif name in _SDK_ARGUMENTS:
+            later[_SDK_ARGUMENTS[name]] = value
+        else:
+            body[name] = value
+            if name not in declared:
+                close = difflib.get_close_matches(name, fields, n=1)
+                hint = f" Did you mean {close[0]}?" if close else ""
+                _warn(f"{name} is not a setting, so it was transferred to model_kwargs.{hint}")
+    for name, value in later.items():
+        arguments[name] = {**(arguments.get(name) or {}), **(value or {})}
+    return {**arguments, "model_kwargs": body}
+
+
+def _warn(message: str) -> None:
+    # Past this module, the validator and pydantic, to the line that made the model.
+    warnings.warn(message, stacklevel=7)

@@ -1,0 +1,104 @@
+"""One call of the model: all that its sync, async, whole and streamed forms share."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+
+from interfaze_core import (
+    Call,
+    InterfazeError,
+    InvalidInputError,
+    Reply,
+    ReplyDone,
+    TextDelta,
+    ToolCallError,
+    compact_precontext,
+)
+
+from .._errors import to_model_error
+from .inbound import MessageBuilder
+from .openai_arguments import IGNORED_BY_SERVICE, call_arguments
+from .outbound import to_core_messages
+from .schemas import to_response_format
+from .settings import ChatSettings
+
+NO_CALL_IS_A_MESSAGE = "_no_call_is_a_message"
+"""Bound by `with_structured_output`, whose parser reports a missing call, with the raw message."""
+
+_KEEP_PRECONTEXT: dict[str, Callable[[list[Any]], list[Any]]] = {
+    "full": list,
+    "compact": compact_precontext,
+    "off": lambda _: [],
+}
+
+
+class Run:
+    """As a context manager, it raises core's errors as LangChain's."""
+
+    def __init__(
+        self,
+        model: ChatSettings,
+        messages: list[BaseMessage],
+        stop: list[str] | None,
+        kwargs: dict[str, Any],
+    ) -> None:
+        self.reply: Reply | None = None
+        self._model = model
+        self._messages = messages
+        self._options = call_arguments(kwargs) | ({} if stop is None else {"stop": stop})
+        self._options.pop("stream", None)
+        self._no_call_is_a_message = self._options.pop(NO_CALL_IS_A_MESSAGE, False)
+        precontext = self._options.pop("precontext", model.precontext)
+        if precontext not in _KEEP_PRECONTEXT:
+            raise InvalidInputError(
+                f"precontext must be 'full', 'compact' or 'off', not {precontext!r}."
+            )
+        if precontext == "off" and model.show_additional_info is None:
+            self._options.setdefault("show_additional_info", False)
+        self.builder = MessageBuilder(_KEEP_PRECONTEXT[precontext], model.include_response_headers)
+
+    def call(self, *, stream: bool) -> Call:
+        """Return core's call."""
+        model = self._model
+        own = {name: getattr(model, name) for name in ("stop", "stream_usage", *IGNORED_BY_SERVICE)}
+        options: dict[str, Any] = own | self._options
+        defaults = {k: v for k, v in model.model_kwargs.items() if k not in self._options}
+        body = {**defaults, **(model.extra_body or {}), **(options.get("extra_body") or {})}
+        for params in (options, body):
+            if params.get("response_format"):
+                params["response_format"] = to_response_format(params["response_format"])
+        return Call(
+            model, to_core_messages(self._messages), {**options, "extra_body": body}, stream=stream
+        )
+
+    def result(self) -> ChatResult:
+        """Return the result for `reply`."""
+        assert self.reply
+        message = self.builder.message(self.reply)
+
+        def picked(*names: str) -> dict[str, Any]:
+            return {k: v for k, v in message.response_metadata.items() if k in names}
+
+        generation = ChatGeneration(message=message, generation_info=picked("finish_reason"))
+        return ChatResult(generations=[generation], llm_output=picked("token_usage", "model_name"))
+
+    def unsent_chunks(self) -> Iterator[ChatGenerationChunk]:
+        """End a stream whose missing tool call is left for the parser to report."""
+        if self.reply:
+            yield from self.builder.chunks(TextDelta(self.reply.text))
+            yield from self.builder.chunks(ReplyDone(self.reply))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, ToolCallError) and error.reply and self._no_call_is_a_message:
+            self.reply = replace(error.reply, tool_calls=[])
+            return True
+        if isinstance(error, InterfazeError):
+            raw_message = self.builder.message(error.reply) if error.reply else None
+            raise to_model_error(error, raw_message) from error.__cause__
+        return False

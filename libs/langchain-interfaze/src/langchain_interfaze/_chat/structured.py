@@ -1,0 +1,145 @@
+"""The parser behind `with_structured_output`."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, get_args, get_origin
+
+import pydantic
+from langchain_core.messages import AIMessage, BaseMessage, BaseMessageChunk
+from langchain_core.output_parsers import BaseTransformOutputParser
+from langchain_core.outputs import ChatGeneration, Generation
+from langchain_core.runnables import AddableDict
+from langchain_core.utils.pydantic import is_basemodel_subclass
+
+from interfaze_core import InterfazeError, OutputSchema, Reply, StructuredOutputError
+
+from .._errors import to_model_error
+from .inbound import INVALID_ARGUMENTS
+
+
+class StructuredParser(BaseTransformOutputParser[Any]):
+    """Streams growing objects that are not validated, and then the last, which is."""
+
+    model_config = pydantic.ConfigDict(arbitrary_types_allowed=True)
+
+    output: OutputSchema
+    model_class: Any = None
+    tool_name: str | None = None
+    """If set, the object is in the arguments of a call of this tool, not in the text."""
+    include_raw: bool = False
+
+    @property
+    def OutputType(self) -> Any:
+        """The type of the result."""
+        return dict if self.include_raw else self.model_class or Any
+
+    def parse(self, text: str) -> Any:
+        """Parse an answer's text."""
+        return self._result(AIMessage(text))
+
+    def parse_result(self, result: list[Generation], *, partial: bool = False) -> Any:
+        """Parse a whole message."""
+        first = result[0]
+        return (
+            self._result(first.message)
+            if isinstance(first, ChatGeneration)
+            else self.parse(first.text)
+        )
+
+    def _transform(self, input: Iterator[str | BaseMessage]) -> Iterator[Any]:
+        reader = _StreamReader(self)
+        for chunk in input:
+            yield from reader.feed(chunk)
+        yield from reader.flush()
+
+    async def _atransform(self, input: AsyncIterator[str | BaseMessage]) -> AsyncIterator[Any]:
+        reader = _StreamReader(self)
+        async for chunk in input:
+            for item in reader.feed(chunk):
+                yield item
+        for item in reader.flush():
+            yield item
+
+    def _result(self, message: BaseMessage) -> Any:
+        if not self.include_raw:
+            return self._object(message)
+        try:
+            return {"raw": message, "parsed": self._object(message), "parsing_error": None}
+        except InterfazeError as error:
+            return {"raw": message, "parsed": None, "parsing_error": error}
+
+    def _object(self, message: BaseMessage) -> Any:
+        assert isinstance(message, AIMessage)
+        calls = [*message.tool_calls, *message.invalid_tool_calls]
+        if calls and self.tool_name is None:
+            return None  # The model wants one of the caller's tools run first.
+        own = next((call["args"] for call in calls if call["name"] == self.tool_name), None)
+        if own is None:
+            text = str(message.text)
+        else:
+            text = own.removeprefix(INVALID_ARGUMENTS) if isinstance(own, str) else json.dumps(own)
+        reply = Reply(
+            text=text,
+            finish_reason=message.response_metadata.get("finish_reason"),
+            guard_codes=list(message.additional_kwargs.get("guard", ())),
+        )
+        try:
+            parsed = self.output.parse(reply)
+            if self.tool_name and own is None:
+                raise StructuredOutputError(
+                    f"The model did not call {self.tool_name}.", reply=reply
+                )
+        except InterfazeError as error:
+            raise to_model_error(error, message) from error.__cause__
+        return parsed
+
+
+class _StreamReader:
+    def __init__(self, parser: StructuredParser) -> None:
+        self._parser = parser
+        self._partials = parser.output.partials()
+        self._chunks: list[Any] = []
+        self._last: Any = self
+
+    def feed(self, chunk: str | BaseMessage) -> Iterator[Any]:
+        message = AIMessage(chunk) if isinstance(chunk, str) else chunk
+        self._chunks.append(message)
+        if self._parser.include_raw:
+            yield AddableDict(raw=message)
+        elif isinstance(message, BaseMessageChunk) and message.text and not self._parser.tool_name:
+            value = self._partials.feed(message.text)
+            if value is not None:
+                self._last = _unvalidated(self._parser.model_class, value)
+                yield self._last
+
+    def flush(self) -> Iterator[Any]:
+        first, *rest = self._chunks
+        result = self._parser.parse_result(
+            [ChatGeneration(message=first + rest if rest else first)]
+        )
+        if self._parser.include_raw:
+            yield AddableDict(parsed=result["parsed"], parsing_error=result["parsing_error"])
+        elif result != self._last:
+            yield result
+
+
+def _unvalidated(hint: Any, value: Any) -> Any:
+    """Build instances where a hint names a model. A required field that has not come is `None`."""
+    if isinstance(hint, type) and issubclass(hint, pydantic.RootModel):
+        return hint.model_construct(_unvalidated(hint.model_fields["root"].annotation, value))
+    if isinstance(hint, type) and is_basemodel_subclass(hint) and isinstance(value, dict):
+        if not issubclass(hint, pydantic.BaseModel):
+            return hint.construct(**dict.fromkeys(hint.__fields__) | value)  # type: ignore[attr-defined]
+        fields = {
+            name: _unvalidated(field.annotation, value.get(field.alias or name))
+            for name, field in hint.model_fields.items()
+            if field.is_required() or (field.alias or name) in value
+        }
+        return hint.model_construct(**fields)
+    # One step into `list[Model]` or `Model | None`.
+    inner = [argument for argument in get_args(hint) if argument is not type(None)]
+    if len(inner) != 1:
+        return value
+    if get_origin(hint) is list and isinstance(value, list):
+        return [_unvalidated(inner[0], item) for item in value]
+    return _unvalidated(inner[0], value)

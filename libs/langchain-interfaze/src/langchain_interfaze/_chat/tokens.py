@@ -1,0 +1,53 @@
+"""Token estimates that need no download. Interfaze publishes no tokenizer."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from interfaze_core import Attachment
+
+_BYTES_PER_TOKEN = 4
+_PER_MESSAGE = 4
+# The service reads media with its tools, so a file's size says little of what reaches the model.
+_PER_MEDIA = {"image": 1_000, "audio": 2_000, "file": 3_000, "video": 5_000}
+
+
+def token_ids(text: str) -> list[int]:
+    """Return one number for each estimated token."""
+    data = text.encode(errors="replace")
+    return [
+        int.from_bytes(data[at : at + _BYTES_PER_TOKEN])
+        for at in range(0, len(data), _BYTES_PER_TOKEN)
+    ]
+
+
+def count_text(text: str) -> int:
+    """Return the length of `token_ids(text)`."""
+    return -(-len(text.encode(errors="replace")) // _BYTES_PER_TOKEN)
+
+
+def count_messages(messages: Iterator[dict[str, Any]], count: Callable[[str], int]) -> int:
+    """Estimate what core would send of these messages."""
+    total = 0
+    for message in messages:
+        content = message["content"]
+        parts = [content] if isinstance(content, str) else content
+        total += _PER_MESSAGE + sum(_count_part(part, count) for part in parts)
+        for key in ("tool_calls", "interfaze_context"):
+            total += count(json.dumps(message[key], ensure_ascii=False)) if message.get(key) else 0
+    return total
+
+
+def _count_part(part: Any, count: Callable[[str], int]) -> int:
+    if isinstance(part, str):
+        return count(part)
+    if isinstance(part, Attachment):
+        if part.base64 and (part.format or "").startswith("text/"):
+            return len(part.base64) * 3 // 4 // _BYTES_PER_TOKEN
+        return _PER_MEDIA[part.kind]
+    if "text" in part:
+        return count(str(part["text"]))
+    kind = str(part.get("type"))
+    return next(
+        (tokens for media, tokens in _PER_MEDIA.items() if media in kind), _PER_MEDIA["file"]
+    )
