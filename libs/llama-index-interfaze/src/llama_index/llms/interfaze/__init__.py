@@ -1,5 +1,6 @@
 """Interfaze as a LlamaIndex LLM."""
 
+from ._capture import capture
 from ._llm import Interfaze
 
-__all__ = ["Interfaze"]
+__all__ = ["Interfaze", "capture"]

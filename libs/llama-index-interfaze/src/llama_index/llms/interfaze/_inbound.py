@@ -71,6 +71,19 @@ def to_response(reply: Reply, delta: str | None = None) -> ChatResponse:
     )
 
 
+def to_reply(response: ChatResponse) -> Reply:
+    """Return the reply behind a whole response, without its tool calls."""
+    extras = response.additional_kwargs
+    return Reply(
+        text=response.message.content or "",
+        reasoning=extras.get("reasoning"),
+        precontext=extras.get("precontext", []),
+        guard_codes=list(extras.get("guard", ())),
+        finish_reason=extras.get("finish_reason"),
+        usage=response.raw.get("usage") if isinstance(response.raw, dict) else None,
+    )
+
+
 def to_completion(response: ChatResponse) -> CompletionResponse:
     """Return a chat response as a completion."""
     return CompletionResponse(

@@ -1,8 +1,7 @@
 """The LLM."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import aclosing, closing
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any
 
 from llama_index.core.base.llms.types import (
     ChatMessage,
@@ -12,83 +11,81 @@ from llama_index.core.base.llms.types import (
     CompletionResponse,
     CompletionResponseAsyncGen,
     CompletionResponseGen,
-    LLMMetadata,
     ToolCallBlock,
 )
 from llama_index.core.llms.callbacks import llm_chat_callback, llm_completion_callback
-from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.llms.llm import ToolSelection
+from llama_index.core.llms.structured_llm import StructuredLLM
 from llama_index.core.tools.types import BaseTool
+from pydantic import BaseModel
 
-from interfaze_core import Call, Reply, Settings, ToolCallError, model_info
+from interfaze_core import ToolCallError
 
-from ._inbound import ResponseStream, to_completion, to_response
-from ._outbound import to_core_messages
+from ._inbound import to_completion, to_reply
+from ._run import Run
+from ._settings import LLMSettings
+from ._structured import StructuredOutput
+from ._structured_llm import StructuredInterfaze
 
 
-class Interfaze(Settings, FunctionCallingLLM):
-    """Interfaze as a LlamaIndex LLM."""
+class Interfaze(LLMSettings, StructuredOutput):
+    """Interfaze as a LlamaIndex LLM.
 
-    _aliases: ClassVar[Mapping[str, str]] = {"api_base": "base_url"}
+    It takes the fields of `interfaze_core.Settings`, and the arguments of `OpenAI` and
+    `OpenAILike`. Reasoning, precontext and `vcache` are in a response's `additional_kwargs`, and
+    usage is in `raw["usage"]`. Use `capture` to get them from an engine.
 
-    @classmethod
-    def class_name(cls) -> str:
-        """Return the name under which the LLM is serialized."""
-        return "Interfaze_LLM"
-
-    @property
-    def metadata(self) -> LLMMetadata:
-        """The model's limits and abilities."""
-        return LLMMetadata(
-            context_window=model_info(self.model).context_window,
-            num_output=self.max_tokens or 4096,
-            is_chat_model=True,
-            is_function_calling_model=True,
-            model_name=self.model,
-        )
+    ```python
+    llm = Interfaze(reasoning_effort="low")  # reads INTERFAZE_API_KEY
+    response = llm.complete("Why is the sky blue?")
+    ```
+    """
 
     # Each public method is decorated once, over undecorated ones, so callbacks see a call once.
 
     @llm_chat_callback()
     def chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
         """Answer a conversation."""
-        return to_response(self._reply(messages, kwargs))
+        return Run(self, messages, kwargs).response()
 
     @llm_chat_callback()
     async def achat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
         """Answer a conversation."""
-        return to_response(await self._areply(messages, kwargs))
+        return await Run(self, messages, kwargs).aresponse()
 
     @llm_chat_callback()
     def stream_chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponseGen:
         """Answer a conversation in chunks, of which the last holds everything."""
-        return self._chunks(messages, kwargs)
+        return Run(self, messages, kwargs, stream=True).chunks()
 
     @llm_chat_callback()
     async def astream_chat(
         self, messages: Sequence[ChatMessage], **kwargs: Any
     ) -> ChatResponseAsyncGen:
         """Answer a conversation in chunks, of which the last holds everything."""
-        return self._achunks(messages, kwargs)
+        return Run(self, messages, kwargs, stream=True).achunks()
 
     @llm_completion_callback()
     def complete(self, prompt: str, formatted: bool = False, **kwargs: Any) -> CompletionResponse:
         """Answer a prompt."""
-        return to_completion(to_response(self._reply([ChatMessage(prompt)], kwargs)))
+        return to_completion(Run(self, [ChatMessage(prompt)], kwargs).response())
 
     @llm_completion_callback()
     async def acomplete(
         self, prompt: str, formatted: bool = False, **kwargs: Any
     ) -> CompletionResponse:
         """Answer a prompt."""
-        return to_completion(to_response(await self._areply([ChatMessage(prompt)], kwargs)))
+        return to_completion(await Run(self, [ChatMessage(prompt)], kwargs).aresponse())
 
     @llm_completion_callback()
     def stream_complete(
         self, prompt: str, formatted: bool = False, **kwargs: Any
     ) -> CompletionResponseGen:
         """Answer a prompt in chunks, of which the last holds everything."""
-        return (to_completion(chunk) for chunk in self._chunks([ChatMessage(prompt)], kwargs))
+        return (
+            to_completion(chunk)
+            for chunk in Run(self, [ChatMessage(prompt)], kwargs, stream=True).chunks()
+        )
 
     @llm_completion_callback()
     async def astream_complete(
@@ -96,8 +93,14 @@ class Interfaze(Settings, FunctionCallingLLM):
     ) -> CompletionResponseAsyncGen:
         """Answer a prompt in chunks, of which the last holds everything."""
         return (
-            to_completion(chunk) async for chunk in self._achunks([ChatMessage(prompt)], kwargs)
+            to_completion(chunk)
+            async for chunk in Run(self, [ChatMessage(prompt)], kwargs, stream=True).achunks()
         )
+
+    def as_structured_llm(self, output_cls: type[BaseModel], **kwargs: Any) -> StructuredLLM:
+        """Return an LLM whose every answer is an `output_cls`."""
+        kwargs.setdefault("callback_manager", self.callback_manager)
+        return StructuredInterfaze(llm=self, output_cls=output_cls, **kwargs)
 
     def get_tool_calls_from_response(
         self, response: ChatResponse, error_on_no_tool_call: bool = True, **kwargs: Any
@@ -120,6 +123,7 @@ class Interfaze(Settings, FunctionCallingLLM):
                 )
             )
         if error_on_no_tool_call and not selections:
+            to_reply(response).raise_if_blocked()
             raise ToolCallError(f"Expected a tool call, but got: {response.message.content!r:.200}")
         return selections
 
@@ -136,43 +140,15 @@ class Interfaze(Settings, FunctionCallingLLM):
         messages = list(chat_history or ())
         if user_msg is not None:
             messages.append(ChatMessage(user_msg) if isinstance(user_msg, str) else user_msg)
+        specs = [tool.metadata.to_openai_tool(skip_length_check=True) for tool in tools]
+        if kwargs.pop("strict", self.strict):
+            for spec in specs:
+                spec["function"]["strict"] = True
+                spec["function"]["parameters"]["additionalProperties"] = False
         return {
             "messages": messages,
-            "tools": [tool.metadata.to_openai_tool(skip_length_check=True) for tool in tools],
+            "tools": specs,
+            "parallel_tool_calls": allow_parallel_tool_calls,
             **kwargs,
+            "tool_choice": kwargs.get("tool_choice") or ("required" if tool_required else None),
         }
-
-    def _new_call(
-        self, messages: Sequence[ChatMessage], kwargs: dict[str, Any], *, stream: bool
-    ) -> Call:
-        return Call(self, to_core_messages(messages), kwargs, stream=stream)
-
-    def _reply(self, messages: Sequence[ChatMessage], kwargs: dict[str, Any]) -> Reply:
-        return self._new_call(messages, kwargs, stream=False).reply()
-
-    async def _areply(self, messages: Sequence[ChatMessage], kwargs: dict[str, Any]) -> Reply:
-        return await self._new_call(messages, kwargs, stream=False).areply()
-
-    def _chunks(self, messages: Sequence[ChatMessage], kwargs: dict[str, Any]) -> ChatResponseGen:
-        call, stream = self._new_call(messages, kwargs, stream=True), ResponseStream()
-
-        def chunks() -> ChatResponseGen:
-            with closing(call.events()) as events:
-                for event in events:
-                    if chunk := stream.chunk(event):
-                        yield chunk
-
-        return chunks()
-
-    def _achunks(
-        self, messages: Sequence[ChatMessage], kwargs: dict[str, Any]
-    ) -> ChatResponseAsyncGen:
-        call, stream = self._new_call(messages, kwargs, stream=True), ResponseStream()
-
-        async def chunks() -> ChatResponseAsyncGen:
-            async with aclosing(call.aevents()) as events:
-                async for event in events:
-                    if chunk := stream.chunk(event):
-                        yield chunk
-
-        return chunks()

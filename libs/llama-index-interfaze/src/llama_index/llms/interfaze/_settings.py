@@ -1,0 +1,100 @@
+"""The LLM's fields, with the arguments that an `OpenAI` or `OpenAILike` user already passes."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from llama_index.core.base.llms.types import LLMMetadata
+from llama_index.core.llms.function_calling import FunctionCallingLLM
+from pydantic import Field, model_validator
+
+from interfaze_core import Settings, model_info
+
+# What prompt packing keeps free for the answer. LlamaIndex's own default is only 256.
+_USUAL_OUTPUT = 4096
+_SMALLEST_MODEL = "interfaze-1-lite"
+# These switch on what is always so here, or are added by `to_dict`.
+_NEEDLESS = ("is_chat_model", "should_use_structured_outputs", "reuse_client", "class_name")
+_MEANINGLESS = (
+    *("api_version", "logprobs", "top_logprobs", "modalities", "audio_config", "tokenizer"),
+    *("openai_client", "async_openai_client"),
+)
+# `OpenAI` passes these from `additional_kwargs` to the SDK, not into the body.
+_SDK_ARGUMENTS = {"extra_headers": "default_headers", "extra_query": "default_query"}
+
+
+class LLMSettings(Settings, FunctionCallingLLM):
+    """Core's settings, and those that only LlamaIndex has."""
+
+    _aliases: ClassVar[Mapping[str, str]] = {
+        "api_base": "base_url",
+        "async_http_client": "http_async_client",
+        "max_completion_tokens": "max_tokens",
+    }
+    _live_fields: ClassVar[tuple[str, ...]] = (
+        *Settings._live_fields,
+        *("callback_manager", "rate_limiter", "output_parser"),
+        *("messages_to_prompt", "completion_to_prompt"),
+    )
+
+    stop: list[str] | str | None = None
+    """End the answer at the first of these."""
+
+    additional_kwargs: dict[str, Any] = Field(default_factory=dict)
+    """More body parameters."""
+
+    context_window: int | None = Field(default=None, gt=0)
+    """By default the model's own, or the smallest model's if the name is not known."""
+
+    is_function_calling_model: bool = True
+    """`False` makes agents and programs prompt for tool calls in text."""
+
+    strict: bool = False
+    """Marks the tools' schemas as strict."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_openai_arguments(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        for name in _MEANINGLESS:
+            if values.get(name):
+                warnings.warn(f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=4)
+        kept = {k: v for k, v in values.items() if k not in (*_NEEDLESS, *_MEANINGLESS)}
+        if kept.get("callback_manager") is None:
+            kept.pop("callback_manager", None)
+        body = kept["additional_kwargs"] = {}
+        for name, value in (values.get("additional_kwargs") or {}).items():
+            if name in _SDK_ARGUMENTS:
+                kept[_SDK_ARGUMENTS[name]] = {**(kept.get(_SDK_ARGUMENTS[name]) or {}), **value}
+            elif name == "extra_body":
+                body |= value
+            elif name in Settings.model_fields or name in cls._aliases:
+                kept[name] = value
+            else:
+                body[name] = value
+        return kept
+
+    @property
+    def api_base(self) -> str | None:
+        """`OpenAI`'s name for `base_url`."""
+        return self.base_url
+
+    @classmethod
+    def class_name(cls) -> str:
+        """Return the name under which the LLM is serialized."""
+        return "Interfaze_LLM"
+
+    @property
+    def metadata(self) -> LLMMetadata:
+        """The model's limits and abilities."""
+        info = model_info(self.model) or model_info(_SMALLEST_MODEL)
+        assert info
+        window = self.context_window or info.context_window
+        return LLMMetadata(
+            context_window=window,
+            num_output=self.max_tokens or min(_USUAL_OUTPUT, window // 4),
+            is_chat_model=True,
+            is_function_calling_model=self.is_function_calling_model,
+            model_name=self.model,
+        )
