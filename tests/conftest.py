@@ -1,7 +1,9 @@
 import os
+import warnings
 
 import pytest
 from hypothesis import HealthCheck, settings
+from pydantic import PydanticDeprecationWarning
 
 settings.register_profile(
     "seeded",
@@ -23,6 +25,13 @@ def _no_outside_settings(request, monkeypatch):
         ours = name.startswith(("INTERFAZE_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "LC_OUTPUT"))
         if ours or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def quiet_agents():
+    """LlamaIndex's agents call deprecated code."""
+    warnings.simplefilter("ignore", PydanticDeprecationWarning)
+    warnings.filterwarnings("ignore", "is_running called from within a step")
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
 import functools
-import warnings
 
 import pytest
 from llama_index.core import Document, MockEmbedding, Settings, SummaryIndex, VectorStoreIndex
 from llama_index.core.memory import Memory
 from llama_index.llms.interfaze import Interfaze
-from pydantic import PydanticDeprecationWarning
 from sqlalchemy import NullPool
 from sqlalchemy.ext.asyncio import create_async_engine
 
@@ -13,9 +11,8 @@ LEASE = "Clause 4. The rent is 950. <task>ocr</task> <think>a note</think>"
 
 
 @pytest.fixture(autouse=True)
-def _agents_use_deprecated_code():
-    warnings.simplefilter("ignore", PydanticDeprecationWarning)
-    warnings.filterwarnings("ignore", "is_running called from within a step")
+def _quiet(quiet_agents):
+    pass
 
 
 @pytest.fixture
