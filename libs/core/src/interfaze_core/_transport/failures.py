@@ -7,6 +7,7 @@ from typing import Any
 from .. import _errors as errors
 from .. import _json
 from . import http
+from .error_pages import KEPT_BYTES
 
 _BY_STATUS: dict[int, type[errors.APIStatusError]] = {
     400: errors.BadRequestError,
@@ -33,7 +34,6 @@ _OVERFLOW = re.compile(
 _CALLERS_FAULT = ("invalid_request_error", "validation_error", "permission_error")
 _SHORTEST_SECRET = 8
 _PREVIEW = 200
-_KEPT_BYTES = 64 * 1024
 
 
 class Failures:
@@ -47,7 +47,7 @@ class Failures:
     def from_status(self, response: Any) -> errors.APIError:
         """Make the error for a response with an error status."""
         status = response.status_code
-        content = self._redact(response.content[:_KEPT_BYTES])
+        content = self._redact(response.content[:KEPT_BYTES])
         body = _error_body(content)
         text = f"Error code: {status} - {_message(body)}"
         if status in (400, 413, 422) and _is_overflow(body):
@@ -64,7 +64,7 @@ class Failures:
 
     def from_error_frame(self, response: Any, data: bytes, reply_id: str | None) -> errors.APIError:
         """Make the error for a failure that the service reported under HTTP 200."""
-        content = self._redact(data[:_KEPT_BYTES])
+        content = self._redact(data[:KEPT_BYTES])
         body = _error_body(content)
         kind = errors.ContextOverflowError if _is_overflow(body) else errors.APIError
         error = self._make(kind, f"Interfaze failed: {_message(body)}", response, content, body)
@@ -78,7 +78,7 @@ class Failures:
 
     def invalid(self, response: Any, problem: str, data: bytes) -> errors.APIError:
         """Make the error for a response that cannot be read."""
-        content = self._redact(data[:_KEPT_BYTES])
+        content = self._redact(data[:KEPT_BYTES])
         start = content[:_PREVIEW].decode(errors="replace")
         text = f"The response (HTTP {response.status_code}) cannot be read: {problem}. "
         text += f"It begins: {start!r}" if start else "Its body is empty."

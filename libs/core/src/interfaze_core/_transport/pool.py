@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import openai
 
+from . import error_pages
 from .lifetime import Closer, close_with_loop
 from .sdk import async_sdk, sync_sdk
 
@@ -33,7 +34,7 @@ class Pool:
         """Return the client for sync calls."""
         with self._lock:
             if self._sync is None:
-                http_client = openai.DefaultHttpxClient(**self._arguments())
+                http_client = openai.DefaultHttpxClient(**self._arguments(error_pages.cut))
                 weakref.finalize(self, http_client.close)
                 self._sync = sync_sdk(http_client)
             return self._sync
@@ -42,7 +43,7 @@ class Pool:
         """Return the running loop's client. A connection works only in the loop that made it."""
         loop = asyncio.get_running_loop()
         if (entry := self._by_loop.get(loop)) is None:
-            sdk = async_sdk(openai.DefaultAsyncHttpxClient(**self._arguments()))
+            sdk = async_sdk(openai.DefaultAsyncHttpxClient(**self._arguments(error_pages.acut)))
             entry = _LoopClient(sdk, await close_with_loop(sdk))
             with self._lock:
                 still_open = {k: v for k, v in self._by_loop.items() if not k.is_closed()}
@@ -65,10 +66,14 @@ class Pool:
         if entry:
             await entry.closer.aclose()
 
-    def _arguments(self) -> dict[str, Any]:
+    def _arguments(self, on_response: Any) -> dict[str, Any]:
         # A pool serves many keys, so no cookie may pass from one call to the next.
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-        return {"cookies": no_cookies, "proxy": self._proxy}
+        return {
+            "cookies": no_cookies,
+            "proxy": self._proxy,
+            "event_hooks": {"response": [on_response]},
+        }
 
 
 @functools.lru_cache(maxsize=16)

@@ -1,0 +1,47 @@
+"""Response hooks that cut an error's body short. The SDK would read it whole, however long."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+from . import http
+
+KEPT_BYTES = 64 * 1024
+
+
+def cut(response: Any) -> None:
+    """Keep only the start of the body, unless the request succeeded."""
+    if not response.is_success:
+        response.stream = _Start(response.stream)
+
+
+async def acut(response: Any) -> None:
+    """Do as `cut`, for an async client."""
+    cut(response)
+
+
+class _Start(http.library.SyncByteStream, http.library.AsyncByteStream):  # type: ignore[misc]
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self._size = 0
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self._stream:
+            yield chunk
+            if self._is_enough_with(chunk):
+                return
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._stream:
+            yield chunk
+            if self._is_enough_with(chunk):
+                return
+
+    def close(self) -> None:
+        self._stream.close()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+    def _is_enough_with(self, chunk: bytes) -> bool:
+        self._size += len(chunk)
+        return self._size > KEPT_BYTES

@@ -1,0 +1,149 @@
+import asyncio
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from interfaze_core.testing import FakeRaw
+from tests.support.both import done, entered, first
+from tests.support.callers import CALLERS
+from tests.support.wire import DONE, text, whole
+
+STALLS = FakeRaw([text("a"), DONE], frame_delay=600)
+
+
+@pytest.fixture
+async def pool_of_one(new_caller):
+    limits = httpx.Limits(max_connections=1)
+    with httpx.Client(limits=limits) as sync:
+        async with httpx.AsyncClient(limits=limits) as asynchronous:
+            yield new_caller(http_client=sync, http_async_client=asynchronous, timeout=20)
+
+
+async def test_twenty_streams_use_one_connection(either, call):
+    for _ in range(20):
+        await call()
+    assert len({request.connection for request in either.requests}) == 1
+
+
+async def test_a_consumer_that_breaks_releases_the_connection(fake, pool_of_one):
+    fake.script(STALLS, "next")
+    await first(await done(pool_of_one.pieces()))
+    assert (await pool_of_one()).text == "next"
+
+
+async def test_a_consumer_that_raises_releases_the_connection(fake, pool_of_one):
+    fake.script(STALLS, "next")
+
+    async def consume():
+        if pool_of_one.is_async:
+            async for _ in await done(pool_of_one.pieces()):
+                raise KeyError
+        for _ in pool_of_one.pieces():
+            raise KeyError
+
+    with pytest.raises(KeyError) as kept:
+        await consume()
+    assert (await pool_of_one()).text == "next"
+    assert kept.traceback
+
+
+@pytest.mark.parametrize("name", CALLERS)
+async def test_a_cancelled_consumer_releases_the_connection(fake, name, stream):
+    fake.script(STALLS, "next")
+    async with httpx.AsyncClient(limits=httpx.Limits(max_connections=1)) as http_client:
+        call = CALLERS[name](True, http_async_client=http_client, timeout=20)
+        task = asyncio.create_task(call(stream=stream))
+        while not fake.requests:
+            await asyncio.sleep(0.05)
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        assert (await call()).text == "next"
+
+
+async def test_leaving_the_clients_block_releases_the_connection(fake):
+    fake.script(STALLS, "next", STALLS, "next")
+    limits = httpx.Limits(max_connections=1)
+    with httpx.Client(limits=limits) as sync:
+        async with httpx.AsyncClient(limits=limits) as asynchronous:
+            for is_async in (False, True):
+                call = CALLERS["client"](
+                    is_async, http_client=sync, http_async_client=asynchronous, timeout=20
+                )
+                async with entered(call.pieces()) as kept:
+                    await first(kept)
+                assert ((await call()).text, kept.text) == ("next", "a")
+
+
+def test_one_object_in_many_threads_and_loops(fake, call):
+    fake.script(lambda request: request.text)
+    words = [f"word{number}" for number in range(40)]
+    with ThreadPoolExecutor(8) as threads:
+        assert [o.text for o in threads.map(lambda word: asyncio.run(call(word)), words)] == words
+
+
+PROGRAM = """
+import asyncio, gc, os
+from tests.support.callers import CALLERS
+
+for make in CALLERS.values():
+    asyncio.run(make(False)())
+    call = make(True)
+    for _ in range(2):
+        asyncio.run(call())
+        loop = asyncio.new_event_loop()
+        loop.run_until_complete(call())
+        loop.close()
+    gc.collect()
+print("done")
+"""
+
+
+def test_several_loops_leave_no_warning_at_exit(fake, pytestconfig):
+    command = [sys.executable, "-W", "error::ResourceWarning", "-c", PROGRAM]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=pytestconfig.rootpath)
+    assert (result.stdout, result.stderr) == ("done\n", "")
+
+
+async def test_openais_variables_have_no_effect(fake, new_caller, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "leak")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{fake.base_url}/leak")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer leak\nX-Team: leak")
+    with httpx.Client() as sync:
+        async with httpx.AsyncClient() as asynchronous:
+            # With clients of its own, the SDK is sure to be set up under these variables.
+            clients = {"http_client": sync, "http_async_client": asynchronous}
+            callers = [new_caller(**clients), new_caller(keyless=True, **clients)]
+            monkeypatch.setattr(os, "putenv", lambda *_: pytest.fail("the environment was changed"))
+            monkeypatch.setattr(os, "unsetenv", os.putenv)
+            for call in callers:
+                await call()
+            monkeypatch.undo()
+    assert "leak" not in repr(fake.requests)
+    assert [r.headers.get("authorization") for r in fake.requests] == [
+        "Bearer fake-interfaze-key",
+        None,
+    ]
+
+
+async def test_untidy_settings_are_accepted(fake, new_caller):
+    fake.api_key = "key"
+    await new_caller(api_key="key\n", base_url=fake.base_url + "/", task="OCR", guard="s1")()
+    (request,) = fake.requests
+    assert (request.path, request.system) == (
+        "/v1/chat/completions",
+        "<task>ocr</task>\n<guard>S1</guard>",
+    )
+
+
+async def test_no_cookie_passes_from_one_call_to_the_next(fake, call):
+    body = whole("a").body
+    fake.script(FakeRaw(body, headers={"Set-Cookie": "session=1"}))
+    await call()
+    await call()
+    assert "cookie" not in fake.requests[1].headers
