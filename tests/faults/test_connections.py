@@ -57,7 +57,7 @@ async def test_a_cancelled_consumer_releases_the_connection(fake, name, stream):
     async with httpx.AsyncClient(limits=httpx.Limits(max_connections=1)) as http_client:
         call = CALLERS[name](True, http_async_client=http_client, timeout=20)
         task = asyncio.create_task(call(stream=stream))
-        while not fake.requests:
+        while not fake.requests:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         task.cancel()
         with pytest.raises(asyncio.CancelledError):
