@@ -1,5 +1,6 @@
 """Reading JSON from the service: fast, and safe to store or send on."""
 
+import gc
 import json
 from typing import Any
 
@@ -7,6 +8,7 @@ import jiter
 
 # Deeper values would raise RecursionError in whatever compares, pickles or dumps them later.
 _MAX_DEPTH = 300
+_LARGE = 256 * 1024
 
 
 def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
@@ -16,7 +18,7 @@ def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
     split over two frames of a stream.
     """
     try:
-        return jiter.from_json(raw.encode() if isinstance(raw, str) else raw, cache_mode="keys")
+        return _parse(raw.encode() if isinstance(raw, str) else raw)
     except ValueError:
         pass  # jiter also refuses lone surrogates, and nesting beyond about 200.
     try:
@@ -28,6 +30,19 @@ def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
     if isinstance(value, dict) and keep_surrogates_in in value:
         cleaned[keep_surrogates_in] = value[keep_surrogates_in]
     return cleaned
+
+
+def _parse(data: bytes) -> Any:
+    # A large value would set off several collections of the whole heap, which doubles the time.
+    # They could free nothing of it, and no other thread runs meanwhile, so the collector waits.
+    pause = len(data) > _LARGE and gc.isenabled()
+    if pause:
+        gc.disable()
+    try:
+        return jiter.from_json(data, cache_mode="keys")
+    finally:
+        if pause:
+            gc.enable()
 
 
 def well_formed(text: str) -> str:

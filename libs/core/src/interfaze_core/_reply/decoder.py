@@ -59,37 +59,26 @@ class ReplyDecoder:
         self._text: list[str] = []
         self._metadata: dict[str, Any] = {}
         self._usage: Any = None
+        self._last_envelope: dict[str, Any] = {}
 
     def feed(self, frame: dict[str, Any]) -> list[Event]:
         """Take a stream's chunk, or a whole completion."""
-        self._metadata |= {
-            key: value
-            for key, kind in _METADATA_TYPES.items()
-            if (value := frame.get(key)) not in (None, "") and isinstance(value, kind)
-        }
-        self._usage = frame.get("usage") or self._usage
-        events = self._extras.read_fields(frame)
-
+        events = self._read_envelope({**frame, "choices": None})
         choices = _expect(frame.get("choices"), list, "choices")
         choice = _expect(choices[0], dict, "a choice") if choices else None
         if not choice:
             return events
-        whole = not choice.get("delta") and "message" in choice
+        whole = "message" in choice and not choice.get("delta")
         delta = _expect(choice.get("message" if whole else "delta"), dict, "the message") or {}
         if content := _expect(delta.get("content"), str, "content"):
             self.pieces_read += 1
             events += self._read_content(self._joiner.feed(content))
-        for fragment in _expect(delta.get("tool_calls"), list, "tool_calls") or ():
-            self.pieces_read += 1
-            if _expect(fragment, dict, "a tool call") and not self._cutter.stopped:
-                events += self._extras.release_reasoning()
-                events += self._tool_calls.feed(fragment, whole=whole)
-        if context := _expect(delta.get("interfaze_context"), list, "interfaze_context"):
-            self._metadata["interfaze_context"] = without_surrogates(context)
-        reason = _expect(choice.get("finish_reason"), str, "finish_reason")
-        # A second finish frame must not hide that the reply was cut or has calls.
-        if reason and self.finish_reason in (None, "stop"):
-            self.finish_reason = well_formed(reason)
+        if "tool_calls" in delta:
+            events += self._read_calls(_expect(delta["tool_calls"], list, "tool_calls"), whole)
+        if "interfaze_context" in delta:
+            self._read_context(_expect(delta["interfaze_context"], list, "interfaze_context"))
+        if (reason := choice.get("finish_reason")) is not None:
+            self._read_finish_reason(_expect(reason, str, "finish_reason"))
         return events
 
     def flush(self, *, interrupted: bool = False) -> list[Event]:
@@ -123,6 +112,34 @@ class ReplyDecoder:
             usage=read_usage(self._usage),
             **self._metadata,
         )
+
+    def _read_envelope(self, envelope: dict[str, Any]) -> list[Event]:
+        if envelope == self._last_envelope:  # As on nearly every frame of a stream.
+            return []
+        self._last_envelope = envelope
+        for key, kind in _METADATA_TYPES.items():
+            if (value := envelope.get(key)) not in (None, "") and isinstance(value, kind):
+                self._metadata[key] = value
+        self._usage = envelope.get("usage") or self._usage
+        return self._extras.read_fields(envelope)
+
+    def _read_calls(self, fragments: list[Any] | None, whole: bool) -> list[Event]:
+        events: list[Event] = []
+        for fragment in fragments or ():
+            self.pieces_read += 1
+            if _expect(fragment, dict, "a tool call") and not self._cutter.stopped:
+                events += self._extras.release_reasoning()
+                events += self._tool_calls.feed(fragment, whole=whole)
+        return events
+
+    def _read_context(self, context: list[Any] | None) -> None:
+        if context:
+            self._metadata["interfaze_context"] = without_surrogates(context)
+
+    def _read_finish_reason(self, reason: str) -> None:
+        # A second finish frame must not hide that the reply was cut or has calls.
+        if reason and self.finish_reason in (None, "stop"):
+            self.finish_reason = well_formed(reason)
 
     def _read_content(self, content: str) -> list[Event]:
         return self._route(self._tags.feed(content) if self._tags else [TextDelta(content)])

@@ -1,14 +1,9 @@
 """Reads server-sent events from bytes."""
 
 import codecs
-from typing import NamedTuple
 
-
-class Record(NamedTuple):
-    """One event that has data."""
-
-    event: bytes
-    data: bytes
+Record = tuple[bytes, bytes]
+"""An event's name and its data."""
 
 
 class SSEReader:
@@ -50,7 +45,7 @@ class SSEReader:
                     self._event = value.strip()
                 continue
             if data := b"\n".join(self._data).strip():
-                records.append(Record(self._event, data))
+                records.append((self._event, data))
             self._event = b""
             self._data.clear()
         return records

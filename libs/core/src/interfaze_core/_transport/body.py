@@ -6,10 +6,11 @@ from typing import Any
 
 from .. import _json
 from .._errors import APIError
-from .._reply.sse import Record, SSEReader
+from .._reply.sse import SSEReader
 from .failures import Failures
 
 _START = 1024
+_HEARTBEATS = {b"ping", b"heartbeat", b"keep-alive", b"keepalive"}
 
 
 class BodyReader:
@@ -45,8 +46,9 @@ class BodyReader:
         if not self.is_event_stream:
             self._whole.append(chunk)
             return
-        for record in self._sse.feed(chunk):
-            yield from self._frames(record)
+        for event, data in self._sse.feed(chunk):
+            if frame := self._frame(event, data):
+                yield frame
 
     def flush(self) -> Iterator[dict[str, Any]]:
         """Yield what is left, now that the body has ended."""
@@ -58,22 +60,22 @@ class BodyReader:
                 raise self.invalid("it holds no message")
             yield frame
             return
-        for record in self._sse.flush():
+        for event, data in self._sse.flush():
             # A frame that was cut off shows as a missing finish reason.
-            if record.event == b"error" or _is_json(record.data):
-                yield from self._frames(record)
+            if (event == b"error" or _is_json(data)) and (last := self._frame(event, data)):
+                yield last
 
     def invalid(self, problem: str) -> APIError:
         """Make the error for this body."""
         return self._failures.invalid(self._response, problem, self._start)
 
-    def _frames(self, record: Record) -> Iterator[dict[str, Any]]:
-        if self.saw_done or record.data == b"[DONE]":
+    def _frame(self, event: bytes, data: bytes) -> dict[str, Any] | None:
+        if self.saw_done or data == b"[DONE]":
             self.saw_done = True
-        elif record.event == b"error":
-            raise self._failures.from_error_frame(self._response, record.data, self._reply_id)
-        elif record.event not in (b"ping", b"heartbeat", b"keep-alive", b"keepalive"):
-            yield self._parse(record.data)
+            return None
+        if event == b"error":
+            raise self._failures.from_error_frame(self._response, data, self._reply_id)
+        return None if event in _HEARTBEATS else self._parse(data)
 
     def _parse(self, data: bytes) -> dict[str, Any]:
         try:

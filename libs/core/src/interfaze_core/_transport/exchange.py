@@ -84,7 +84,8 @@ class Exchange:
         """Take the next read."""
         assert self._body
         pieces = self._decoder.pieces_read
-        yield from self._decode(self._body.feed(chunk))
+        for frame in self._body.feed(chunk):
+            yield self._decode(frame)
         if self._longest_silence is None:
             return
         # The clock restarts after the caller has had the events, so its own time does not count.
@@ -96,7 +97,8 @@ class Exchange:
     def end(self) -> Iterator[Decoded]:
         """End the response. If the call is not `done` then, another request is due."""
         assert self._body
-        yield from self._decode(self._body.flush())
+        for frame in self._body.flush():
+            yield self._decode(frame)
         if self._body.is_event_stream and self._decoder.finish_reason is None:
             if not (self._saw_frame or self._body.saw_done or self._is_labelled_as_stream()):
                 raise self._body.invalid("it is neither JSON nor an event stream")
@@ -146,10 +148,9 @@ class Exchange:
     def _is_labelled_as_stream(self) -> bool:
         return "text/event-stream" in self.response.headers.get("content-type", "")
 
-    def _decode(self, frames: Iterator[dict[str, Any]]) -> Iterator[Decoded]:
-        for frame in frames:
-            self._saw_frame = True
-            yield Decoded(frame, self._pass(self._decoder.feed(frame)))
+    def _decode(self, frame: dict[str, Any]) -> Decoded:
+        self._saw_frame = True
+        return Decoded(frame, self._pass(self._decoder.feed(frame)))
 
     def _pass(self, events: list[Event]) -> list[Event]:
         if self._required:

@@ -111,7 +111,8 @@ class MessageBuilder:
 
 def _chunk(content: str = "", **fields: Any) -> ChatGenerationChunk:
     fields.setdefault("response_metadata", {"model_provider": PROVIDER})
-    return ChatGenerationChunk(message=AIMessageChunk(content=content, **fields))
+    # By default each chunk draws a random id, which LangChain then replaces with the run's.
+    return ChatGenerationChunk(message=AIMessageChunk(content=content, id=None, **fields))
 
 
 def _closing_kwargs(reply: Reply) -> dict[str, Any]:
