@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-install test-live lint format typecheck build constraints
+.PHONY: help demo test test-install test-openai2 test-live soak bench lint format typecheck build constraints
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -19,9 +19,18 @@ test: $(VENV)/.ready ## Run the tests against the local stand-in
 test-install: build ## Install each adapter alone, from wheels and from git, and call it
 	PYTHON=$(PYTHON) UV=$(UV) tests/project/install.sh
 
+test-openai2: .venv-openai2/.ready ## Run the tests on the oldest openai that we support
+	.venv-openai2/bin/pytest $(ARGS)
+
 test-live: $(VENV)/.ready ## Run a few billed calls against the service (needs INTERFAZE_API_KEY)
 	@test -n "$$INTERFAZE_API_KEY" || { echo "Set INTERFAZE_API_KEY to run the live tests."; exit 1; }
 	$(BIN)/pytest -o addopts=--import-mode=importlib -m live tests/live $(ARGS)
+
+soak: $(VENV)/.ready ## Make 10,000 calls, 500 at a time, one in five with a fault
+	$(BIN)/python -m tests.soak $(ARGS)
+
+bench: .venv-bench/.ready .venv-vendor/.ready ## Measure CPU and memory beside the peers
+	@.venv-bench/bin/python -m benchmarks --vendor-python .venv-vendor/bin/python $(ARGS)
 
 lint: $(VENV)/.ready ## Check all code with ruff
 	$(BIN)/ruff check .
@@ -43,10 +52,26 @@ constraints: | $(UV) ## Pin new dependencies in constraints.txt (ARGS=--upgrade 
 		--no-emit-package llama-index-interfaze --output-file constraints.txt $(ARGS)
 
 # Set-up is silent, so that the first line of `make demo` is the demo's own.
+# $(1) is what to install, and $(2) a pinned package to set free.
+define environment
+@$(UV) venv --quiet --allow-existing --python $(PYTHON) $(@D)
+@grep -v '^$(2)==' constraints.txt >$(@D)/constraints.txt
+@$(UV) pip install --quiet --python $(@D) --constraint $(@D)/constraints.txt $(1)
+@touch $@
+endef
+
 $(VENV)/.ready: $(PROJECTS) constraints.txt | $(UV)
-	@$(UV) venv --quiet --allow-existing --python $(PYTHON) $(VENV)
-	@$(UV) pip install --quiet --python $(VENV) --constraint constraints.txt --group dev
-	@touch $@
+	$(call environment,--group dev)
+
+.venv-openai2/.ready: $(PROJECTS) constraints.txt | $(UV)
+	$(call environment,--group dev openai==2.45.0,openai)
+
+.venv-bench/.ready: $(PROJECTS) constraints.txt | $(UV)
+	$(call environment,--group dev llama-index-llms-openai-like==0.8.1 matplotlib)
+
+# The vendor's package needs openai 2.
+.venv-vendor/.ready: constraints.txt | $(UV)
+	$(call environment,interfaze-langchain==1.0.0 interfaze==1.0.3 openai==2.54.0,openai)
 
 # Some distributions ship a Python with pip but without venv.
 .tools/bin/uv:

@@ -1,0 +1,1 @@
+"""Measures what our libraries and their peers cost the client."""
