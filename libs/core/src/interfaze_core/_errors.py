@@ -7,6 +7,7 @@ InterfazeError
 │   ├── APIStatusError         one subclass for each HTTP status
 │   ├── APIConnectionError     APITimeoutError, IncompleteStreamError
 │   └── InvalidResponseError
+├── SourceError                a loader could not load one of its sources
 └── ReplyError                 the call worked, but the reply is not what was asked for
     ├── GuardError, ToolCallError, TaskError
     └── StructuredOutputError  LengthFinishReasonError
@@ -155,6 +156,14 @@ class IncompleteStreamError(APIConnectionError):
 
 class InvalidResponseError(APIError, openai.APIResponseValidationError):
     """The response is not a chat completion, or is over `max_response_bytes`."""
+
+
+class SourceError(InterfazeError):
+    """A loader could not load one of its sources. `__cause__` is the error behind it."""
+
+    def __init__(self, message: str, *, source: str) -> None:
+        Exception.__init__(self, message)
+        self.source = source
 
 
 class ReplyError(InterfazeError):

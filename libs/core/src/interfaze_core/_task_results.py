@@ -7,16 +7,24 @@ from ._errors import TaskError
 from ._reply.events import Reply
 from ._service import task_of
 
+# How the service reports a search with no hits.
+_NO_HITS = "no results found"
 
-def task_results(task: str, reply: Reply) -> list[Any]:
-    """Return the result of each attempt that succeeded. With none, raise `TaskError`."""
+
+def task_results(task: str, reply: Reply, *, allow_empty: bool = False) -> list[Any]:
+    """Return the result of each attempt that succeeded. With none, raise `TaskError`.
+
+    With `allow_empty`, a tool that ran and found nothing gives an empty list.
+    """
     reply.raise_if_blocked()
     attempts = _attempts_in_text(task, reply.text) or [
         entry.get("result") for entry in reply.precontext if task_of(entry) == task
     ]
-    if results := [r for r in attempts if not _failure(r) and not _is_empty(r)]:
+    if results := [r for r in attempts if not failure_of(r) and not _is_empty(r)]:
         return results
-    if failures := [failure for result in attempts if (failure := _failure(result))]:
+    if allow_empty and attempts and all(map(_found_nothing, attempts)):
+        return []
+    if failures := [failure for result in attempts if (failure := failure_of(result))]:
         problem = f"failed: {'; '.join(dict.fromkeys(failures))}"
     elif attempts or not reply.text.strip():
         problem = "came back empty."
@@ -44,12 +52,19 @@ def _attempts_in_text(task: str, text: str) -> list[Any]:
     return [entry["result"] for entry in own or entries]
 
 
-def _failure(result: object) -> str | None:
+def failure_of(result: object) -> str | None:
+    """Return what a tool said, if its result is a failure."""
     if not isinstance(result, dict) or not (error := result.get("error")):
         return None
     if isinstance(error, dict):
         error = error.get("message", error)
     return f"{error} ({result['message']})" if result.get("message") else str(error)
+
+
+def _found_nothing(result: object) -> bool:
+    if failure := failure_of(result):
+        return failure.lower().startswith(_NO_HITS)
+    return result is not None
 
 
 def _is_empty(result: object) -> bool:

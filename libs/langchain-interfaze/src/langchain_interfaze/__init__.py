@@ -1,5 +1,29 @@
 """An independent LangChain and LangGraph integration for Interfaze."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ._chat.model import ChatInterfaze
 
-__all__ = ["ChatInterfaze"]
+__all__ = ["ChatInterfaze", "InterfazeLoader", "InterfazeSearchRetriever", "InterfazeToolkit"]
+
+# Imported on first use, so that a program that only chats starts no slower for them.
+_LAZY = {
+    "InterfazeLoader": "._documents.loader",
+    "InterfazeSearchRetriever": "._documents.retriever",
+    "InterfazeToolkit": "._documents.toolkit",
+}
+
+if TYPE_CHECKING:
+    from ._documents.loader import InterfazeLoader
+    from ._documents.retriever import InterfazeSearchRetriever
+    from ._documents.toolkit import InterfazeToolkit
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -6,16 +6,21 @@ A task has no arguments of its own, so everything is asked for in the user's mes
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Coroutine, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from .._call import Call
 from .._errors import InvalidInputError
 from .._media.attachment import Attachment
 from .._media.source import Source, is_url
+from .._settings import Settings
 from .._task_results import task_results
 from .operation import Backend, Operation
 
 ResultT = TypeVar("ResultT")
 Content = list[str | Attachment] | str
+
+WITH_SPEAKERS = "Write down what is said in this recording, with times, and label each speaker."
 
 
 class _Tasks(ABC, Generic[ResultT]):
@@ -24,24 +29,25 @@ class _Tasks(ABC, Generic[ResultT]):
     A source is a URL, a `Path`, bytes or a data URI. `options` are those of a chat call.
     """
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-
     def ocr(
-        self, source: Source, *, prompt: str = "Read all the text in this file.", **options: Any
+        self,
+        source: Source | Attachment,
+        *,
+        prompt: str = "Read all the text in this file.",
+        **options: Any,
     ) -> ResultT:
         """Read the text in an image or a document, with boxes."""
-        return self._run("ocr", [prompt, Attachment("file", source)], options)
+        return self._run("ocr", [prompt, _file(source)], options)
 
     def transcribe(
         self,
-        source: Source,
+        source: Source | Attachment,
         *,
         prompt: str = "Write down what is said in this recording.",
         **options: Any,
     ) -> ResultT:
         """Transcribe speech. Ask for speakers or word times in `prompt`."""
-        return self._run("speech_to_text", [prompt, Attachment("file", source)], options)
+        return self._run("speech_to_text", [prompt, _file(source)], options)
 
     def web_search(self, query: str, **options: Any) -> ResultT:
         """Search the web."""
@@ -53,7 +59,9 @@ class _Tasks(ABC, Generic[ResultT]):
         """Scrape a page. Name the fields that you want in `prompt`."""
         if not is_url(str(url)):
             raise InvalidInputError(f"Only an http(s) URL can be scraped, not {str(url)[:80]!r}.")
-        return self._run("scraper", f"{prompt}\n{url}", options)
+        # The service finds the URL in the text, where a space would end it.
+        address = str(url).strip().replace(" ", "%20")
+        return self._run("scraper", f"{prompt}\n{address}", options)
 
     def translate(self, text: str, *, to: str, **options: Any) -> ResultT:
         """Translate text into a language, given by name or ISO 639-1 code."""
@@ -64,13 +72,13 @@ class _Tasks(ABC, Generic[ResultT]):
         self, source: Source, *, prompt: str = "Find every object in this image.", **options: Any
     ) -> ResultT:
         """Find objects in an image or a PDF."""
-        return self._run("object_detection", [prompt, Attachment("file", source)], options)
+        return self._run("object_detection", [prompt, _file(source)], options)
 
     def gui_detection(
         self, source: Source, *, prompt: str = "Find every element on this screen.", **options: Any
     ) -> ResultT:
         """Find the elements in a screenshot."""
-        return self._run("gui_detection", [prompt, Attachment("file", source)], options)
+        return self._run("gui_detection", [prompt, _file(source)], options)
 
     def forecast(
         self, source: Source, *, periods: int = 10, unit: str = "days", **options: Any
@@ -79,7 +87,7 @@ class _Tasks(ABC, Generic[ResultT]):
         if periods < 1:
             raise InvalidInputError(f"periods must be 1 or more, not {periods}.")
         request = f"Forecast the next {periods} {unit} of the series in this file."
-        return self._run("forecast", [request, Attachment("file", source)], options)
+        return self._run("forecast", [request, _file(source)], options)
 
     def classify(self, source: Source, *, labels: Sequence[str], **options: Any) -> ResultT:
         """Choose a label for a file, or for a string that is not a URL or a data URI."""
@@ -90,28 +98,66 @@ class _Tasks(ABC, Generic[ResultT]):
             return self._run(
                 "classification", f"{request}\n\n{_not_blank('source', source)}", options
             )
-        return self._run("classification", [request, Attachment("file", source)], options)
+        return self._run("classification", [request, _file(source)], options)
 
     @abstractmethod
     def _run(self, task: str, content: Content, options: dict[str, Any]) -> ResultT: ...
 
+
+class _ClientTasks(_Tasks[ResultT]):
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
     def _operation(self, task: str, content: Content, options: dict[str, Any]) -> Operation:
-        messages = [{"role": "user", "content": content}]
-        return Operation(self._backend, "create", messages, {**options, "task": task})
+        return Operation(self._backend, "create", _messages(content), {**options, "task": task})
 
 
-class Tasks(_Tasks[Any]):
+class Tasks(_ClientTasks[Any]):
     """Runs tasks."""
 
     def _run(self, task: str, content: Content, options: dict[str, Any]) -> Any:
         return task_results(task, self._operation(task, content, options).reply())[0]
 
 
-class AsyncTasks(_Tasks[Coroutine[Any, Any, Any]]):
+class AsyncTasks(_ClientTasks[Coroutine[Any, Any, Any]]):
     """Runs tasks. Each method returns a coroutine."""
 
     async def _run(self, task: str, content: Content, options: dict[str, Any]) -> Any:
         return task_results(task, await self._operation(task, content, options).areply())[0]
+
+
+@dataclass(frozen=True, slots=True)
+class TaskCall:
+    """A task that has been checked and built. One that finds nothing has no results."""
+
+    task: str
+    call: Call
+
+    def results(self) -> list[Any]:
+        """Run it, and return the result of each attempt that succeeded."""
+        return task_results(self.task, self.call.reply(), allow_empty=True)
+
+    async def aresults(self) -> list[Any]:
+        """Run it, and return the result of each attempt that succeeded."""
+        return task_results(self.task, await self.call.areply(), allow_empty=True)
+
+
+class TaskCalls(_Tasks[TaskCall]):
+    """Builds tasks for the loaders, retrievers and tools, which have settings but no client."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def _run(self, task: str, content: Content, options: dict[str, Any]) -> TaskCall:
+        return TaskCall(task, Call(self._settings, _messages(content), {**options, "task": task}))
+
+
+def _messages(content: Content) -> list[dict[str, Any]]:
+    return [{"role": "user", "content": content}]
+
+
+def _file(source: Source | Attachment) -> Attachment:
+    return source if isinstance(source, Attachment) else Attachment("file", source)
 
 
 def _not_blank(name: str, text: str) -> str:

@@ -1,0 +1,22 @@
+"""Loading, web search and agent tools, with no framework.
+
+The LangChain and LlamaIndex classes are thin layers over these, and another integration can be too.
+"""
+
+from ._loader import Loader, LoadWarning
+from ._passages import Passage
+from ._search import WebSearch
+from ._sources import FILE_SUFFIXES, Sources
+from ._tools import Tool, Toolbox, ToolResult
+
+__all__ = [
+    "FILE_SUFFIXES",
+    "LoadWarning",
+    "Loader",
+    "Passage",
+    "Sources",
+    "Tool",
+    "ToolResult",
+    "Toolbox",
+    "WebSearch",
+]

@@ -1,0 +1,68 @@
+"""A task's results as the compact text that an agent's model reads."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..results import Detections, Forecast, Translation
+from . import _passages
+from ._search import distinct_hits
+
+_PASSAGE_SECONDS = 30
+# So that one long page does not crowd out the other hits.
+_HIT_CHARS = 1000
+
+
+def cut(text: str, limit: int) -> str:
+    """Return at most `limit` characters, with a mark at the end if some were left out."""
+    if len(text) <= limit:
+        return text
+    mark = f"\n[Cut here. The whole text has {len(text):,} characters.]"
+    return text[: limit - len(mark)] + mark
+
+
+def pages(results: list[Any]) -> Iterator[str]:
+    """Yield each page under its number, after a note on missing ones."""
+    ocr = _passages.merged(results)
+    if missing := _passages.missing_pages(ocr):
+        yield f"[{missing}]"
+    for piece in _passages.page_pieces(ocr):
+        label = piece.details.get("page_label")
+        yield f"[Page {label}]\n{piece.text}" if label else piece.text
+
+
+def speech(results: list[Any]) -> Iterator[str]:
+    """Yield each passage under its times."""
+    for piece in _passages.speech_pieces(results, _PASSAGE_SECONDS):
+        start, end = piece.details["start_seconds"], piece.details["end_seconds"]
+        yield piece.text if start is None else f"[{start:g}-{end:g} s]\n{piece.text}"
+
+
+def hits(results: list[Any]) -> Iterator[str]:
+    """Yield each hit with its URL, for the model to cite or scrape."""
+    for rank, hit in enumerate(distinct_hits(results), 1):
+        yield f"{rank}. {hit.title}\n{hit.url}\n{cut(hit.text, _HIT_CHARS)}"
+
+
+def web_page(results: list[Any]) -> Iterator[str]:
+    """Yield a page's title and text."""
+    for piece in _passages.web_pieces(results):
+        yield from filter(None, (piece.details["title"], piece.text))
+
+
+def translations(results: list[Any]) -> Iterator[str]:
+    """Yield each translation."""
+    yield from dict.fromkeys(Translation(result).text for result in results)
+
+
+def objects(results: list[Any]) -> Iterator[str]:
+    """Yield each object with its place."""
+    for found in (found for result in results for found in Detections(result).objects):
+        says = f' "{found.text}"' if found.text else ""
+        box = " from ({:g}, {:g}) to ({:g}, {:g})".format(*found.box.rect) if found.box else ""
+        yield found.label + says + box + (f" on page {found.page}" if found.page else "")
+
+
+def predictions(results: list[Any]) -> Iterator[str]:
+    """Yield each point of a forecast."""
+    for point in (point for result in results for point in Forecast(result).predictions):
+        yield f"{point.date}: {point.value}"

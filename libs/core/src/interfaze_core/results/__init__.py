@@ -1,0 +1,40 @@
+"""Typed views over what the service's built-in tools return.
+
+A view wraps a plain JSON value, keeps it as `raw`, and reads it only when asked. A missing or
+malformed field is `None` or empty, never an error.
+"""
+
+from ._collect import Results, get_results, web_sources
+from ._detections import Detection, Detections
+from ._geometry import Box
+from ._ocr import Line, Match, OcrResult, Page, Word
+from ._texts import (
+    Forecast,
+    Prediction,
+    ScrapedPage,
+    SearchHit,
+    Segment,
+    Transcript,
+    Translation,
+)
+
+__all__ = [
+    "Box",
+    "Detection",
+    "Detections",
+    "Forecast",
+    "Line",
+    "Match",
+    "OcrResult",
+    "Page",
+    "Prediction",
+    "Results",
+    "ScrapedPage",
+    "SearchHit",
+    "Segment",
+    "Transcript",
+    "Translation",
+    "Word",
+    "get_results",
+    "web_sources",
+]

@@ -1,0 +1,93 @@
+"""Draws boxes on an image. Pillow is optional, and is imported on first use."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
+
+from .._errors import InterfazeError, InvalidInputError
+from .._media.source import is_url
+from ._geometry import Box
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Picture: TypeAlias = "Image | str | os.PathLike[str] | bytes | IO[bytes]"
+
+NO_BOXES = "This result has no boxes to draw. Compact precontext and text files have none."
+_PLAIN = (0, 102, 221)
+_HIGHLIGHT = (230, 60, 0)
+
+
+class MissingPillowError(InterfazeError, ImportError):
+    """The optional dependency is not installed."""
+
+
+class Mark(NamedTuple):
+    """One box to draw."""
+
+    box: Box
+    label: str = ""
+    highlighted: bool = False
+
+
+def draw(picture: Picture, marks: Sequence[Mark], page_width: float | None) -> Image:
+    """Return a copy of the picture with the marks, scaled from a page of the given width."""
+    try:
+        from PIL import ImageDraw, ImageFont
+    except ImportError:
+        raise MissingPillowError(
+            "Drawing needs Pillow. Install it, or interfaze-core with the extra [draw]."
+        ) from None
+    image = _open(picture, page_width)
+    scale = image.width / page_width if page_width else 1
+    stroke = max(1, round(max(image.size) / 500))
+    font = ImageFont.load_default(max(12, 8 * stroke))
+    pen = ImageDraw.Draw(image, "RGBA")
+    for box, label, highlighted in marks:
+        corners = [(x * scale, y * scale) for x, y in box.corners]
+        colour = _HIGHLIGHT if highlighted else _PLAIN
+        if highlighted:
+            pen.polygon(corners, fill=(*colour, 60))
+        pen.line([*corners, corners[0]], fill=colour, width=stroke, joint="curve")
+        if label:
+            _, _, width, height = pen.textbbox((0, 0), label, font)
+            x = max(0, min(corners[0][0], image.width - width - 4))
+            y = max(0, corners[0][1] - height - 4)
+            pen.rectangle((x, y, x + width + 4, y + height + 4), fill=colour)
+            pen.text((x + 2, y + 1), label, fill="white", font=font)
+    return image
+
+
+def _open(picture: Picture, page_width: float | None) -> Image:
+    import PIL.Image
+
+    if isinstance(picture, PIL.Image.Image):
+        return _as_read(picture, page_width)
+    if isinstance(picture, str) and is_url(picture):
+        raise InvalidInputError("A URL is never downloaded. Give the image's path or bytes.")
+    if isinstance(picture, str | os.PathLike):
+        picture = Path(picture).expanduser()
+    try:
+        with PIL.Image.open(io.BytesIO(picture) if isinstance(picture, bytes) else picture) as file:
+            return _as_read(file, page_width)
+    except (OSError, ValueError, AttributeError, PIL.Image.DecompressionBombError) as error:
+        raise InvalidInputError(
+            f"The image cannot be opened: {error}. For a PDF, give a picture of the page."
+        ) from None
+
+
+def _as_read(image: Image, page_width: float | None) -> Image:
+    """Return an RGB copy, turned the way that the service saw it."""
+    import PIL.Image
+    import PIL.ImageOps
+
+    # A phone stores a photo on its side. The reported width shows if it was read that way.
+    upright = PIL.ImageOps.exif_transpose(image)
+    if upright.width != page_width == image.width:
+        upright = image
+    paper = PIL.Image.new("RGBA", upright.size, "white")
+    return PIL.Image.alpha_composite(paper, upright.convert("RGBA")).convert("RGB")

@@ -1,0 +1,56 @@
+"""Boxes, in each form that the service gives them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from ._view import field, number
+
+Point: TypeAlias = tuple[float, float]
+_CORNERS = ("top_left", "top_right", "bottom_right", "bottom_left")
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """A region in the pixels of its page, from the top left. It may be tilted."""
+
+    corners: tuple[Point, ...]
+    """Four `(x, y)` points, clockwise from the top left."""
+
+    @property
+    def rect(self) -> tuple[float, float, float, float]:
+        """The upright rectangle around it: left, top, right, bottom, as Pillow's `crop` takes."""
+        xs, ys = zip(*self.corners, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+
+def box_of(item: Any) -> Box | None:
+    """Return the box of a line, a word or a detection."""
+    bounds = field(item, "bounds") or item
+    corners = [_corner(bounds, name) for name in _CORNERS]
+    known = [corner for corner in corners if corner]
+    if len(known) == len(_CORNERS):
+        return Box(tuple(known))
+    size = point(field(bounds, "width"), field(bounds, "height"))
+    if corners[0] and not corners[2] and size:
+        known.append((corners[0][0] + size[0], corners[0][1] + size[1]))
+    return around(known) if len(known) > 1 else None
+
+
+def around(points: Iterable[Point]) -> Box:
+    """Return the upright box that holds some points."""
+    left, top, right, bottom = Box(tuple(points)).rect
+    return Box(((left, top), (right, top), (right, bottom), (left, bottom)))
+
+
+def point(x: Any, y: Any) -> Point | None:
+    """Return a point if both values are numbers."""
+    x, y = number(x), number(y)
+    return None if x is None or y is None else (x, y)
+
+
+def _corner(bounds: Any, name: str) -> Point | None:
+    nested = field(bounds, name)
+    return point(field(nested, "x"), field(nested, "y")) or point(
+        field(bounds, f"{name}_x"), field(bounds, f"{name}_y")
+    )

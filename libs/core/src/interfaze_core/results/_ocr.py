@@ -1,0 +1,200 @@
+"""What OCR read: pages, lines and words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from .._errors import InvalidInputError
+from . import _draw, _matching
+from ._geometry import Box, around, box_of
+from ._view import View, count, field, items, number, text_in, unique
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Word(View):
+    """One word."""
+
+    @property
+    def text(self) -> str:
+        """What it says."""
+        return text_in(self.raw)
+
+    @property
+    def box(self) -> Box | None:
+        """Where it stands on its page."""
+        return box_of(self.raw)
+
+    @property
+    def confidence(self) -> float | None:
+        """From 0 to 1."""
+        return number(field(self.raw, "confidence"))
+
+
+class Line(View):
+    """One line of text."""
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """Its words, in reading order."""
+        return [Word(word) for word in items(field(self.raw, "words"))]
+
+    @property
+    def text(self) -> str:
+        """What it says."""
+        return text_in(self.raw) or " ".join(word.text for word in self.words)
+
+    @property
+    def box(self) -> Box | None:
+        """Where it stands on its page."""
+        return box_of(self.raw)
+
+    @property
+    def confidence(self) -> float | None:
+        """The average over its words, from 0 to 1."""
+        return number(field(self.raw, "average_confidence"))
+
+
+@dataclass(frozen=True, repr=False)
+class Page(View):
+    """One page. Of a Word file, Lite gives each paragraph as a page with no number."""
+
+    number: int | None = None
+    """From 1. `None` if the result does not show which page this is."""
+    width: float | None = None
+    """In the pixels that its boxes use."""
+    height: float | None = None
+    """In the pixels that its boxes use."""
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """Its lines, in reading order. A text file and compact precontext have none."""
+        return [Line(line) for line in items(field(self.raw, "lines"))]
+
+    @property
+    def text(self) -> str:
+        """Its plain text."""
+        return text_in(self.raw) or "\n".join(line.text for line in self.lines)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A place where some text stands."""
+
+    text: str
+    """The whole words there, as OCR read them."""
+    page: int | None
+    """From 1, if known."""
+    box: Box | None
+    """Around those words, if the result has boxes."""
+    confidence: float | None
+    """That of the least certain word."""
+
+
+class OcrResult(View):
+    """The text of one image or document."""
+
+    @property
+    def text(self) -> str:
+        """All the text, which may be Markdown."""
+        return text_in(self.raw, "extracted_text") or "\n\n".join(page.text for page in self.pages)
+
+    @property
+    def total_pages(self) -> int | None:
+        """How many pages a PDF has, read or not."""
+        return count(field(self.raw, "total_pages"))
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        """The pages that were read. A blank one may be left out."""
+        sections = items(field(self.raw, "sections"))
+        if not any(Page(section).text.strip() for section in sections):
+            whole = text_in(self.raw, "extracted_text")
+            sections = [{"text": whole}] if whole.strip() else sections
+        total = self.total_pages or 1
+        numbered = any(count(field(section, "page")) for section in sections)
+        # Equal sections are repeats, unless they can be two like pages or two like paragraphs.
+        if numbered or (len(sections) != total and any(field(s, "lines") for s in sections)):
+            sections = unique(sections)
+        by_position = not numbered and len(sections) == total
+        return [
+            Page(
+                section,
+                position if by_position else count(field(section, "page")),
+                self._size(section, "width", inherited=True),
+                # The result's own height is the sum over all pages.
+                self._size(section, "height", inherited=len(sections) == total == 1),
+            )
+            for position, section in enumerate(sections, 1)
+        ]
+
+    def find(self, text: str) -> list[Match]:
+        """Return each place where a text stands, even across lines.
+
+        Case and spacing do not count. Only whole words and whole numbers match.
+        """
+        if not isinstance(text, str) or not text.strip():
+            raise InvalidInputError("The text to find must be a string that is not empty.")
+        pattern = _matching.pattern_for(text)
+        return [match for page in self.pages for match in _matches(pattern, page)]
+
+    def draw(
+        self, image: _draw.Picture, *, page: int | None = None, highlight: Iterable[Match] = ()
+    ) -> Image:
+        """Return a copy of an image with a box around each line. Needs Pillow.
+
+        Args:
+            image: The source, or a picture of one of its pages, at any size.
+            page: Which page it shows, if the result has several.
+            highlight: Places to fill in, from `find`.
+        """
+        shown = [found for found in self.pages if page in (None, found.number)]
+        if len(shown) > 1 or (page is not None and not shown):
+            numbers = [found.number for found in self.pages if found.number] or "not known"
+            raise InvalidInputError(f"Give page= for one page to draw. The numbers are {numbers}.")
+        only = shown[0] if shown else Page(None)
+        marks = [_draw.Mark(line.box) for line in only.lines if line.box]
+        marks += [
+            _draw.Mark(match.box, highlighted=True)
+            for match in highlight
+            if match.box and match.page == only.number
+        ]
+        if only.text and not marks:
+            raise InvalidInputError(_draw.NO_BOXES)
+        return _draw.draw(image, marks, only.width)
+
+    def _size(self, section: Any, key: str, *, inherited: bool) -> float | None:
+        overall = number(field(self.raw, key)) if inherited else None
+        return number(field(section, key)) or overall or None
+
+
+def _matches(pattern: re.Pattern[str], page: Page) -> list[Match]:
+    # From the finest boxes to none, as far as the result has them.
+    levels: list[Sequence[Word | Line]] = [
+        [piece for line in page.lines for piece in _finest(line)],
+        [Word(text) for text in page.text.split()],
+    ]
+    for pieces in levels:
+        if runs := list(_matching.runs(pattern, [piece.text for piece in pieces])):
+            return [_match(pieces[run], page) for run in runs]
+    return []
+
+
+def _finest(line: Line) -> Sequence[Word | Line]:
+    return line.words or [line]
+
+
+def _match(pieces: Sequence[Word | Line], page: Page) -> Match:
+    corners = [corner for piece in pieces if piece.box for corner in piece.box.corners]
+    scores = [piece.confidence for piece in pieces if piece.confidence is not None]
+    return Match(
+        " ".join(piece.text for piece in pieces),
+        page.number,
+        around(corners) if corners else None,
+        min(scores, default=None),
+    )

@@ -1,0 +1,66 @@
+"""The base of all views, and lenient readers for JSON whose shape is not promised."""
+
+import math
+import reprlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, repr=False)
+class View:
+    """A typed way to read one JSON value."""
+
+    raw: Any
+    """The value as the service sent it, with any fields that the view does not know."""
+
+    def __repr__(self) -> str:
+        # Shortened, since one OCR result can be megabytes.
+        return f"{type(self).__name__}({reprlib.repr(self.raw)})"
+
+
+def field(value: Any, key: str) -> Any:
+    """Return a field of what should be an object."""
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def items(value: Any) -> list[Any]:
+    """Return what should be a list. A lone value is a list of one."""
+    listed = value if isinstance(value, list) else [value]
+    return [item for item in listed if item is not None]
+
+
+def string(value: Any) -> str:
+    """Return what should be a string."""
+    return str(value) if isinstance(value, str | int | float) else ""
+
+
+def text_in(value: Any, key: str = "text") -> str:
+    """Return an object's text, or the value itself if a bare string stands for the object."""
+    return value if isinstance(value, str) else string(field(value, key))
+
+
+def number(value: Any) -> float | None:
+    """Return what should be a finite number."""
+    try:
+        parsed = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return parsed if math.isfinite(parsed) and not isinstance(value, bool) else None
+
+
+def count(value: Any) -> int | None:
+    """Return what should be a whole number from 1 up."""
+    parsed = number(value)
+    return int(parsed) if parsed and parsed >= 1 and parsed.is_integer() else None
+
+
+def unique(values: Iterable[T]) -> list[T]:
+    """Drop exact repeats of values that cannot be hashed."""
+    kept: list[T] = []
+    for value in values:
+        if value not in kept:
+            kept.append(value)
+    return kept

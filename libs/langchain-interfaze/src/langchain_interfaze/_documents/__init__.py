@@ -1,0 +1,1 @@
+"""The loader, the retriever and the toolkit."""

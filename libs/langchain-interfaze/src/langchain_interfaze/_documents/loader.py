@@ -1,0 +1,51 @@
+"""`InterfazeLoader`."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, closing
+from typing import Any, ClassVar
+
+from langchain_core.document_loaders import BaseLoader
+from langchain_core.documents import Document
+from pydantic import Field
+
+from interfaze_core.documents import Loader, Sources
+
+from .convert import to_document
+
+
+class InterfazeLoader(Loader, BaseLoader):
+    """Loads scans, recordings and web pages: a document for each page or passage of speech.
+
+    ```python
+    documents = InterfazeLoader("scans", cache_dir=".interfaze-cache").load()
+    ```
+
+    Args:
+        sources: Paths of files or folders, http(s) URLs, bytes or binary files: one or many.
+        options: The fields of `interfaze_core.documents.Loader`, which include all settings.
+    """
+
+    _live_fields: ClassVar[tuple[str, ...]] = (*Loader._live_fields, "sources")
+
+    sources: Any = Field(exclude=True, repr=False)
+    """What to load. It is kept out of logs, since a URL may be signed."""
+
+    fs: Any = Field(default=None, exclude=True, repr=False)
+    """An fsspec file system that holds the paths."""
+
+    def __init__(self, sources: Sources, **options: Any) -> None:
+        # Such as `Path.glob`, which would be empty on a second load.
+        used_up = isinstance(sources, Iterator) and not hasattr(sources, "read")
+        options["sources"] = list(sources) if used_up else sources  # type: ignore[arg-type]
+        super().__init__(**options)
+
+    def lazy_load(self) -> Iterator[Document]:
+        """Yield the documents, in the order of the sources."""
+        with closing(self.passages(self.sources, fs=self.fs)) as passages:
+            yield from map(to_document, passages)
+
+    async def alazy_load(self) -> AsyncIterator[Document]:
+        """Yield the documents, in the order of the sources."""
+        async with aclosing(self.apassages(self.sources, fs=self.fs)) as passages:
+            async for passage in passages:
+                yield to_document(passage)

@@ -1,0 +1,5 @@
+"""Interfaze as a LlamaIndex reader of scans, recordings and web pages."""
+
+from ._reader import InterfazeReader
+
+__all__ = ["InterfazeReader"]

@@ -1,0 +1,70 @@
+"""`InterfazeReader`."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from typing import Any, ClassVar
+
+from llama_index.core.readers.base import BasePydanticReader, BaseReader
+from llama_index.core.schema import Document
+
+from interfaze_core.documents import FILE_SUFFIXES, Loader, Passage, Sources
+
+# Metadata counts against the chunk size unless both the LLM and the embedding go without it.
+_FOR_CITING = ("source", "title", "page_label", "start_seconds", "end_seconds")
+_FOR_EMBEDDING = ("title",)
+
+
+class InterfazeReader(Loader, BasePydanticReader):
+    """Reads scans, recordings and web pages: a document for each page or passage of speech.
+
+    It takes the fields of `interfaze_core.documents.Loader`, which include all settings.
+
+    ```python
+    documents = InterfazeReader(cache_dir=".interfaze-cache").load_data("scans")
+    ```
+    """
+
+    _aliases: ClassVar[Mapping[str, str]] = {"api_base": "base_url"}
+
+    @classmethod
+    def class_name(cls) -> str:
+        """Return the name under which the reader is serialized."""
+        return "InterfazeReader"
+
+    def file_extractor(self) -> dict[str, BaseReader]:
+        """Return the suffix map for `SimpleDirectoryReader`. It covers files with no suffix too."""
+        return dict.fromkeys((*FILE_SUFFIXES, ""), self)
+
+    def lazy_load_data(
+        self, sources: Sources, *, extra_info: Mapping[str, Any] | None = None, fs: Any = None
+    ) -> Iterator[Document]:
+        """Yield the documents, in the order of the sources. `load_data` takes the same arguments.
+
+        Args:
+            sources: Paths of files or folders, http(s) URLs, bytes or binary files: one or many.
+            extra_info: More metadata for every document.
+            fs: An fsspec file system that holds the paths.
+        """
+        with closing(self.passages(sources, fs=fs)) as passages:
+            for passage in passages:
+                yield _to_document(passage, extra_info)
+
+    async def aload_data(
+        self, sources: Sources, *, extra_info: Mapping[str, Any] | None = None, fs: Any = None
+    ) -> list[Document]:
+        """Return the documents, in the order of the sources."""
+        return [_to_document(found, extra_info) async for found in self.apassages(sources, fs=fs)]
+
+    async def alazy_load_data(self, *args: Any, **load_kwargs: Any) -> list[Document]:
+        """Do as `aload_data`: LlamaIndex wants a sync iterable, and a lazy one blocks the loop."""
+        return await self.aload_data(*args, **load_kwargs)
+
+
+def _to_document(passage: Passage, extra_info: Mapping[str, Any] | None) -> Document:
+    return Document(
+        id_=passage.id,
+        text=passage.text,
+        metadata={**passage.metadata, **(extra_info or {})},
+        excluded_llm_metadata_keys=[key for key in passage.metadata if key not in _FOR_CITING],
+        excluded_embed_metadata_keys=[key for key in passage.metadata if key not in _FOR_EMBEDDING],
+    )

@@ -1,0 +1,5 @@
+"""Interfaze's web search as a LlamaIndex retriever."""
+
+from ._retriever import InterfazeSearchRetriever
+
+__all__ = ["InterfazeSearchRetriever"]

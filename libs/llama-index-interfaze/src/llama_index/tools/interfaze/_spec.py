@@ -1,0 +1,46 @@
+"""`InterfazeToolSpec`."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from llama_index.core.tools import ToolMetadata
+from llama_index.core.tools.tool_spec.base import BaseToolSpec
+
+from interfaze_core.documents import Toolbox
+
+
+class ToolSettings(Toolbox):
+    """Core's tools, with LlamaIndex's name for the base URL."""
+
+    _aliases: ClassVar[Mapping[str, str]] = {"api_base": "base_url"}
+
+
+class InterfazeToolSpec(BaseToolSpec):
+    """OCR, transcription, search, scraping, translation, detection and forecasts, for any agent.
+
+    The model gets compact text, and the full result is the output's `raw_output.raw`. Each tool is
+    also a method, such as `interfaze_ocr`, with an async twin, such as `ainterfaze_ocr`.
+
+    ```python
+    agent = FunctionAgent(llm=llm, tools=InterfazeToolSpec().to_tool_list())
+    ```
+
+    Args:
+        options: `max_chars`, the most text that the model gets from one call, and any settings.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        self._tools = {tool.name: tool for tool in ToolSettings(**options).plain_tools()}
+        self.spec_functions = [(name, f"a{name}") for name in self._tools]
+        for name, tool in self._tools.items():
+            setattr(self, name, tool.run)
+            setattr(self, f"a{name}", tool.arun)
+
+    def get_metadata_from_fn_name(
+        self, fn_name: str, spec_functions: Any = None
+    ) -> ToolMetadata | None:
+        """Return what the model is told of a tool."""
+        tool = self._tools.get(fn_name.removeprefix("a"))
+        if tool is None:
+            return None
+        return ToolMetadata(tool.description, tool.name, tool.arguments)
