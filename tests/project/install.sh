@@ -27,6 +27,16 @@ assert importlib.util.find_spec('$3') is None"
 }
 
 check langchain-interfaze "from langchain_interfaze import ChatInterfaze
-    text = ChatInterfaze(base_url=fake.base_url).invoke('Hi').content" llama_index
+    text = ChatInterfaze(base_url=fake.base_url).invoke('Hi').content
+    from langchain_interfaze import InterfazeLoader, InterfazeSearchRetriever, InterfazeToolkit
+    assert InterfazeLoader(b'%PDF-', base_url=fake.base_url, show_progress=True).load()
+    assert InterfazeSearchRetriever(base_url=fake.base_url).invoke('Hi')
+    assert InterfazeToolkit(base_url=fake.base_url).get_tools()" llama_index
 check llama-index-interfaze "from llama_index.llms.interfaze import Interfaze
-    text = Interfaze(base_url=fake.base_url).complete('Hi').text" langchain_core
+    text = Interfaze(base_url=fake.base_url).complete('Hi').text
+    from llama_index.readers.interfaze import InterfazeReader
+    from llama_index.retrievers.interfaze import InterfazeSearchRetriever
+    from llama_index.tools.interfaze import InterfazeToolSpec
+    assert InterfazeReader(base_url=fake.base_url).load_data(b'%PDF-')
+    assert InterfazeSearchRetriever(base_url=fake.base_url).retrieve('Hi')
+    assert InterfazeToolSpec(base_url=fake.base_url).to_tool_list()" langchain_core

@@ -9,8 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from tests.support.samples import PDF, PNG, WAV
+from tests.support.samples import PDF, WAV
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
@@ -19,7 +20,7 @@ PAGES = [
     *sorted(ROOT.glob("libs/*/README.md")),
 ]
 EXAMPLE = re.compile(r"^ *```python\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
-FILES = {"lease.pdf": PDF, "receipt.png": PNG, "call.wav": WAV}
+FILES = {"lease.pdf": PDF, "call.wav": WAV}
 
 
 def name(page):
@@ -35,6 +36,7 @@ def test_examples_run(fake, page, tmp_path, monkeypatch):
         folder.mkdir(exist_ok=True)
         for filename, data in FILES.items():
             (folder / filename).write_bytes(data)
+        Image.new("RGB", (100, 100), "white").save(folder / "receipt.png")
     variables = {"__name__": "__main__"}
     for example in EXAMPLE.findall(page.read_text()):
         code = compile(example, name(page), "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from pydantic import Field, PrivateAttr, field_validator
+from pydantic import Field, PrivateAttr, field_serializer, field_validator
 
 from .._errors import InvalidInputError, SourceError
 from .._settings import Settings
@@ -70,6 +70,11 @@ class Loader(Settings):
         if task not in (None, *_TASKS):
             raise InvalidInputError(f"A loader's task is one of {', '.join(_TASKS)}, not {task!r}.")
         return task
+
+    @field_serializer("cache_dir")
+    def _dump_cache_dir(self, folder: Path | None) -> str | None:
+        # LlamaIndex hands a plain dump to `json`.
+        return None if folder is None else str(folder)
 
     @property
     def failures(self) -> dict[str, SourceError]:

@@ -8,6 +8,11 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+# One OCR result can be megabytes.
+_SHORT = reprlib.Repr()
+_SHORT.maxlevel = 1
+_SHORT.maxstring = 60
+
 
 @dataclass(frozen=True, repr=False)
 class View:
@@ -17,8 +22,7 @@ class View:
     """The value as the service sent it, with any fields that the view does not know."""
 
     def __repr__(self) -> str:
-        # Shortened, since one OCR result can be megabytes.
-        return f"{type(self).__name__}({reprlib.repr(self.raw)})"
+        return f"{type(self).__name__}({_SHORT.repr(self.raw)})"
 
 
 def field(value: Any, key: str) -> Any:

@@ -1,0 +1,94 @@
+"""What only the LlamaIndex reader has."""
+
+import copy
+import pickle
+
+import pytest
+from fsspec.implementations.zip import ZipFileSystem
+from llama_index.core import MockEmbedding, SimpleDirectoryReader, VectorStoreIndex
+from llama_index.core.node_parser import SentenceSplitter
+from llama_index.core.schema import MetadataMode
+from llama_index.core.vector_stores.utils import node_to_metadata_dict
+from llama_index.readers.interfaze import InterfazeReader
+
+from tests.documents.service import Echo, by_type, ocr, ran, section
+from tests.support.both import done
+from tests.support.samples import PDF, PNG, WAV
+
+FILES = {"in/a lease.PDF": PDF, "in/call.wav": WAV, "in/notes.txt": b"Notes", "in/reçu": PNG}
+STARTS = ["Lease", "The r", "SPEAK", "SPEAK", "Notes", "Depos"]
+
+
+def directory(folder, reader=None, **options):
+    extractor = (reader or InterfazeReader()).file_extractor()
+    return SimpleDirectoryReader(folder, file_extractor=extractor, raise_on_error=True, **options)
+
+
+@pytest.fixture
+def folder(fake, write):
+    fake.script(by_type)
+    for name, data in FILES.items():
+        write(name, data)
+    return "in"
+
+
+@pytest.mark.parametrize("method", ["load_data", "aload_data"])
+async def test_the_reader_is_a_file_extractor(folder, method):
+    documents = await done(getattr(directory(folder), method)())
+    assert [document.text[:5] for document in documents] == STARTS
+    assert documents[1].metadata.items() >= {("page_label", "2"), ("file_name", "a lease.PDF")}
+
+
+@pytest.mark.parametrize("method", ["load_data", "aload_data"])
+async def test_files_may_be_on_another_file_system(fake, method):
+    fake.script(by_type)
+    archive = ZipFileSystem("a.zip", "w")
+    for name, data in FILES.items():
+        archive.pipe_file(name, data)
+    archive.close()
+    archive = ZipFileSystem("a.zip")
+    documents = await done(getattr(directory("in", fs=archive), method)())
+    archive.close()
+    assert [document.text[:5] for document in documents] == STARTS
+    assert documents[0].metadata["source"] == "in/a lease.PDF"
+
+
+@pytest.mark.filterwarnings("ignore:Specified num_workers exceed")
+def test_worker_processes_keep_the_key_and_share_the_cache(fake, folder):
+    reader = InterfazeReader(api_key="mine", cache_dir="cache")
+    documents = directory(folder, reader).load_data(num_workers=2)
+    assert [document.text[:5] for document in documents] == STARTS
+    assert [d.hash for d in directory(folder, reader).load_data()] == [d.hash for d in documents]
+    assert [request.headers["authorization"] for request in fake.requests] == ["Bearer mine"] * 3
+
+
+async def test_the_limit_and_the_failures_span_a_whole_directory(fake, scans):
+    fake.script(echo := Echo(0.1))
+    scans("bad", "a", "b", "bad", "c", "d")
+    reader = InterfazeReader(max_concurrency=2, continue_on_error=True)
+    documents = await directory("scans", reader).aload_data()
+    assert [document.text for document in documents] == list("abcd")
+    assert (echo.most, len(reader.failures)) == (2, 2)
+
+
+def test_boxes_reach_neither_the_model_nor_the_chunk_size(fake, write):
+    fake.script(ran("ocr", ocr(section("A line of text\n" * 200))))
+    reader = InterfazeReader(include_boxes=True)
+    [document] = reader.load_data(write("a.png", PNG), extra_info={"flat": "4B"})
+    assert document.get_metadata_str(MetadataMode.LLM) == "source: a.png\npage_label: 1\nflat: 4B"
+    assert document.get_metadata_str(MetadataMode.EMBED) == "flat: 4B"
+    for node in SentenceSplitter(chunk_size=256).get_nodes_from_documents([document]):
+        assert node_to_metadata_dict(node, flat_metadata=True)["page_label"] == "1"
+
+
+def test_indexing_again_finds_no_changes(folder):
+    documents = InterfazeReader().load_data(folder)
+    index = VectorStoreIndex.from_documents(documents, embed_model=MockEmbedding(2))
+    assert index.refresh_ref_docs(InterfazeReader().load_data(folder)) == [False] * 6
+
+
+def test_the_reader_can_be_copied_and_its_dump_has_no_key(fake):
+    reader = InterfazeReader(api_key="secret", api_base=fake.base_url, cache_dir="cache")
+    assert "secret" not in reader.to_json() + repr(reader)
+    restored = InterfazeReader.from_json(reader.to_json(), api_key="secret")
+    assert restored == copy.deepcopy(reader) == pickle.loads(pickle.dumps(reader)) == reader
