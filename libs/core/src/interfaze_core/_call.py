@@ -1,7 +1,7 @@
 """One chat call: the way into core for the framework adapters."""
 
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping
-from contextlib import aclosing, closing
+from contextlib import closing
 from typing import Any
 
 from ._reply.events import Event, Reply, ReplyDone
@@ -51,11 +51,10 @@ class Call:
                 yield from decoded.events
 
     async def aevents(self) -> AsyncGenerator[Event, None]:
-        """Make the call, and yield its events. Closing the generator releases the connection."""
-        async with aclosing(arun(*self._start())) as frames:
-            async for decoded in frames:
-                for event in decoded.events:
-                    yield event
+        """Make the call, and yield its events. Closing or dropping it releases the connection."""
+        async for decoded in arun(*self._start()):
+            for event in decoded.events:
+                yield event
 
     def _start(self) -> tuple[Route, Exchange]:
         route = Route(self._settings, CHAT_PATH, self._plan.delivery)

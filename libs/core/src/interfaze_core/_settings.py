@@ -1,11 +1,12 @@
 """The settings that the client, the chat models and the loaders all share."""
 
+import base64
 import os
 import pickle
 import warnings
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
@@ -179,6 +180,17 @@ class Settings(BaseModel):
     @classmethod
     def _default_retries(cls, retries: Any) -> Any:
         return _DEFAULT_RETRIES if retries is None else retries
+
+    @model_validator(mode="after")
+    def _move_login_to_headers(self) -> Self:
+        # The URL is shown in reprs, dumps and traces. Headers never are.
+        parts = urlsplit(self.base_url or "")
+        if "@" in parts.netloc:
+            login = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}"
+            basic = f"Basic {base64.b64encode(login.encode()).decode()}"
+            self.default_headers = {**(self.default_headers or {}), "Authorization": basic}
+            self.base_url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+        return self
 
     @model_validator(mode="after")
     def _check_access(self) -> Self:

@@ -158,7 +158,11 @@ def _check_against(schema: dict[str, Any], value: Any) -> None:
         error = jsonschema.exceptions.best_match(
             kind(schema, registry=referencing.Registry()).iter_errors(value)
         )
-    except (referencing.exceptions.Unresolvable, jsonschema.exceptions.UnknownType) as problem:
+    except (
+        referencing.exceptions.Unresolvable,
+        jsonschema.exceptions.UnknownType,
+        re.error,
+    ) as problem:
         raise ValueError(f"the schema itself cannot be used: {problem}") from None
     if error:
         raise ValueError(f"{error.json_path}: {error.message[:200]}")

@@ -1,5 +1,6 @@
 """Finds a task's result in its reply. A failed task still comes under HTTP 200."""
 
+import warnings
 from typing import Any
 
 from . import _json
@@ -9,6 +10,29 @@ from ._service import task_of
 
 # How the service reports a search with no hits.
 _NO_HITS = "no results found"
+# A result is empty if it has such a field and all are blank. Detecting nothing is an answer.
+_CONTENT_FIELDS = {
+    "ocr": ("extracted_text", "sections"),
+    "speech_to_text": ("text", "chunks"),
+    "scraper": ("scraped_content", "scraped_elements"),
+    "translate": ("translated_text",),
+    "forecast": ("predictions",),
+}
+_DETECTIONS = ("object_detection", "gui_detection")
+
+
+def task_result(task: str, reply: Reply) -> Any:
+    """Return a task's one result. The hits of several searches are joined."""
+    first, *others = results = task_results(task, reply)
+    if task == "web_search" and all(isinstance(result, list) for result in results):
+        return [hit for result in results for hit in result]
+    if any(other != first for other in others):
+        warnings.warn(
+            f"The {task} task gave {len(results)} results, and this is the first. For all of them, "
+            f"call chat.completions.create(task={task!r}) and use results.get_results.",
+            stacklevel=4,
+        )
+    return first
 
 
 def task_results(task: str, reply: Reply, *, allow_empty: bool = False) -> list[Any]:
@@ -20,7 +44,9 @@ def task_results(task: str, reply: Reply, *, allow_empty: bool = False) -> list[
     attempts = _attempts_in_text(task, reply.text) or [
         entry.get("result") for entry in reply.precontext if task_of(entry) == task
     ]
-    if results := [r for r in attempts if not failure_of(r) and not _is_empty(r)]:
+    if task == "web_search":
+        attempts = list(map(_without_wrapper, attempts))
+    if results := [r for r in attempts if not failure_of(r) and not _is_empty(task, r)]:
         return results
     if allow_empty and attempts and all(map(_found_nothing, attempts)):
         return []
@@ -48,8 +74,13 @@ def _attempts_in_text(task: str, text: str) -> list[Any]:
     entries = [e if isinstance(e, dict) and "result" in e else {"result": e} for e in entries]
     if "result" not in answer and not any(map(task_of, entries)):
         return [answer]
-    own = [entry for entry in entries if task_of(entry) in (task, None)]
-    return [entry["result"] for entry in own or entries]
+    names = (None, *(_DETECTIONS if task in _DETECTIONS else [task]))
+    return [entry["result"] for entry in entries if task_of(entry) in names]
+
+
+def _without_wrapper(hits: Any) -> Any:
+    is_wrapped = isinstance(hits, dict) and isinstance(hits.get("results"), list)
+    return hits["results"] if is_wrapped and not failure_of(hits) else hits
 
 
 def failure_of(result: object) -> str | None:
@@ -67,8 +98,16 @@ def _found_nothing(result: object) -> bool:
     return result is not None
 
 
-def _is_empty(result: object) -> bool:
-    if isinstance(result, dict) and "extracted_text" in result:
-        blank = not str(result["extracted_text"] or "").strip() and not result.get("sections")
-        return blank or bool(result.get("should_not_return_to_user"))
-    return result in (None, "", [], {})
+def _is_empty(task: str, result: object) -> bool:
+    if not isinstance(result, dict):
+        return _is_blank(result)
+    if task in _DETECTIONS:
+        return not result
+    content = [result[name] for name in _CONTENT_FIELDS.get(task, ()) if name in result]
+    return bool(result.get("should_not_return_to_user")) or _is_blank(content or result)
+
+
+def _is_blank(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_blank, value.values() if isinstance(value, dict) else value))
+    return value is None or (isinstance(value, str) and not value.strip())

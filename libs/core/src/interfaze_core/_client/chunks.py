@@ -24,8 +24,9 @@ def _chunk(frame: dict[str, Any]) -> ChatCompletionChunk:
 class ChunkStream:
     """Yields raw chunks, tags and all."""
 
-    def __init__(self, frames: Generator[Decoded, None, None], response: Any) -> None:
-        self.response = response
+    def __init__(self, frames: Generator[Decoded, None, None], operation: Operation) -> None:
+        self._operation = operation
+        self.response = operation.exchange.response
         """The HTTP response."""
         self._frames = frames
 
@@ -45,14 +46,15 @@ class ChunkStream:
 
     def close(self) -> None:
         """Release the connection."""
-        self._frames.close()
+        self._operation.close(self._frames)
 
 
 class AsyncChunkStream:
     """Yields raw chunks, tags and all."""
 
-    def __init__(self, frames: AsyncGenerator[Decoded, None], response: Any) -> None:
-        self.response = response
+    def __init__(self, frames: AsyncGenerator[Decoded, None], operation: Operation) -> None:
+        self._operation = operation
+        self.response = operation.exchange.response
         """The HTTP response."""
         self._frames = frames
 
@@ -72,7 +74,7 @@ class AsyncChunkStream:
 
     async def close(self) -> None:
         """Release the connection."""
-        await self._frames.aclose()
+        await self._operation.aclose(self._frames)
 
     aclose = close
 
@@ -81,11 +83,11 @@ def open_chunks(operation: Operation, opened: Any = None) -> ChunkStream:
     """Send the request, and return its chunks."""
     frames = operation.frames(opened)
     next(frames)
-    return ChunkStream(frames, operation.exchange.response)
+    return ChunkStream(frames, operation)
 
 
 async def aopen_chunks(operation: Operation, opened: Any = None) -> AsyncChunkStream:
     """Send the request, and return its chunks."""
     frames = operation.aframes(opened)
     await anext(frames)
-    return AsyncChunkStream(frames, operation.exchange.response)
+    return AsyncChunkStream(frames, operation)

@@ -21,8 +21,8 @@ def to_completion(reply: Reply, kind: type[CompletionT]) -> CompletionT:
     if reply.tool_calls:
         calls = [call.to_dict() for call in reply.tool_calls]
         message |= {"content": reply.text or None, "tool_calls": calls}
-    if reply.guard_codes:
-        message["refusal"] = reply.text
+    if reply.refusal:
+        message |= {"content": reply.text or None, "refusal": reply.refusal}
     if reply.interfaze_context:
         message["interfaze_context"] = reply.interfaze_context
     names = (
@@ -78,9 +78,9 @@ class Parser:
         completion = to_completion(reply, ParsedInterfazeChatCompletion)
         message = completion.choices[0].message
         try:
-            if self.schema and reply.guard_codes:
+            if self.schema and reply.refusal:
                 message.content = None
-            elif self.schema and not reply.tool_calls:
+            elif self.schema and (not reply.tool_calls or reply.text.lstrip().startswith("{")):
                 message.parsed = self.schema.parse(reply)
             for typed, call in zip(message.tool_calls or (), reply.tool_calls, strict=True):
                 typed.function.parsed_arguments = self._arguments(call)

@@ -9,6 +9,7 @@ import openai
 from openai.lib.streaming.chat import ChatCompletionStreamEvent, ChatCompletionStreamState
 from openai.types.chat import ChatCompletionChunk
 
+from .._json import well_formed
 from .._reply.events import Event, Reply, ReplyDone, TextDelta, ToolCallDelta
 from .._transport.exchange import Decoded
 from .completion import invalid_object
@@ -23,11 +24,13 @@ class OpenAIEvents:
     def __init__(self, operation: Operation) -> None:
         schema = operation.parser.schema
         self._operation = operation
+        # The state cannot parse an answer that comes under "result".
+        self._wrapped = schema if schema and schema.is_wrapped else None
         self.state: ChatCompletionStreamState[Any] = ChatCompletionStreamState(
             input_tools=operation.tools,
-            response_format=operation.response_format
-            if schema and not schema.is_wrapped
-            else openai.omit,
+            response_format=openai.omit
+            if self._wrapped or not schema
+            else operation.response_format,
         )
         self.started = False
         self._role_given = False
@@ -45,7 +48,10 @@ class OpenAIEvents:
                 events = self.state.handle_chunk(ChatCompletionChunk.construct(**chunk))
             except ValueError as error:
                 raise invalid_object(error, self._operation.exchange.reply_so_far()) from None
-            yield from events
+            for event in events:
+                if event.type == "content.done" and self._wrapped:
+                    event.parsed = self._wrapped.parse(Reply(text=event.content))
+                yield event
 
     def _chunks(self, decoded: Decoded) -> Iterator[dict[str, Any]]:
         frame, events = decoded.frame, decoded.events
@@ -94,6 +100,8 @@ class OpenAIEvents:
         text = "".join(event.text for event in events if isinstance(event, TextDelta))
         if text or given.get("content") == "":
             delta["content"] = text
+        if isinstance(refusal := given.get("refusal"), str):
+            delta["refusal"] = well_formed(refusal)
         if calls := _merged_calls(events):
             delta["tool_calls"] = calls
         return delta

@@ -10,7 +10,7 @@ from .._reply.events import Reply
 from .._request.build import build_plan
 from .._settings import Settings
 from .._transport.exchange import Decoded, Exchange
-from .._transport.loop import arun, run
+from .._transport.loop import arun, hang_up, run
 from .._transport.pool import Pool
 from .._transport.route import Route
 from .completion import Parser, to_completion
@@ -57,6 +57,27 @@ class Operation:
     def aframes(self, opened: Any = None) -> AsyncGenerator[Decoded, None]:
         """Make the call."""
         return arun(self.route, self.exchange, opened)
+
+    def close(self, frames: Generator[Decoded, None, None]) -> None:
+        """End the call, even if another thread is reading it."""
+        self.exchange.abandoned = True
+        try:
+            frames.close()
+        except ValueError:
+            self._interrupt()
+
+    async def aclose(self, frames: AsyncGenerator[Decoded, None]) -> None:
+        """End the call, even if another task is reading it."""
+        self.exchange.abandoned = True
+        try:
+            await frames.aclose()
+        except RuntimeError:
+            self._interrupt()
+
+    def _interrupt(self) -> None:
+        # A running generator cannot be closed, so its read is made to fail.
+        if self.exchange.response is not None:
+            hang_up(self.exchange.response)
 
     def reply(self, opened: Any = None) -> Reply:
         """Make the call, and return its reply."""

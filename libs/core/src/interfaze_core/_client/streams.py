@@ -48,6 +48,8 @@ class _Stream(Generic[ParsedT]):
                 "This stream has already been iterated, and a stream can be read only once. "
                 "Use .text or .get_final_completion() for its result."
             )
+        if self._operation.exchange.abandoned:
+            raise self._operation.exchange.closed_error()
         self._claimed = True
 
     def _openai_events(self, decoded: Decoded) -> Iterator[ChatCompletionStreamEvent[ParsedT]]:
@@ -56,10 +58,7 @@ class _Stream(Generic[ParsedT]):
 
     def _final(self) -> ParsedInterfazeChatCompletion[ParsedT]:
         if not self._operation.exchange.done:
-            raise self._failure or InterfazeError(
-                "The stream was closed before its end, so there is no final completion. "
-                "What had arrived is in .text and .current_completion_snapshot."
-            )
+            raise self._failure or self._operation.exchange.closed_error()
         parser = self._operation.parser
         return parser.parse(self._operation.exchange.result(), needs_whole=parser.has_work)
 
@@ -122,7 +121,7 @@ class InterfazeStream(_Stream[ParsedT]):
 
     def close(self) -> None:
         """Release the connection."""
-        self._frames.close()
+        self._operation.close(self._frames)
 
     def _read(self, view: Callable[[Decoded], Iterable[ItemT]]) -> Iterator[ItemT]:
         try:
@@ -184,7 +183,7 @@ class AsyncInterfazeStream(_Stream[ParsedT]):
 
     async def close(self) -> None:
         """Release the connection."""
-        await self._frames.aclose()
+        await self._operation.aclose(self._frames)
 
     async def _read(self, view: Callable[[Decoded], Iterable[ItemT]]) -> AsyncIterator[ItemT]:
         try:

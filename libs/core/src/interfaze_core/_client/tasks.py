@@ -14,7 +14,7 @@ from .._errors import InvalidInputError
 from .._media.attachment import Attachment
 from .._media.source import Source, is_url
 from .._settings import Settings
-from .._task_results import task_results
+from .._task_results import task_result, task_results
 from .operation import Backend, Operation
 
 ResultT = TypeVar("ResultT")
@@ -116,14 +116,14 @@ class Tasks(_ClientTasks[Any]):
     """Runs tasks."""
 
     def _run(self, task: str, content: Content, options: dict[str, Any]) -> Any:
-        return task_results(task, self._operation(task, content, options).reply())[0]
+        return task_result(task, self._operation(task, content, options).reply())
 
 
 class AsyncTasks(_ClientTasks[Coroutine[Any, Any, Any]]):
     """Runs tasks. Each method returns a coroutine."""
 
     async def _run(self, task: str, content: Content, options: dict[str, Any]) -> Any:
-        return task_results(task, await self._operation(task, content, options).areply())[0]
+        return task_result(task, await self._operation(task, content, options).areply())
 
 
 @dataclass(frozen=True, slots=True)

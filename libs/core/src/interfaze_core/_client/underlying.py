@@ -1,10 +1,11 @@
-"""`client.openai`: a plain openai client with the same address and key."""
+"""`client.openai`: a plain openai client with the same address, key and headers."""
 
 import os
 from typing import Any
 
 import openai
 
+from .._request.build import build_delivery
 from .._settings import Settings, clean_key
 from .._transport.http import make_timeout
 from .._transport.route import checked_headers
@@ -44,7 +45,7 @@ class AsyncOpenAI(_NoOpenAIEnvironment, openai.AsyncOpenAI):
 def openai_arguments(settings: Settings) -> dict[str, Any]:
     """Return the constructor arguments that both have in common."""
     key = None if settings.keyless else settings.api_key
-    headers = checked_headers(settings.default_headers or {})
+    headers = checked_headers(build_delivery(settings, {}).headers)
     return {
         "api_key": key if callable(key) else clean_key(key) or "unused",
         "base_url": settings.base_url,

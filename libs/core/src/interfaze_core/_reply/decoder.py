@@ -57,6 +57,7 @@ class ReplyDecoder:
         self._filters = [step for step, wanted in steps if wanted]
         self._tool_calls = ToolCallAssembler()
         self._text: list[str] = []
+        self._refusal: list[str] = []
         self._metadata: dict[str, Any] = {}
         self._usage: Any = None
         self._last_envelope: dict[str, Any] = {}
@@ -75,6 +76,8 @@ class ReplyDecoder:
             events += self._read_content(self._joiner.feed(content))
         if "tool_calls" in delta:
             events += self._read_calls(_expect(delta["tool_calls"], list, "tool_calls"), whole)
+        if "refusal" in delta:
+            self._refusal.append(_expect(delta["refusal"], str, "refusal") or "")
         if "interfaze_context" in delta:
             self._read_context(_expect(delta["interfaze_context"], list, "interfaze_context"))
         if (reason := choice.get("finish_reason")) is not None:
@@ -102,8 +105,10 @@ class ReplyDecoder:
 
     def reply(self) -> Reply:
         """Return the reply as far as it has been decoded."""
+        text = "".join(self._text)
         return Reply(
-            text="".join(self._text),
+            text=text,
+            refusal=text if self._verdict.codes else well_formed("".join(self._refusal)) or None,
             reasoning=self._extras.reasoning,
             precontext=list(self._extras.precontext),
             tool_calls=self._tool_calls.calls(),

@@ -42,6 +42,8 @@ class Reply:
     tool_calls: list[ToolCall] = field(default_factory=list)
     guard_codes: list[str] = field(default_factory=list)
     """The codes that matched, if a guard blocked the request."""
+    refusal: str | None = None
+    """A guard's verdict, or what the server sent as `refusal`."""
     finish_reason: str | None = None
     usage: dict[str, Any] | None = None
     """Token counts in OpenAI's form, summed over every request made for this reply."""
@@ -63,10 +65,12 @@ class Reply:
         return {code: GUARD_CATEGORIES.get(code, "Unknown category") for code in self.guard_codes}
 
     def raise_if_blocked(self) -> None:
-        """Raise `GuardError` if a guard blocked the request."""
+        """Raise `GuardError` if a guard blocked the request, or the model refused it."""
         if self.guard_codes:
             matched = ", ".join(f"{code} ({name})" for code, name in self.guard_categories.items())
             raise GuardError(f"A guard blocked the request: {matched}.", reply=self)
+        if self.refusal:
+            raise GuardError(f"The model refused: {self.refusal[:500]}", reply=self)
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ class RequiredCallReader:
         """Return the final reply and its remaining events, or `None` if it holds no call."""
         if self.called:
             return reply, []
-        if reply.guard_codes:
+        if reply.refusal:
             return reply, self._held
         call = self._call_in(reply.text) if self._required.as_json else None
         if call is None:

@@ -28,6 +28,7 @@ class Step:
 
 def plan(params: dict[str, Any]) -> list[Step]:
     """Return the requests to try in turn."""
+    params = _only_allowed(params)
     choice, tools = params.get("tool_choice"), params.get("tools") or []
     without_tools = {key: value for key, value in params.items() if key not in _TOOL_KEYS}
     if choice == "none" or (choice in (None, "auto") and not tools):
@@ -50,6 +51,16 @@ def plan(params: dict[str, Any]) -> list[Step]:
         return [as_json]
     native = RequiredCall(tuple(functions), as_json=False)
     return [Step({**params, "tool_choice": "required"}, native), as_json]
+
+
+def _only_allowed(params: dict[str, Any]) -> dict[str, Any]:
+    choice = params.get("tool_choice")
+    if not isinstance(choice, Mapping) or choice.get("type") != "allowed_tools":
+        return params
+    allowed = choice.get("allowed_tools") or choice
+    names = [tool.get("function", tool).get("name") for tool in allowed.get("tools", ())]
+    tools = [t for t in params.get("tools", ()) if t.get("function", {}).get("name") in names]
+    return {**params, "tools": tools, "tool_choice": allowed.get("mode")}
 
 
 def _chosen_name(choice: object, functions: Mapping[str, Any]) -> str | None:

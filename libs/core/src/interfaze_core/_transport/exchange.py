@@ -41,6 +41,8 @@ class Exchange:
         self._extras = Extras()
         self._body: BodyReader | None = None
         self.response: Any = None
+        self.abandoned = False
+        """Set when the caller closes the stream, perhaps from another thread."""
 
     @property
     def done(self) -> bool:
@@ -83,6 +85,8 @@ class Exchange:
     def feed(self, chunk: bytes) -> Iterator[Decoded]:
         """Take the next read."""
         assert self._body
+        if self.abandoned:
+            raise self.closed_error()
         pieces = self._decoder.pieces_read
         for frame in self._body.feed(chunk):
             yield self._decode(frame)
@@ -116,6 +120,8 @@ class Exchange:
 
     def delay_or_raise(self, error: Exception) -> float:
         """Return the seconds to wait before the request is repeated, or raise the error."""
+        if self.abandoned:
+            raise self.closed_error() from None
         failure = self._failure(error)
         if self._body and isinstance(failure, InterfazeError) and failure.reply is None:
             self._decoder.flush(interrupted=True)
@@ -128,6 +134,14 @@ class Exchange:
         if self._earlier_usage is None:
             self._extras = Extras()
         return self._route.delay_or_raise(failure)
+
+    def closed_error(self) -> InterfazeError:
+        """Make the error for reading on after the stream was closed."""
+        error = InterfazeError(
+            "The stream was closed before its end. What had arrived is in this error's reply."
+        )
+        error.reply = self.reply_so_far()
+        return error
 
     def survives(self, error: Exception) -> bool:
         """Whether a failed read does no harm, because the reply had already finished."""

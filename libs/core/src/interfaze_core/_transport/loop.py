@@ -1,4 +1,8 @@
-"""The loops that move a call's bytes. The twins differ only by `async` and `await`."""
+"""The loops that move a call's bytes. The twins differ only by `async` and `await`.
+
+No async generator, here or above, closes the one that it reads: it drops it, and asyncio closes it.
+A loop that ends closes all of them at once, and logs an error for each that is closing already.
+"""
 
 import asyncio
 import contextlib
@@ -36,11 +40,8 @@ async def arun(
     while not exchange.done:
         try:
             response, opened = opened or await route.aopen(exchange.next_body()), None
-            async with (
-                contextlib.aclosing(response),
-                contextlib.aclosing(aread(response, exchange)) as frames,
-            ):
-                async for decoded in frames:
+            async with contextlib.aclosing(response):
+                async for decoded in aread(response, exchange):
                     yield decoded
             for decoded in exchange.end():
                 yield decoded
@@ -91,14 +92,14 @@ def read(response: Any, exchange: Exchange) -> Generator[Decoded, None, None]:
 async def aread(response: Any, exchange: Exchange) -> AsyncGenerator[Decoded, None]:
     """Read one response."""
     yield exchange.begin(response)
+    chunks = response.aiter_bytes()
     try:
-        async with contextlib.aclosing(response.aiter_bytes()) as chunks:
-            async for chunk in chunks:
-                for decoded in exchange.feed(chunk):
-                    yield decoded
-                if exchange.saw_done:
-                    await afinish(chunks)
-                    return
+        async for chunk in chunks:
+            for decoded in exchange.feed(chunk):
+                yield decoded
+            if exchange.saw_done:
+                await afinish(chunks)
+                return
     except Exception as error:
         if not exchange.survives(error):
             raise
@@ -106,10 +107,8 @@ async def aread(response: Any, exchange: Exchange) -> AsyncGenerator[Decoded, No
 
 def finish(response: Any, chunks: Iterator[bytes]) -> None:
     """Read the end of a finished stream, but do not wait long for it."""
-    stream = response.extensions.get("network_stream")
-    own_socket = stream and response.http_version == "HTTP/1.1" and stream.get_extra_info("socket")
-    # A blocking read cannot be given a new timeout, so a timer ends it by closing the socket.
-    timer = threading.Timer(_WAIT_FOR_END, _hang_up, [own_socket])
+    # A blocking read cannot be given a new timeout, so a timer ends it.
+    timer = threading.Timer(_WAIT_FOR_END, hang_up, [response])
     timer.start()
     try:
         with _ignoring_network_errors():
@@ -125,8 +124,12 @@ async def afinish(chunks: AsyncIterator[bytes]) -> None:
             await anext(chunks, None)
 
 
-def _hang_up(connection: socket.socket | None) -> None:
-    if connection:
+def hang_up(response: Any) -> None:
+    """End another thread's or task's read of a response, unless its connection is shared."""
+    stream = response.extensions.get("network_stream")
+    if response.is_closed or not stream or response.http_version != "HTTP/1.1":
+        return
+    if connection := stream.get_extra_info("socket"):
         with contextlib.suppress(OSError):
             connection.shutdown(socket.SHUT_RDWR)
 

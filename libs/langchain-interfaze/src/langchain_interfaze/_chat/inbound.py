@@ -10,11 +10,9 @@ from langchain_core.messages.tool import invalid_tool_call, tool_call, tool_call
 from langchain_core.outputs import ChatGenerationChunk
 
 from interfaze_core import (
-    Event,
     PrecontextDelta,
     ReasoningDelta,
     Reply,
-    ReplyDone,
     TextDelta,
     ToolCall,
     ToolCallDelta,
@@ -58,7 +56,9 @@ class MessageBuilder:
             usage_metadata=_usage(reply),
         )
 
-    def chunks(self, event: Event) -> Iterator[ChatGenerationChunk]:
+    def chunks(
+        self, event: TextDelta | ReasoningDelta | PrecontextDelta | ToolCallDelta
+    ) -> Iterator[ChatGenerationChunk]:
         """Yield an event's chunks. Each holds one kind of content, as v3 streams need."""
         if isinstance(event, TextDelta):
             yield _chunk(event.text)
@@ -72,15 +72,14 @@ class MessageBuilder:
             if event.id:
                 opening = tool_call_chunk(name=event.name, id=event.id, args="", index=event.index)
                 yield _chunk(tool_call_chunks=[opening])
-        elif isinstance(event, ReplyDone):
-            yield from self._closing_chunks(event.reply)
         else:
             assert_never(event)
 
-    def _closing_chunks(self, reply: Reply) -> Iterator[ChatGenerationChunk]:
+    def closing_chunks(self, reply: Reply, more: dict[str, Any]) -> Iterator[ChatGenerationChunk]:
+        """Yield the last chunks of a stream, with `more` for its `additional_kwargs`."""
         for index, call in enumerate(reply.tool_calls):
             yield _chunk(tool_call_chunks=[tool_call_chunk(args=_arguments(call), index=index)])
-        if kwargs := _closing_kwargs(reply):
+        if kwargs := _closing_kwargs(reply) | more:
             yield _chunk(additional_kwargs=kwargs)
         # Merging joins strings and adds numbers, so each of these is sent once.
         yield _chunk(
@@ -117,8 +116,10 @@ def _chunk(content: str = "", **fields: Any) -> ChatGenerationChunk:
 
 def _closing_kwargs(reply: Reply) -> dict[str, Any]:
     kwargs: dict[str, Any] = {}
+    if reply.refusal:
+        kwargs["refusal"] = reply.refusal
     if reply.guard_codes:
-        kwargs |= {"refusal": reply.text, "guard": reply.guard_categories}
+        kwargs["guard"] = reply.guard_categories
     if reply.interfaze_context:
         kwargs["interfaze_context"] = reply.interfaze_context
     return kwargs
@@ -139,7 +140,7 @@ def _unmergeable(entries: list[Any]) -> list[Any]:
 
 
 def _normalized_finish_reason(reply: Reply) -> str | None:
-    if reply.guard_codes:
+    if reply.refusal:
         return "refusal"
     if reply.finish_reason == "stop" and reply.tool_calls:
         return "tool_call"

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import aclosing, closing
+from contextlib import closing
 from typing import Any, Literal
 
 from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManagerForLLMRun
@@ -47,6 +47,20 @@ class ChatInterfaze(ChatSettings):
         """Return the model with arguments for every call, such as `task` or `guard`."""
         return Binding(bound=self, kwargs=with_secret_headers(kwargs), config={})
 
+    # These would return LangChain's own binding.
+
+    def with_config(self, *args: Any, **kwargs: Any) -> Runnable[LanguageModelInput, AIMessage]:
+        """Return the model with a config for every call."""
+        return self.bind().with_config(*args, **kwargs)
+
+    def with_listeners(self, **listeners: Any) -> Runnable[LanguageModelInput, AIMessage]:
+        """Return the model with `on_start`, `on_end` or `on_error` listeners."""
+        return self.bind().with_listeners(**listeners)
+
+    def with_types(self, **types: Any) -> Runnable[LanguageModelInput, AIMessage]:
+        """Return the model with an `input_type` or `output_type`."""
+        return self.bind().with_types(**types)
+
     def bind_tools(
         self,
         tools: Sequence[Tool],
@@ -62,17 +76,19 @@ class ChatInterfaze(ChatSettings):
         Args:
             tools: Anything that `convert_to_openai_tool` takes.
             tool_choice: `"auto"`, `"none"`, `"any"` or `"required"`, or a tool's name. The last
-                three end in a call, a guard's refusal or a `ToolCallError`, never in prose.
+                three end in a call, a `ModelRefusalError` or a `ToolCallError`, never in prose.
             strict: Marks the tools' schemas as strict.
             parallel_tool_calls: Passed on to the service, which may ignore it.
-            response_format: A schema for an answer that is not a tool call.
+            response_format: A schema for an answer that is not a tool call. With a Pydantic
+                model, the object is in `additional_kwargs["parsed"]`.
             **kwargs: More arguments to bind.
         """
+        if response_format and (strict is False or not isinstance(response_format, type)):
+            response_format = to_response_format(response_format, strict=strict)
         optional = {
             "tool_choice": "required" if tool_choice is True else tool_choice or None,
             "parallel_tool_calls": parallel_tool_calls,
-            "response_format": response_format
-            and to_response_format(response_format, strict=strict),
+            "response_format": response_format,
         }
         return self.bind(
             tools=[convert_to_openai_tool(tool, strict=strict) for tool in tools],
@@ -176,7 +192,7 @@ class ChatInterfaze(ChatSettings):
         **kwargs: Any,
     ) -> ChatResult:
         with Run(self, messages, stop, kwargs) as run:
-            run.reply = run.call(stream=False).reply()
+            run.finish(run.call(stream=False).reply())
         return run.result()
 
     async def _agenerate(
@@ -187,7 +203,7 @@ class ChatInterfaze(ChatSettings):
         **kwargs: Any,
     ) -> ChatResult:
         with Run(self, messages, stop, kwargs) as run:
-            run.reply = await run.call(stream=False).areply()
+            run.finish(await run.call(stream=False).areply())
         return run.result()
 
     def _stream(
@@ -202,7 +218,7 @@ class ChatInterfaze(ChatSettings):
             closing(run.call(stream=True).events()) as events,
         ):
             for event in events:
-                yield from run.builder.chunks(event)
+                yield from run.chunks(event)
         yield from run.unsent_chunks()
 
     async def _astream(
@@ -213,10 +229,9 @@ class ChatInterfaze(ChatSettings):
         **kwargs: Any,
     ) -> AsyncIterator[ChatGenerationChunk]:
         with Run(self, messages, stop, kwargs) as run:
-            async with aclosing(run.call(stream=True).aevents()) as events:
-                async for event in events:
-                    for chunk in run.builder.chunks(event):
-                        yield chunk
+            async for event in run.call(stream=True).aevents():
+                for chunk in run.chunks(event):
+                    yield chunk
         for chunk in run.unsent_chunks():
             yield chunk
 

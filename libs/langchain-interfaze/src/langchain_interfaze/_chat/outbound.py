@@ -37,7 +37,7 @@ def to_core_messages(messages: Sequence[BaseMessage]) -> Iterator[dict[str, Any]
             yield {"role": "system", "content": _content(content)}
         else:
             role = message.role if isinstance(message, ChatMessage) else message.type
-            yield {"role": role, "name": message.name, "content": _content(content)}
+            yield {"role": role, "name": _name(message), "content": _content(content)}
 
 
 def with_image_types(message: BaseMessage) -> BaseMessage:
@@ -70,7 +70,7 @@ def _user_turns(message: HumanMessage) -> Iterator[dict[str, Any]]:
         content = [block for block in content if block not in results]
         if not content:
             return
-    yield {"role": "user", "name": message.name, "content": _content(content)}
+    yield {"role": "user", "name": _name(message), "content": _content(content)}
 
 
 def _assistant_turn(message: AIMessage) -> dict[str, Any]:
@@ -91,12 +91,16 @@ def _assistant_turn(message: AIMessage) -> dict[str, Any]:
         content = [str(message.text), *map(_part, media)]
     return {
         "role": "assistant",
-        "name": message.name,
+        "name": _name(message),
         "content": content,
         "refusal": message.additional_kwargs.get("refusal"),
         "tool_calls": calls or message.additional_kwargs.get("tool_calls"),
         "interfaze_context": message.additional_kwargs.get("interfaze_context"),
     }
+
+
+def _name(message: BaseMessage) -> str | None:
+    return message.name or message.additional_kwargs.get("name")
 
 
 def _call(call_id: str | None, name: str | None, arguments: object) -> dict[str, Any]:
@@ -106,14 +110,21 @@ def _call(call_id: str | None, name: str | None, arguments: object) -> dict[str,
 
 def _tool_turn(call_id: str | None, content: str | list[Any]) -> dict[str, Any]:
     if isinstance(content, list):
-        # A tool may return any data, which the model gets as JSON.
-        readable = ("text", "text-plain", *_MEDIA_TYPES, *_OPENAI_TYPES, *_FOREIGN_TYPES)
-        blocks = _of_type(content, *readable)
-        content = [
-            item if isinstance(item, str) or (item in blocks and _has_data(item)) else _dumps(item)
-            for item in content
-        ]
-    return {"role": "tool", "tool_call_id": call_id, "content": _content(content)}
+        content = list(map(_tool_part, content))
+    return {"role": "tool", "tool_call_id": call_id, "content": content}
+
+
+def _tool_part(item: Any) -> Any:
+    """A tool may return any data. What is not text or media, the model gets as JSON."""
+    if isinstance(item, str):
+        return item
+    known = ("text", "text-plain", *_MEDIA_TYPES, *_OPENAI_TYPES, *_FOREIGN_TYPES)
+    if not (_of_type([item], *known) and _has_data(item)):
+        return _dumps(item)
+    part = _part(item)
+    if isinstance(part, Attachment):
+        return part if part.url or part.base64 or part.file_id else _dumps(item)
+    return _dumps(item) if _of_type([part], *_FOREIGN_TYPES) else part
 
 
 def _content(content: str | list[Any]) -> str | list[Any]:

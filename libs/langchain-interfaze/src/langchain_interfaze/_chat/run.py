@@ -6,11 +6,14 @@ from typing import Any, Self
 
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.utils.pydantic import is_basemodel_subclass
 
 from interfaze_core import (
     Call,
+    Event,
     InterfazeError,
     InvalidInputError,
+    OutputSchema,
     Reply,
     ReplyDone,
     TextDelta,
@@ -45,7 +48,9 @@ class Run:
         stop: list[str] | None,
         kwargs: dict[str, Any],
     ) -> None:
-        self.reply: Reply | None = None
+        self._reply: Reply | None = None
+        self._parsed: dict[str, Any] = {}
+        self._call_was_missing = False
         self._model = model
         self._messages = messages
         self._options = call_arguments(kwargs) | ({} if stop is None else {"stop": stop})
@@ -58,7 +63,7 @@ class Run:
             )
         if precontext == "off" and model.show_additional_info is None:
             self._options.setdefault("show_additional_info", False)
-        self.builder = MessageBuilder(_KEEP_PRECONTEXT[precontext], model.include_response_headers)
+        self._builder = MessageBuilder(_KEEP_PRECONTEXT[precontext], model.include_response_headers)
 
     def call(self, *, stream: bool) -> Call:
         """Return core's call."""
@@ -74,10 +79,29 @@ class Run:
             model, to_core_messages(self._messages), {**options, "extra_body": body}, stream=stream
         )
 
+    def finish(self, reply: Reply) -> None:
+        """Take the whole reply, and check it against what the call asked for."""
+        choice = self._options.get("tool_choice")
+        # An agent that forces a tool would take a refusal for a miss, and ask again without end.
+        if choice not in (None, "auto", "none") and not self._no_call_is_a_message:
+            reply.raise_if_blocked()
+        schema: Any = self._options.get("response_format")
+        if is_basemodel_subclass(schema) and not (reply.tool_calls or reply.refusal):
+            self._parsed = {"parsed": OutputSchema(schema).parse(reply)}
+        self._reply = reply
+
+    def chunks(self, event: Event) -> Iterator[ChatGenerationChunk]:
+        """Return an event's chunks."""
+        if isinstance(event, ReplyDone):
+            self.finish(event.reply)
+            return self._builder.closing_chunks(event.reply, self._parsed)
+        return self._builder.chunks(event)
+
     def result(self) -> ChatResult:
-        """Return the result for `reply`."""
-        assert self.reply
-        message = self.builder.message(self.reply)
+        """Return the result of a call that was not streamed."""
+        assert self._reply
+        message = self._builder.message(self._reply)
+        message.additional_kwargs |= self._parsed
 
         def picked(*names: str) -> dict[str, Any]:
             return {k: v for k, v in message.response_metadata.items() if k in names}
@@ -87,18 +111,18 @@ class Run:
 
     def unsent_chunks(self) -> Iterator[ChatGenerationChunk]:
         """End a stream whose missing tool call is left for the parser to report."""
-        if self.reply:
-            yield from self.builder.chunks(TextDelta(self.reply.text))
-            yield from self.builder.chunks(ReplyDone(self.reply))
+        if self._reply and self._call_was_missing:
+            yield from self._builder.chunks(TextDelta(self._reply.text))
+            yield from self._builder.closing_chunks(self._reply, {})
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
         if isinstance(error, ToolCallError) and error.reply and self._no_call_is_a_message:
-            self.reply = replace(error.reply, tool_calls=[])
+            self._reply, self._call_was_missing = replace(error.reply, tool_calls=[]), True
             return True
         if isinstance(error, InterfazeError):
-            raw_message = self.builder.message(error.reply) if error.reply else None
+            raw_message = self._builder.message(error.reply) if error.reply else None
             raise to_model_error(error, raw_message) from error.__cause__
         return False

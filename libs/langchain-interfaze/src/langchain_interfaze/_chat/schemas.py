@@ -54,7 +54,7 @@ def to_traced_schema(schema: Any, output: OutputSchema) -> Any:
     """Return a form of the schema that LangChain's tracing can convert."""
     try:
         convert_to_json_schema(schema)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RecursionError):
         described = output.response_format["json_schema"]
         return {"name": described["name"], "parameters": described["schema"]}
     return schema

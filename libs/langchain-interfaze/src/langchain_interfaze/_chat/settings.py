@@ -35,11 +35,7 @@ _DELIVERY_FIELDS = (
 
 
 def _alias(field: str) -> Any:
-    return property(
-        lambda self: getattr(self, field),
-        lambda self, value: setattr(self, field, value),
-        doc=f"`ChatOpenAI`'s name for `{field}`.",
-    )
+    return property(lambda self: getattr(self, field), doc=f"`ChatOpenAI`'s name for `{field}`.")
 
 
 class ChatSettings(Settings, BaseChatModel):
@@ -104,6 +100,12 @@ class ChatSettings(Settings, BaseChatModel):
         self._add_version("langchain-interfaze", _VERSION)
         self._follow_model()
         return self
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        name = ALIASES.get(name, name)
+        super().__setattr__(name, value)
+        if name == "model":
+            self._follow_model()
 
     def _resolve_model_profile(self) -> ModelProfile:
         return _profile(self.model)

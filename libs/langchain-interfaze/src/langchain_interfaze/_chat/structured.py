@@ -81,6 +81,7 @@ class StructuredParser(BaseTransformOutputParser[Any]):
         reply = Reply(
             text=text,
             finish_reason=message.response_metadata.get("finish_reason"),
+            refusal=message.additional_kwargs.get("refusal"),
             guard_codes=list(message.additional_kwargs.get("guard", ())),
         )
         try:
@@ -99,18 +100,24 @@ class _StreamReader:
         self._parser = parser
         self._partials = parser.output.partials()
         self._chunks: list[Any] = []
-        self._last: Any = self
+        # LangChain adds up a step's lists and strings, so partial ones would end in the result.
+        is_addable = parser.output.is_wrapped and parser.model_class is None
+        self._shows_partials = not (parser.tool_name or is_addable)
 
     def feed(self, chunk: str | BaseMessage) -> Iterator[Any]:
         message = AIMessage(chunk) if isinstance(chunk, str) else chunk
         self._chunks.append(message)
         if self._parser.include_raw:
             yield AddableDict(raw=message)
-        elif isinstance(message, BaseMessageChunk) and message.text and not self._parser.tool_name:
+        elif isinstance(message, BaseMessageChunk) and message.text and self._shows_partials:
             value = self._partials.feed(message.text)
-            if value is not None:
-                self._last = _unvalidated(self._parser.model_class, value)
-                yield self._last
+            if value is None:
+                return
+            try:
+                partial = _unvalidated(self._parser.model_class, value)
+            except Exception:
+                return  # A model's own `model_post_init` may need a field that has not come.
+            yield partial
 
     def flush(self) -> Iterator[Any]:
         first, *rest = self._chunks
@@ -119,7 +126,7 @@ class _StreamReader:
         )
         if self._parser.include_raw:
             yield AddableDict(parsed=result["parsed"], parsing_error=result["parsing_error"])
-        elif result != self._last:
+        else:
             yield result
 
 

@@ -9,7 +9,8 @@ from interfaze_core import Attachment
 _BYTES_PER_TOKEN = 4
 _PER_MESSAGE = 4
 # The service reads media with its tools, so a file's size says little of what reaches the model.
-_PER_MEDIA = {"image": 1_000, "audio": 2_000, "file": 3_000, "video": 5_000}
+# SummarizationMiddleware drops a whole history whose last message is over 4,000 tokens.
+_PER_MEDIA = {"image": 1_000, "audio": 2_000, "file": 3_000, "video": 3_000}
 
 
 def token_ids(text: str) -> list[int]:

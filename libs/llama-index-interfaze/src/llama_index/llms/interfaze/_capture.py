@@ -3,10 +3,23 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
 from interfaze_core import Reply
 
-open_captures: ContextVar[tuple[list[Reply], ...]] = ContextVar("interfaze_captures", default=())
+
+@dataclass(slots=True)
+class _Block:
+    replies: list[Reply] | None
+    """`None` once the block has ended."""
+
+
+_blocks: ContextVar[tuple[_Block, ...]] = ContextVar("interfaze_captures", default=())
+
+
+def open_captures() -> list[list[Reply]]:
+    """Return the lists that a call made now must add its reply to."""
+    return [replies for block in _blocks.get() if (replies := block.replies) is not None]
 
 
 @contextmanager
@@ -23,8 +36,10 @@ def capture() -> Iterator[list[Reply]]:
     ```
     """
     replies: list[Reply] = []
-    token = open_captures.set((*open_captures.get(), replies))
+    block = _Block(replies)
+    _blocks.set((*(other for other in _blocks.get() if other.replies is not None), block))
     try:
         yield replies
     finally:
-        open_captures.reset(token)
+        # Not a reset: in a generator, a block may end out of order or in another context.
+        block.replies = None

@@ -51,6 +51,7 @@ def to_response(reply: Reply, delta: str | None = None) -> ChatResponse:
         "precontext": reply.precontext or None,
         "vcache": reply.vcache,
         "guard": reply.guard_categories or None,
+        "refusal": reply.refusal,
         "finish_reason": reply.finish_reason,
     }
     raw = {
@@ -79,6 +80,7 @@ def to_reply(response: ChatResponse) -> Reply:
         reasoning=extras.get("reasoning"),
         precontext=extras.get("precontext", []),
         guard_codes=list(extras.get("guard", ())),
+        refusal=extras.get("refusal"),
         finish_reason=extras.get("finish_reason"),
         usage=response.raw.get("usage") if isinstance(response.raw, dict) else None,
     )

@@ -16,13 +16,14 @@ from llama_index.core.base.llms.types import (
 from llama_index.core.llms.callbacks import llm_chat_callback, llm_completion_callback
 from llama_index.core.llms.llm import ToolSelection
 from llama_index.core.llms.structured_llm import StructuredLLM
+from llama_index.core.prompts import BasePromptTemplate
 from llama_index.core.tools.types import BaseTool
 from pydantic import BaseModel
 
 from interfaze_core import ToolCallError
 
 from ._inbound import to_completion, to_reply
-from ._run import Run
+from ._run import PromptMessages, Run
 from ._settings import LLMSettings
 from ._structured import StructuredOutput
 from ._structured_llm import StructuredInterfaze
@@ -40,6 +41,9 @@ class Interfaze(LLMSettings, StructuredOutput):
     response = llm.complete("Why is the sky blue?")
     ```
     """
+
+    def __init__(self, model: str | None = None, **settings: Any) -> None:
+        super().__init__(**settings if model is None else {"model": model, **settings})
 
     # Each public method is decorated once, over undecorated ones, so callbacks see a call once.
 
@@ -127,6 +131,9 @@ class Interfaze(LLMSettings, StructuredOutput):
             raise ToolCallError(f"Expected a tool call, but got: {response.message.content!r:.200}")
         return selections
 
+    def _get_messages(self, prompt: BasePromptTemplate, **prompt_args: Any) -> list[ChatMessage]:
+        return PromptMessages(super()._get_messages(prompt, **prompt_args))
+
     def _prepare_chat_with_tools(
         self,
         tools: Sequence[BaseTool],
@@ -145,10 +152,11 @@ class Interfaze(LLMSettings, StructuredOutput):
             for spec in specs:
                 spec["function"]["strict"] = True
                 spec["function"]["parameters"]["additionalProperties"] = False
+        choice = kwargs.pop("tool_choice", None) or ("required" if tool_required else None)
         return {
             "messages": messages,
             "tools": specs,
             "parallel_tool_calls": allow_parallel_tool_calls,
             **kwargs,
-            "tool_choice": kwargs.get("tool_choice") or ("required" if tool_required else None),
+            **({"tool_choice": choice} if choice else {}),
         }

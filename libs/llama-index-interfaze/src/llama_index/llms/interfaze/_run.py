@@ -1,7 +1,7 @@
 """One call of the LLM: all that its sync, async, whole and streamed forms share."""
 
 from collections.abc import Sequence
-from contextlib import aclosing, closing
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +12,16 @@ from llama_index.core.base.llms.types import (
     ChatResponseGen,
 )
 
-from interfaze_core import Call, Event, Reply, ReplyDone
+from interfaze_core import Call, Event, LengthFinishReasonError, Reply, ReplyDone
 
 from ._capture import open_captures
 from ._inbound import ResponseStream, to_response
 from ._outbound import to_core_messages
 from ._settings import LLMSettings
+
+
+class PromptMessages(list[ChatMessage]):
+    """Messages from a template, as an engine sends them. Its caller sees only the text."""
 
 
 class Run:
@@ -31,14 +35,16 @@ class Run:
         *,
         stream: bool = False,
     ) -> None:
-        defaults = {k: v for k, v in llm.additional_kwargs.items() if k not in kwargs}
-        body = {**defaults, **(kwargs.get("extra_body") or {})}
-        options = {"stop": llm.stop, **kwargs, "extra_body": body}
+        settings, defaults = llm._sort_additional(llm.additional_kwargs)
+        body = {k: v for k, v in defaults.items() if k not in kwargs}
+        body |= kwargs.get("extra_body") or {}
+        options = {"stop": llm.stop, **settings, **kwargs, "extra_body": body}
+        self._needs_text = isinstance(messages, PromptMessages)
         self._call = Call(llm, to_core_messages(messages), options, stream=stream)
         self._one_call_only = kwargs.get("parallel_tool_calls") is False
         self._stream = ResponseStream()
         # Taken now, since another thread may read the stream.
-        self._captures = open_captures.get()
+        self._captures = open_captures()
 
     def response(self) -> ChatResponse:
         """Make the call."""
@@ -57,10 +63,9 @@ class Run:
 
     async def achunks(self) -> ChatResponseAsyncGen:
         """Make the call."""
-        async with aclosing(self._call.aevents()) as events:
-            async for event in events:
-                if chunk := self._chunk(event):
-                    yield chunk
+        async for event in self._call.aevents():
+            if chunk := self._chunk(event):
+                yield chunk
 
     def _chunk(self, event: Event) -> ChatResponse | None:
         if isinstance(event, ReplyDone):
@@ -70,5 +75,11 @@ class Run:
     def _finished(self, reply: Reply) -> Reply:
         for replies in self._captures:
             replies.append(reply)
+        if self._needs_text and reply.finish_reason == "length" and not reply.text.strip():
+            # An engine would answer "Empty Response".
+            raise LengthFinishReasonError(
+                "The token limit was reached before the answer began. Raise max_tokens.",
+                reply=reply,
+            )
         # The service may ignore the parameter, and LlamaIndex expects the LLM to hold to it.
         return replace(reply, tool_calls=reply.tool_calls[:1]) if self._one_call_only else reply

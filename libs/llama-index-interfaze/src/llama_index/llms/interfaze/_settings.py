@@ -16,9 +16,14 @@ _SMALLEST_MODEL = "interfaze-1-lite"
 # These switch on what is always so here, or are added by `to_dict`.
 _NEEDLESS = ("is_chat_model", "should_use_structured_outputs", "reuse_client", "class_name")
 _MEANINGLESS = (
-    *("api_version", "logprobs", "top_logprobs", "modalities", "audio_config", "tokenizer"),
-    *("openai_client", "async_openai_client"),
+    "api_version",
+    "logprobs",
+    "top_logprobs",
+    "modalities",
+    "audio_config",
+    "tokenizer",
 )
+_CLIENTS = ("openai_client", "async_openai_client")
 # `OpenAI` passes these from `additional_kwargs` to the SDK, not into the body.
 _SDK_ARGUMENTS = {"extra_headers": "default_headers", "extra_query": "default_query"}
 
@@ -30,6 +35,7 @@ class LLMSettings(Settings, FunctionCallingLLM):
         "api_base": "base_url",
         "async_http_client": "http_async_client",
         "max_completion_tokens": "max_tokens",
+        "max_new_tokens": "max_tokens",
     }
     _live_fields: ClassVar[tuple[str, ...]] = (
         *Settings._live_fields,
@@ -59,21 +65,37 @@ class LLMSettings(Settings, FunctionCallingLLM):
             return values
         for name in _MEANINGLESS:
             if values.get(name):
-                warnings.warn(f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=4)
+                warnings.warn(f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=5)
         kept = {k: v for k, v in values.items() if k not in (*_NEEDLESS, *_MEANINGLESS)}
         if kept.get("callback_manager") is None:
             kept.pop("callback_manager", None)
-        body = kept["additional_kwargs"] = {}
-        for name, value in (values.get("additional_kwargs") or {}).items():
-            if name in _SDK_ARGUMENTS:
-                kept[_SDK_ARGUMENTS[name]] = {**(kept.get(_SDK_ARGUMENTS[name]) or {}), **value}
-            elif name == "extra_body":
+        for name in _CLIENTS:
+            # To ignore it would send a private server's traffic to the hosted service.
+            if client := kept.pop(name, None):
+                warnings.warn(f"Only the URL and the key of {name} are used.", stacklevel=5)
+                kept.pop("api_base", None)
+                kept |= {"base_url": str(client.base_url), "api_key": client.api_key}
+        settings, kept["additional_kwargs"] = cls._sort_additional(kept.get("additional_kwargs"))
+        for name, field in _SDK_ARGUMENTS.items():
+            if name in settings:
+                kept[field] = {**(kept.get(field) or {}), **settings.pop(name)}
+        return kept | settings
+
+    @classmethod
+    def _sort_additional(
+        cls, additional_kwargs: Mapping[str, Any] | None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return the settings and the body parameters. In the body, a guard would do nothing."""
+        settings: dict[str, Any] = {}
+        body: dict[str, Any] = {}
+        for name, value in (additional_kwargs or {}).items():
+            if name == "extra_body":
                 body |= value
-            elif name in Settings.model_fields or name in cls._aliases:
-                kept[name] = value
+            elif name in Settings.model_fields or name in cls._aliases or name in _SDK_ARGUMENTS:
+                settings[name] = value
             else:
                 body[name] = value
-        return kept
+        return settings, body
 
     @property
     def api_base(self) -> str | None:

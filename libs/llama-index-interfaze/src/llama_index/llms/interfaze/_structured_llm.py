@@ -1,7 +1,7 @@
 """What `as_structured_llm` returns."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from llama_index.core.base.llms.types import (
     ChatMessage,
@@ -36,14 +36,14 @@ class StructuredInterfaze(StructuredLLM):
     def stream_chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponseGen:
         """Answer with growing objects, of which the last is validated."""
         objects = self._inner().stream_structured_predict(*self._arguments(messages, kwargs))
-        return (_response(output) for output in objects)
+        return (self._chunk(output) for output in objects)
 
     async def astream_chat(
         self, messages: Sequence[ChatMessage], **kwargs: Any
     ) -> ChatResponseAsyncGen:
         """Answer with growing objects, of which the last is validated."""
         objects = await self._inner().astream_structured_predict(*self._arguments(messages, kwargs))
-        return (_response(output) async for output in objects)
+        return (self._chunk(output) async for output in objects)
 
     def complete(self, prompt: str, formatted: bool = False, **kwargs: Any) -> CompletionResponse:
         """Like `chat`."""
@@ -67,6 +67,20 @@ class StructuredInterfaze(StructuredLLM):
         """Like `astream_chat`."""
         chunks = await self.astream_chat([ChatMessage(prompt)], **kwargs)
         return (to_completion(chunk) async for chunk in chunks)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # LlamaIndex deletes what it cannot pickle from the object itself, so it gets a copy.
+        return StructuredLLM.__getstate__(self.model_copy())
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        shared = {id(live): live for live in (self.callback_manager, self.rate_limiter)}
+        return super().__deepcopy__(shared | (memo or {}))
+
+    def _chunk(self, output: Any) -> ChatResponse:
+        # Engines join the deltas, so the validated object is the only one.
+        chunk = _response(output)
+        chunk.delta = chunk.message.content if isinstance(output, self.output_cls) else ""
+        return chunk
 
     def _inner(self) -> LLM:
         # An engine gives its callback manager to the LLM that it sees, which is this wrapper.
