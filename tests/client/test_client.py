@@ -48,13 +48,14 @@ async def test_a_closed_client_says_so(client):
 def test_the_underlying_client_has_our_key_and_nothing_of_openais(fake, monkeypatch, keyless):
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer leak\nX-Team: leak")
     monkeypatch.setenv("OPENAI_ORG_ID", "leak")
-    with core.Interfaze(keyless=keyless, default_headers={"x-a": "1"}) as client:
+    settings = {"default_headers": {"x-a": "1"}, "zero_data_retention": True}
+    with core.Interfaze(keyless=keyless, **settings) as client:
         assert isinstance(client.openai, openai.OpenAI)
         for raw in (client.openai, client.openai.with_options(timeout=5)):
             raw.chat.completions.create(model="m", messages=HI)
             headers = fake.requests[-1].headers
             assert "leak" not in str(headers)
-            assert headers["x-a"] == "1"
+            assert (headers["x-a"], headers["x-interfaze-zdr"]) == ("1", "true")
             assert headers.get("authorization") == (
                 None if keyless else "Bearer fake-interfaze-key"
             )

@@ -1,3 +1,5 @@
+import asyncio
+
 import openai
 import pydantic
 import pytest
@@ -47,6 +49,10 @@ TAG_FREE = {
             frame(finish="tool_calls"),
         ],
         TOOLS,
+    ),
+    "a refusal": (
+        [ROLE, frame({"refusal": "I can"}), frame({"refusal": "not."}), frame(finish="stop")],
+        {},
     ),
     "a parsed model": (
         [ROLE, text('{"amo'), text('unt": 95'), text("0}"), frame(finish="stop"), USAGE_FRAME],
@@ -144,6 +150,27 @@ async def test_a_stream_left_early_has_no_final_completion(fake, client):
         await done(stream.get_final_completion())
 
 
+async def test_a_closed_stream_cannot_be_read(fake, client):
+    stream = client.chat.completions.stream(messages=HI)
+    await done(stream.close())
+    with pytest.raises(core.InterfazeError, match="closed before its end"):
+        await listed(stream)
+
+
+async def test_closing_from_another_thread_or_task_ends_the_read(fake, client):
+    fake.script(FakeRaw([text("a"), DONE], frame_delay=600))
+    stream = client.chat.completions.stream(messages=HI)
+    deltas = stream.text_deltas()
+    await first(deltas)
+    is_async = isinstance(client, core.AsyncInterfaze)
+    reading = asyncio.create_task(listed(deltas) if is_async else asyncio.to_thread(list, deltas))
+    await asyncio.sleep(0.1)
+    await done(stream.close())
+    with pytest.raises(core.InterfazeError, match="closed before its end") as caught:
+        await reading
+    assert (caught.value.reply.text, len(fake.requests)) == ("a", 1)
+
+
 async def test_an_http_error_is_raised_on_entering(fake, client):
     fake.script(FakeError(401))
     with pytest.raises(openai.AuthenticationError):
@@ -172,6 +199,20 @@ async def test_a_model_is_parsed(fake, client, reply):
     stream = client.chat.completions.stream(messages=HI, response_format=Rent)
     assert (await listed(stream))[-1].parsed == Rent(amount=950)
     assert (await done(stream.get_final_completion())).choices[0].message.parsed == Rent(amount=950)
+
+
+async def test_a_root_that_is_not_an_object_is_parsed_in_the_done_event(fake, client):
+    fake.script('{"result": [1, 2]}')
+    numbers = pydantic.RootModel[list[int]]
+    events = await listed(client.chat.completions.stream(messages=HI, response_format=numbers))
+    assert events[-1].parsed == numbers([1, 2])
+
+
+async def test_an_object_beside_a_tool_call_is_parsed(fake, client):
+    fake.script(FakeReply('{"amount": 1}', tool_calls=FULL.tool_calls))
+    stream = client.chat.completions.stream(messages=HI, response_format=Rent, **TOOLS)
+    message = (await done(stream.get_final_completion())).choices[0].message
+    assert (message.parsed, len(message.tool_calls)) == (Rent(amount=1), 1)
 
 
 async def test_a_verdict_where_a_model_is_expected_is_a_refusal(either, client):

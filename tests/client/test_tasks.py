@@ -66,6 +66,7 @@ async def test_the_result_is_found_wherever_it_is(either, client, reply):
     [
         (FakeReply(precontext=[FAILED]), r"failed: Download failed \(HTTP 403\)"),
         (FakeReply(precontext=[FAILED, {"name": "search", "result": [1]}]), "Download failed"),
+        (FakeReply(precontext=[{"name": "search", "result": [1]}]), "did not run"),
         (FakeReply(""), "came back empty"),
         (FakeReply(precontext=[{"name": "ocr", "result": None}]), "came back empty"),
         (FakeReply(precontext=[{"name": "ocr", "result": {"extracted_text": ""}}]), "empty"),
@@ -83,3 +84,28 @@ async def test_a_verdict_is_not_a_result(fake, client):
     fake.script(FakeReply(unsafe=["S7"]))
     with pytest.raises(GuardError, match=r"S7 \(Privacy\)"):
         await done(client.tasks.web_search("Where does she live?", guard="S7"))
+
+
+async def test_the_hits_of_several_searches_are_joined(either, client):
+    one, two = ({"url": f"https://example.com/{number}"} for number in (1, 2))
+    results = [[one], {"results": [two]}]
+    either.script(FakeReply(precontext=[{"name": "search", "result": r} for r in results]))
+    assert await done(client.tasks.web_search("rents")) == [one, two]
+
+
+async def test_a_second_result_is_not_dropped_in_silence(fake, client):
+    fake.script(FakeReply(precontext=[OCR, {"name": "ocr", "result": {"extracted_text": "b"}}]))
+    with pytest.warns(UserWarning, match="gave 2 results"):
+        assert await done(client.tasks.ocr(URL)) == OCR["result"]
+
+
+async def test_emptiness_is_judged_by_the_task(fake, client):
+    nothing = {"detected_objects": []}
+    silence = {"success": True, "text": " ", "chunks": []}
+    fake.script(
+        FakeReply(precontext=[{"name": "object_detection", "result": nothing}]),
+        FakeReply(precontext=[{"name": "stt", "result": silence}]),
+    )
+    assert await done(client.tasks.object_detection(URL)) == nothing
+    with pytest.raises(TaskError, match="came back empty"):
+        await done(client.tasks.transcribe(URL))

@@ -142,3 +142,9 @@ def test_a_choice_that_cannot_be_met_fails_before_a_request(fake, options, messa
     with pytest.raises(InvalidInputError, match=message):
         ask(**options)
     assert fake.requests == []
+
+
+def test_allowed_tools_are_the_only_ones_sent(fake):
+    allowed = {"mode": "auto", "tools": [{"type": "function", "function": {"name": "find"}}]}
+    ask(tools=[PAY, FIND], tool_choice={"type": "allowed_tools", "allowed_tools": allowed})
+    assert fake.requests[0].body["tools"] == [FIND]

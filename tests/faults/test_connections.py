@@ -86,7 +86,7 @@ def test_one_object_in_many_threads_and_loops(fake, call):
         assert [o.text for o in threads.map(lambda word: asyncio.run(call(word)), words)] == words
 
 
-PROGRAM = """
+SEVERAL_LOOPS = """
 import asyncio, gc, os
 from tests.support.callers import CALLERS
 
@@ -103,8 +103,26 @@ print("done")
 """
 
 
-def test_several_loops_leave_no_warning_at_exit(fake, pytestconfig):
-    command = [sys.executable, "-W", "error::ResourceWarning", "-c", PROGRAM]
+STREAMS_LEFT_OPEN = """
+import asyncio
+from tests.support.both import done, first
+from tests.support.callers import CALLERS
+
+async def begin(call, kept):
+    pieces = await done(call.pieces())
+    await first(pieces)
+    return pieces if kept else None
+
+for make in CALLERS.values():
+    for kept in (False, True):
+        asyncio.run(begin(make(True), kept))
+print("done")
+"""
+
+
+@pytest.mark.parametrize("program", [SEVERAL_LOOPS, STREAMS_LEFT_OPEN], ids=["loops", "streams"])
+def test_no_warning_is_left_at_exit(fake, pytestconfig, program):
+    command = [sys.executable, "-W", "error::ResourceWarning", "-c", program]
     result = subprocess.run(command, capture_output=True, text=True, cwd=pytestconfig.rootpath)
     assert (result.stdout, result.stderr) == ("done\n", "")
 

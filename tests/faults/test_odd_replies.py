@@ -1,12 +1,13 @@
 """Replies that are unusual but whole. The client and both adapters must read them alike."""
 
+import gc
 import json
 
 import pytest
 
 from interfaze_core.testing import FakeRaw, FakeReply, FakeToolCall
 from tests.support.callers import Outcome
-from tests.support.wire import DONE, OCR, USAGE, frame, text, whole
+from tests.support.wire import DONE, OCR, USAGE, ask, frame, text, whole
 
 STOP = frame(finish="stop")
 BLOCK = f"<precontext>{json.dumps([OCR])}</precontext>"
@@ -211,3 +212,13 @@ async def test_deep_json_in_a_precontext_block_is_kept(fake, call):
     outcome = await call()
     assert outcome.precontext[1] == {"name": None, "raw": f'{{"a":{too_deep}}}'}
     assert (list(outcome.precontext[0]), outcome.text) == (["a"], "ab")
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_a_large_reply_leaves_the_garbage_collector_as_it_was(fake, enabled):
+    fake.script(whole("a" * 2**20))
+    (gc.enable if enabled else gc.disable)()
+    try:
+        assert (len(ask().text), gc.isenabled()) == (2**20, enabled)
+    finally:
+        gc.enable()

@@ -77,6 +77,20 @@ async def test_media_from_a_tool_reaches_the_model(fake, run):
     assert shown["content"][-1] == image_part(uri("image/png", PNG))
 
 
+async def test_data_from_a_tool_that_only_looks_like_media_is_sent_as_json(fake, run):
+    rows = [{"type": "file", "name": "a.pdf"}, {"type": "document", "source": "archive"}]
+
+    @tool
+    def find() -> list:
+        """List the files."""
+        return rows
+
+    fake.script(FakeReply(tool_calls=[FakeToolCall("find")]))
+    await run.invoke(create_agent(ChatInterfaze(), [find]), ASK)
+    sent = fake.requests[1].messages[-1]["content"]
+    assert all(json.dumps(row) in sent for row in rows)
+
+
 @pytest.mark.parametrize("tools", [[], [pay]])
 async def test_response_format(fake, run, tools):
     fake.script(FakeReply('```json\n{"amount": 950}\n```', precontext=[OCR]))

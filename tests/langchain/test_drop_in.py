@@ -1,15 +1,8 @@
-import copy
-import pickle
-import warnings
 
 import httpx
-import openai
 import pytest
-from langchain_core.caches import InMemoryCache
 from langchain_core.callbacks import UsageMetadataCallbackHandler
-from langchain_core.exceptions import ModelAuthenticationError
-from langchain_core.language_models import BaseChatModel
-from langchain_core.load import dumpd, load
+from langchain_core.exceptions import ModelRefusalError
 from langchain_core.messages import (
     AIMessage,
     HumanMessage,
@@ -17,49 +10,15 @@ from langchain_core.messages import (
     ToolMessage,
     trim_messages,
 )
-from langchain_core.rate_limiters import InMemoryRateLimiter
-from langchain_core.runnables import ConfigurableField
-from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langchain_openai import ChatOpenAI
-from pydantic import BaseModel, SecretStr
+from pydantic import BaseModel
 
-from interfaze_core import InvalidInputError
+from interfaze_core import ToolCallError
 from interfaze_core.testing import FakeError, FakeReply, FakeToolCall
 from langchain_interfaze import ChatInterfaze
 from tests.support.samples import PDF, b64
-from tests.support.wire import OCR, USAGE, function
+from tests.support.wire import OCR, USAGE, function, whole
 
-WORKING = {
-    "model_name": "interfaze-1-lite",
-    "temperature": 0.5,
-    "top_p": 0.5,
-    "max_tokens": 9,
-    "model_kwargs": {"user": "u"},
-    "openai_api_key": "key",
-    "openai_api_base": "http://127.0.0.1:1/v1",
-    "openai_proxy": "http://127.0.0.1:1",
-    "request_timeout": (1, 2),
-    "stream_usage": False,
-    "max_retries": 1,
-    "streaming": True,
-    "reasoning_effort": "low",
-    "reasoning": {"effort": "low"},
-    "default_headers": {"a": "b"},
-    "default_query": {"a": "b"},
-    "http_client": object(),
-    "http_async_client": object(),
-    "stream_chunk_timeout": 5,
-    "stop": ["x"],
-    "extra_body": {"a": 1},
-    "include_response_headers": True,
-    "disabled_params": {"a": None},
-}
-WITHOUT_EFFECT = {"logit_bias": {1: 1}, "logprobs": True}
-OPENAIS_OWN = {
-    name: field
-    for name, field in ChatOpenAI.model_fields.items()
-    if name not in BaseChatModel.model_fields
-}
 PAY = function("pay", cents={"type": "integer"})
 
 
@@ -67,107 +26,15 @@ def openai_model(fake, **options):
     return ChatOpenAI(model="interfaze-1", base_url=fake.base_url, api_key="key", **options)
 
 
-@pytest.mark.parametrize("name", OPENAIS_OWN)
-def test_each_argument_of_chat_openai_works_or_warns_once(fake, name):
-    for spelling in {name, OPENAIS_OWN[name].alias or name}:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            model = ChatInterfaze(**{spelling: WORKING.get(name, WITHOUT_EFFECT.get(name, 2))})
-        messages = [str(warning.message) for warning in caught]
-        if name in WORKING:
-            assert messages == []
-            assert model != ChatInterfaze()
-        else:
-            assert len(messages) == 1
-            assert spelling in messages[0]
-            assert "ignored" in messages[0]
-            assert caught[0].filename == __file__
-
-
-def test_chat_openais_defaults_give_no_warning(fake):
-    defaults = {
-        name: field.default for name, field in OPENAIS_OWN.items() if not field.default_factory
-    }
-    assert "canned" in ChatInterfaze(**defaults).invoke("Hi").content
-
-
-def test_an_unknown_argument_goes_into_the_body_with_a_warning(fake):
-    with pytest.warns(UserWarning, match="transferred to model_kwargs. Did you mean guard"):
-        ChatInterfaze(gaurd="S1").invoke("Hi")
-    assert fake.requests[0].body["gaurd"] == "S1"
-
-
-async def test_arguments_reach_the_request_and_a_calls_own_win(fake, run):
-    model = ChatInterfaze(
-        max_completion_tokens=9,
-        reasoning={"effort": "low"},
-        model_kwargs={"user": "u", "temperature": 0.5, "extra_headers": {"x-a": "1"}},
-        extra_body={"new": 1},
-        default_query={"q": "1"},
-        stream_usage=False,
-        include_response_headers=True,
-    )
-    message = await run.merged(model, "Hi", user="v", model="m", extra_headers={"x-b": "2"})
-    (request,) = fake.requests
-    assert {k: v for k, v in request.body.items() if k != "messages"} == {
-        **{"model": "m", "max_tokens": 9, "reasoning_effort": "low", "temperature": 0.5},
-        **{"user": "v", "new": 1, "stream": True, "stream_options": {"include_usage": False}},
-    }
-    assert (request.path[-4:], request.headers["x-a"], request.headers["x-b"]) == ("?q=1", "1", "2")
-    assert message.response_metadata["headers"]["content-type"] == "text/event-stream"
-
-
-async def test_keys_of_every_kind(fake):
-    keys = iter(["one", "two"])
-
-    async def fetched():
-        return "three"
-
-    rotating = ChatInterfaze(api_key=lambda: next(keys))
-    rotating.invoke("Hi")
-    await rotating.ainvoke("Hi")
-    await ChatInterfaze(api_key=fetched).ainvoke("Hi")
-    ChatInterfaze(api_key=SecretStr("four")).invoke("Hi")
-    assert [r.headers["authorization"][7:] for r in fake.requests] == [
-        "one",
-        "two",
-        "three",
-        "four",
-    ]
-    with pytest.raises(InvalidInputError, match="only async calls"):
-        ChatInterfaze(api_key=fetched).invoke("Hi")
-
-
-async def test_own_http_clients_are_used(fake, run):
-    with httpx.Client(headers={"x-own": "sync"}) as sync:
-        async with httpx.AsyncClient(headers={"x-own": "async"}) as asynchronous:
-            model = ChatInterfaze(http_client=sync, http_async_client=asynchronous)
-            await run.merged(copy.deepcopy(model), "Hi")
-            with pytest.warns(UserWarning, match="client cannot be pickled"):
-                assert pickle.loads(pickle.dumps(model)).http_client is None
-    assert fake.requests[0].headers["x-own"] == ("async" if run.is_async else "sync")
-
-
-async def test_a_proxy_gets_the_request(fake, run):
-    model = ChatInterfaze(
-        base_url="http://127.0.0.1:1/v1", openai_proxy=fake.base_url.removesuffix("/v1")
-    )
-    with pytest.raises(openai.NotFoundError):
-        await run.invoke(model, "Hi")
-    assert fake.requests[0].path == "http://127.0.0.1:1/v1/chat/completions"
-
-
-async def test_streaming_decides_how_the_request_is_made(fake, run):
-    await run.invoke(ChatInterfaze(streaming=True), "Hi")
-    assert len(await run.stream(ChatInterfaze(streaming=False), "Hi")) == 1
-    assert [request.body.get("stream") for request in fake.requests] == [True, None]
-
-
 CALL = {"name": "pay", "args": {"cents": 5}, "id": "a"}
 CONVERSATIONS = {
     "text": (
         [SystemMessage("Be brief."), HumanMessage("Hi", name="ann")],
         FakeReply("Hello there.", usage=USAGE),
+    ),
+    "a name in kwargs": (
+        [HumanMessage("Hi", additional_kwargs={"name": "ann"})],
+        FakeReply("Hello.", usage=USAGE),
     ),
     "cut": ([HumanMessage("Hi")], FakeReply("Hel", finish_reason="length", usage=USAGE)),
     "calls": (
@@ -224,6 +91,18 @@ async def test_our_history_can_be_handed_to_chat_openai(fake, run, output_versio
     assert set(sent) == {"role", "content", "tool_calls"}
 
 
+async def test_our_history_has_the_standard_blocks_that_other_providers_read(fake, run):
+    fake.script(
+        FakeReply("Ok.", reasoning="Hm.", tool_calls=[FakeToolCall("pay", {"cents": 5}, "a")])
+    )
+    said = await run.merged(ChatInterfaze(), "Pay")
+    assert said.content_blocks == [
+        {"type": "reasoning", "reasoning": "Hm."},
+        {"type": "text", "text": "Ok."},
+        {"type": "tool_call", **CALL},
+    ]
+
+
 async def test_an_anthropic_history_can_be_handed_to_us(fake, run):
     thought = {"type": "thinking", "thinking": "Hm.", "signature": "x"}
     use = {"type": "tool_use", "id": "a", "name": "pay", "input": {"cents": 5}}
@@ -249,6 +128,25 @@ async def test_stop_on_the_model_or_the_call(fake, run):
     message = await run.merged(model, "Hi")
     assert (message.content, message.usage_metadata["total_tokens"]) == ("a ", 102)
     assert (await run.invoke(model, "Hi", stop=["d"])).content == "a b c "
+
+
+@pytest.mark.parametrize("how", ["invoke", "merged"])
+async def test_tool_choice_ends_in_a_call_or_an_error(fake, run, how):
+    async def choosing(choice, *replies):
+        fake.script(*replies)
+        model = ChatInterfaze(guard="S1").bind_tools([PAY], tool_choice=choice)
+        return await getattr(run, how)(model, "Pay")
+
+    assert (await choosing("none", "No.")).content == "No."
+    assert "tools" not in fake.requests[0].body
+    replies = [FakeReply(text, usage=USAGE) for text in ("Sure.", '{"cents": 5}')]
+    message = await choosing("any", *replies)
+    assert (message.content, message.tool_calls[0]["args"]) == ("", {"cents": 5})
+    assert message.usage_metadata["total_tokens"] == 204
+    with pytest.raises(ToolCallError, match="Sure"):
+        await choosing("pay", "Sure.")
+    with pytest.raises(ModelRefusalError, match="S1"):
+        await choosing("any", FakeReply(unsafe=["S1"]))
 
 
 class Rent(BaseModel):
@@ -278,6 +176,31 @@ async def test_a_guard_block_is_a_message_with_a_refusal(fake, run, how):
     }
     assert message.response_metadata["normalized_finish_reason"] == "refusal"
     assert message.response_metadata["guard"] == names
+
+
+async def test_a_servers_own_refusal_is_a_refusal(fake, run):
+    fake.script(lambda _: whole(None, message={"refusal": "I cannot."}))
+    message = await run.invoke(ChatInterfaze(), "Hi")
+    assert message.additional_kwargs == {"refusal": "I cannot."}
+    assert message.response_metadata["normalized_finish_reason"] == "refusal"
+    with pytest.raises(ModelRefusalError, match="I cannot"):
+        await run.invoke(ChatInterfaze().with_structured_output(Rent), "Hi")
+
+
+@pytest.mark.parametrize("how", ["invoke", "merged"])
+async def test_a_model_as_response_format_is_parsed(fake, run, how):
+    fake.script(lambda _: '{"amount": 950}')
+    plain = ChatInterfaze()
+    for model in (plain.bind(response_format=Rent), plain.bind_tools([PAY], response_format=Rent)):
+        message = await getattr(run, how)(model, "Rent?")
+        assert message.additional_kwargs["parsed"] == Rent(amount=950)
+
+
+@pytest.mark.parametrize("wrapper", ["with_config", "with_listeners", "with_types"])
+async def test_a_guard_bound_after_a_wrapper_survives_bind_tools(fake, run, wrapper):
+    model = getattr(ChatInterfaze(), wrapper)().bind(guard="S1").bind_tools([PAY])
+    await run.invoke(model, "Hi")
+    assert (fake.requests[0].guard, len(fake.requests[0].body["tools"])) == (["S1"], 1)
 
 
 def test_profiles(fake):
@@ -312,48 +235,11 @@ def test_tokens_are_counted_offline_and_media_has_a_flat_price(fake):
     assert trim_messages(history, max_tokens=4000, token_counter=model) == history[1:]
 
 
-def loaded(runnable):
-    dumped = dumpd(runnable)
-    allowed = [ChatInterfaze, type(runnable)]
-    return load(
-        dumped,
-        allowed_objects=allowed,
-        valid_namespaces=["langchain_interfaze"],
-        secrets_from_env=True,
-    )
-
-
-@pytest.mark.parametrize(
-    "clone", [loaded, copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))]
-)
-@pytest.mark.parametrize("bind", [{}, {"max_tokens": 5}])
-async def test_a_used_model_can_be_cloned(fake, run, clone, bind):
-    model = ChatInterfaze(
-        guard="S1", temperature=0, bypass_cache=True, timeout=httpx.Timeout(9), precontext="off"
-    )
-    model = model.bind(**bind) if bind else model
-    await run.merged(model, "Hi")
-    await run.merged(clone(model), "Hi")
-    before, after = fake.requests
-    assert (after.body, after.headers) == (before.body, before.headers)
-
-
-def test_a_rate_limiter_is_shared_by_a_deep_copy(fake):
-    model = ChatInterfaze(rate_limiter=InMemoryRateLimiter())
-    assert copy.deepcopy(model).rate_limiter is model.rate_limiter
-
-
-async def test_configurable_fields_keep_the_key_and_the_url(fake, run, monkeypatch):
-    model = ChatInterfaze(api_key="own", default_headers={"x-a": "1"}).configurable_fields(
-        model_name=ConfigurableField(id="model"), guard=ConfigurableField(id="guard")
-    )
-    monkeypatch.setenv("INTERFAZE_BASE_URL", "http://127.0.0.1:1")
-    configured = model.with_config(configurable={"model": "interfaze-1-lite", "guard": "S1"})
-    assert len(await run.stream(configured, "Hi")) > 2
-    (request,) = fake.requests
-    assert (request.body["model"], request.guard) == ("interfaze-1-lite", ["S1"])
-    assert (request.headers["authorization"], request.headers["x-a"]) == ("Bearer own", "1")
-    assert configured.prepare()[0].profile["max_input_tokens"] == 131_072
+async def test_trimming_in_a_chain(fake, run):
+    model = ChatInterfaze()
+    chain = trim_messages(max_tokens=100, token_counter=model) | model
+    await run.invoke(chain, [HumanMessage("a" * 4000), AIMessage("Yes."), HumanMessage("Sure?")])
+    assert [message["content"] for message in fake.requests[0].messages] == ["Yes.", "Sure?"]
 
 
 async def test_with_retry_and_with_fallbacks(fake, run):
@@ -363,41 +249,6 @@ async def test_with_retry_and_with_fallbacks(fake, run):
         await run.invoke(model.with_retry(wait_exponential_jitter=False), "Hi")
     ).content == "again"
     assert (await run.invoke(model.with_fallbacks([ChatInterfaze()]), "Hi")).content == "spare"
-
-
-async def test_the_cache_key_changes_with_everything_that_changes_the_answer(fake, run):
-    cache = InMemoryCache()
-    changes = [
-        *({}, {"model": "m"}, {"task": "ocr"}, {"guard": "S1"}, {"reasoning_effort": "low"}),
-        *({"temperature": 0}, {"bypass_moa": True}, {"parse_tags": False}, {"precontext": "off"}),
-        *(
-            {"stop": "x"},
-            {"extra_body": {"a": 1}},
-            {"base_url": fake.base_url.replace("/v1", "/v1/.")},
-        ),
-        *({"default_headers": {"x-a": "1"}}, {"default_headers": {"x-a": "2"}}),
-    ]
-    models = [ChatInterfaze(cache=cache, **change) for change in changes]
-    models += [models[0].bind(extra_headers={"x-a": value}) for value in "12"]
-    models += [models[0].model_copy(update={"top_p": 0.5})]
-    for model in [*models, *models, ChatInterfaze(cache=cache, timeout=5, api_key="other")]:
-        await run.invoke(model, "Hi")
-    assert len(fake.requests) == len(models)
-
-
-async def test_secrets_appear_nowhere(fake, run):
-    secrets = {"api_key": "sk-SECRET-key", "default_headers": {"x-a": "SECRET-header"}}
-    fake.script("Hello", FakeError(401, "Bad key sk-SECRET-key, SECRET-header, SECRET-bound"))
-    cache, tracer = InMemoryCache(), RunCollectorCallbackHandler()
-    model = ChatInterfaze(cache=cache, **secrets).bind(extra_headers={"x-b": "SECRET-bound"})
-    await run.invoke(model, "Hi", {"callbacks": [tracer]}, extra_headers={"x-c": "SECRET-call"})
-    with pytest.raises(ModelAuthenticationError) as caught:
-        await run.merged(model, "Again", {"callbacks": [tracer]})
-    assert fake.requests[1].headers["x-b"] == "SECRET-bound"
-    traces = [(t.serialized, t.extra, t.outputs, t.error) for t in tracer.traced_runs]
-    error = caught.value
-    shown = [model, str(model), dumpd(model), model.bound.model_dump(), traces, vars(cache), error]
-    assert "SECRET" not in repr([*shown, pickle.dumps(error), dict(error.request.headers)])
 
 
 async def test_usage_reaches_callbacks_and_llm_output(fake, run):

@@ -67,7 +67,26 @@ async def test_partial_objects_grow(fake, run, schema, method):
         seen = [(lease.tenants[0].name, lease.rent) for lease in objects]
     else:
         seen = [(lease["tenants"][0]["name"], lease.get("rent")) for lease in objects]
-    assert seen == [("A", None), ("Ann", None), ("Ann", 9), ("Ann", 950)]
+    assert seen == [("A", None), ("Ann", None), ("Ann", 9), ("Ann", 950), ("Ann", 950)]
+
+
+async def test_the_last_object_is_the_validated_one_even_if_a_partial_equals_it(fake, run):
+    class Price(BaseModel):
+        amount: float
+
+        def model_post_init(self, context):
+            self.amount + 0  # Fails while the field is missing.
+
+    fake.script(FakeReply(['{"other": "a', '", "amount": 1', "}"]))
+    *_, last = await run.stream(ChatInterfaze().with_structured_output(Price), "Price?")
+    assert repr(last.amount) == "1.0"
+
+
+async def test_a_streamed_list_is_not_added_to_its_partials(fake, run):
+    fake.script(FakeReply(['{"result": [1,', " 2,", " 3]}"]))
+    schema = {"title": "Numbers", "type": "array", "items": {"type": "integer"}}
+    chain = ChatInterfaze().with_structured_output(schema) | sum
+    assert await run.stream(chain, "Count") == [6]
 
 
 BAD = {

@@ -101,6 +101,12 @@ async def test_output_cls(fake, index, a):
     assert response.response == Rent(amount=950)
 
 
+async def test_output_cls_in_a_stream(fake, index, a):
+    fake.script(FakeReply(['{"amount": 9', "50}"]))
+    engine = index.as_query_engine(output_cls=Rent, streaming=True)
+    assert await answer(getattr(engine, a + "query")("Rent?")) == '{"amount":950}'
+
+
 async def test_answer_filtering(fake, index, a):
     fake.script('{"answer": "950", "query_satisfied": true}')
     engine = index.as_query_engine(
@@ -118,6 +124,8 @@ async def test_answer_filtering(fake, index, a):
         (FakeError(400), {}),
         (FakeReply("It is", cut_after=1), {"streaming": True}),
         (FakeReply("Sorry."), {"output_cls": Rent}),
+        (FakeReply(reasoning="Hm", finish_reason="length"), {}),
+        (FakeReply(reasoning="Hm", finish_reason="length"), {"streaming": True}),
     ],
 )
 async def test_a_failed_call_is_an_error_not_an_empty_response(fake, index, a, reply, options):
@@ -166,6 +174,20 @@ async def test_concurrent_requests_see_only_their_own_replies(fake, llm):
     with ThreadPoolExecutor() as threads:
         assert list(threads.map(in_a_thread, names)) == [[name] for name in names]
     assert len(outer) == 12
+
+
+def test_capture_blocks_in_generators_may_end_in_any_order(fake, llm):
+    def waiting():
+        with capture() as replies:
+            yield replies
+
+    one, two = waiting(), waiting()
+    earlier, later = next(one), next(two)
+    one.close()
+    llm.complete("Hi")
+    two.close()
+    llm.complete("Hi")
+    assert (len(earlier), len(later)) == (0, 1)
 
 
 @pytest.mark.parametrize(

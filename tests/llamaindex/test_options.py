@@ -2,6 +2,7 @@ import copy
 import pickle
 
 import httpx
+import openai
 import pytest
 from llama_index.core import PromptTemplate
 from llama_index.core.agent.workflow import FunctionAgent
@@ -73,6 +74,27 @@ async def test_an_openai_like_users_arguments_work_and_a_calls_own_win(fake, a):
     assert (request.headers["x-own"], request.headers["x-a"]) == ("async" if a else "sync", "1")
 
 
+def test_a_positional_model_and_settings_added_later(fake):
+    llm = Interfaze("interfaze-1-lite", max_new_tokens=7)
+    llm.additional_kwargs["guard"] = "S1"
+    llm.complete("Hi")
+    (request,) = fake.requests
+    assert (request.body["model"], request.body["max_tokens"]) == ("interfaze-1-lite", 7)
+    assert (request.guard, "guard" in request.body) == (["S1"], False)
+
+
+def test_an_openai_client_gives_its_url_and_key(fake, monkeypatch):
+    monkeypatch.setenv("INTERFAZE_BASE_URL", "http://127.0.0.1:1")
+    with (
+        openai.OpenAI(base_url=fake.base_url, api_key="own") as client,
+        pytest.warns(UserWarning, match="Only the URL and the key") as caught,
+    ):
+        llm = Interfaze(openai_client=client)
+    llm.complete("Hi")
+    assert fake.requests[0].headers["authorization"] == "Bearer own"
+    assert caught[0].filename == __file__
+
+
 def test_a_misspelt_argument_is_reported(fake):
     with pytest.raises(InvalidInputError, match="Did you mean 'reasoning_effort'"):
         Interfaze(reasoning_efort="low")
@@ -120,6 +142,13 @@ async def test_a_used_llm_can_be_cloned(fake, a, clone):
         await done(getattr(each, a + "predict")(PromptTemplate("Hi")))
     first, *others = [(request.body, request.headers) for request in fake.requests]
     assert others == [first, first]
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda llm: pickle.loads(pickle.dumps(llm))])
+def test_a_structured_llm_can_be_cloned(fake, clone):
+    fake.script(lambda _: '{"amount": 1}')
+    llm = Interfaze().as_structured_llm(Rent)
+    assert [each.complete("Hi").raw for each in (clone(llm), llm)] == [Rent(amount=1)] * 2
 
 
 def test_what_cannot_be_pickled_stays_on_the_original(fake):
