@@ -1,4 +1,3 @@
-
 import httpx
 import pytest
 from langchain_core.callbacks import UsageMetadataCallbackHandler
