@@ -205,7 +205,7 @@ async def test_a_root_that_is_not_an_object_is_parsed_in_the_done_event(fake, cl
     fake.script('{"result": [1, 2]}')
     numbers = pydantic.RootModel[list[int]]
     events = await listed(client.chat.completions.stream(messages=HI, response_format=numbers))
-    assert events[-1].parsed == numbers([1, 2])
+    assert [e.parsed for e in events if e.type == "content.done"] == [numbers([1, 2])]
 
 
 async def test_an_object_beside_a_tool_call_is_parsed(fake, client):

@@ -86,10 +86,10 @@ async def test_a_verdict_is_not_a_result(fake, client):
         await done(client.tasks.web_search("Where does she live?", guard="S7"))
 
 
-async def test_the_hits_of_several_searches_are_joined(either, client):
+async def test_the_hits_of_several_searches_are_joined(fake, client):
     one, two = ({"url": f"https://example.com/{number}"} for number in (1, 2))
     results = [[one], {"results": [two]}]
-    either.script(FakeReply(precontext=[{"name": "search", "result": r} for r in results]))
+    fake.script(FakeReply(precontext=[{"name": "search", "result": r} for r in results]))
     assert await done(client.tasks.web_search("rents")) == [one, two]
 
 

@@ -101,10 +101,10 @@ async def test_output_cls(fake, index, a):
     assert response.response == Rent(amount=950)
 
 
-async def test_output_cls_in_a_stream(fake, index, a):
+async def test_a_structured_llm_in_a_streaming_chat_engine(fake, index, a):
     fake.script(FakeReply(['{"amount": 9', "50}"]))
-    engine = index.as_query_engine(output_cls=Rent, streaming=True)
-    assert await answer(getattr(engine, a + "query")("Rent?")) == '{"amount":950}'
+    engine = SimpleChatEngine.from_defaults(llm=Settings.llm.as_structured_llm(Rent))
+    assert await answer(getattr(engine, a + "stream_chat")("Rent?")) == '{"amount":950}'
 
 
 async def test_answer_filtering(fake, index, a):
