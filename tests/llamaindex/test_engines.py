@@ -101,9 +101,11 @@ async def test_output_cls(fake, index, a):
     assert response.response == Rent(amount=950)
 
 
-async def test_a_structured_llm_in_a_streaming_chat_engine(fake, index, a):
+async def test_a_structured_llm_in_a_streaming_chat_engine(fake, new_memory, a):
     fake.script(FakeReply(['{"amount": 9', "50}"]))
-    engine = SimpleChatEngine.from_defaults(llm=Settings.llm.as_structured_llm(Rent))
+    engine = SimpleChatEngine.from_defaults(
+        llm=Interfaze().as_structured_llm(Rent), memory=new_memory()
+    )
     assert await answer(getattr(engine, a + "stream_chat")("Rent?")) == '{"amount":950}'
 
 
