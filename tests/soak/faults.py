@@ -36,7 +36,7 @@ def reply(outcome, **faults):
         outcome.text,
         reasoning=outcome.reasoning,
         precontext=outcome.precontext,
-        tool_calls=[FakeToolCall(name, arguments, id) for id, name, arguments in outcome.calls],
+        tool_calls=[FakeToolCall(name, args, call_id) for call_id, name, args in outcome.calls],
         usage=outcome.usage,
         finish_reason=outcome.finish_reason,
         **faults,
