@@ -92,6 +92,17 @@ async def test_missing_pages_are_named_from_the_cache_too(fake, load):
     assert len(fake.requests) == 1
 
 
+@pytest.mark.parametrize(
+    ("results", "said"),
+    [([ocr(section("a")), {"error": "Timed out"}], "may be missing: Timed out"), ([{}], "No text")],
+)
+async def test_a_partial_or_empty_result_is_not_kept(fake, load, results, said):
+    fake.script(ran("ocr", *results))
+    with pytest.warns(LoadWarning, match=said):
+        assert len(await load(PNG, cache_dir="cache")) == len(results) - 1
+    assert entries() == []
+
+
 async def test_a_cache_dir_that_is_a_file_is_refused_before_any_request(fake, load, write):
     with pytest.raises(InvalidInputError, match="cache_dir"):
         await load(PNG, cache_dir=write("cache", b"x"))

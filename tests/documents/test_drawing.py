@@ -35,6 +35,11 @@ def test_the_image_may_be_a_path_bytes_or_a_file():
         assert OcrResult(RECEIPT).draw(source) == OcrResult(RECEIPT).draw(paper())
 
 
+def test_a_scan_with_16_bits_keeps_its_greys():
+    drawn = OcrResult(RECEIPT).draw(Image.new("I;16", (400, 200), 20_000))
+    assert drawn.getpixel((399, 199)) == (78, 78, 78)
+
+
 def test_a_photo_stored_on_its_side_is_turned():
     exif = Image.Exif()
     exif[0x0112] = 6

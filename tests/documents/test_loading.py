@@ -12,9 +12,11 @@ from fsspec.implementations.local import LocalFileSystem
 
 from interfaze_core import InvalidInputError, SourceError
 from interfaze_core.documents import LoadWarning
+from interfaze_core.testing import FakeError
 from tests.documents.service import (
     CALL,
     LEASE,
+    WEB_PAGE,
     by_type,
     bytes_in,
     file_in,
@@ -222,6 +224,28 @@ async def test_unnumbered_pages_get_labels_only_if_all_are_there(fake, load):
     assert await labels(load, pdf_of(2)) == [("1", 2), ("2", 2)]
     with pytest.warns(LoadWarning, match="2 sections for 3 pages"):
         assert await labels(load, pdf_of(3)) == [(None, 3), (None, 3)]
+
+
+@pytest.mark.parametrize(
+    ("results", "found", "said"),
+    [
+        ([ocr(section("a")), ocr(section("b"))], [None, None], "2 sections for an unknown"),
+        ([{"extracted_text": "a"}], [None], "did not number"),
+        ([ocr(section("a", 1), section("c", 3))], ["1", "3"], "page 2 of at least 3"),
+        ([{"pages": ["a"]}], [], "No text .* returned .*'pages'"),
+    ],
+)
+async def test_a_pdf_of_unknown_length_gets_no_guessed_numbers(fake, load, results, found, said):
+    fake.script(ran("ocr", *results))
+    with pytest.warns(LoadWarning, match=said):
+        assert await labels(load, "https://example.com/a.pdf") == [(n, None) for n in found]
+
+
+async def test_failed_links_that_share_a_name_are_all_listed(fake, load):
+    fake.script(FakeError(400), FakeError(404), ran("ai_scraper", WEB_PAGE))
+    links = [f"https://example.com/view?key={key}" for key in "abc"]
+    assert len(await load(links, continue_on_error=True, max_concurrency=1)) == 1
+    assert [e.__cause__.status_code for e in load.loader.failures.values()] == [400, 404]
 
 
 async def test_a_source_with_no_text_and_an_empty_folder_warn(fake, load, write):

@@ -120,6 +120,14 @@ async def test_finding_nothing_is_said(fake, use):
     assert (await use("web_search", {"query": "rent"}))[0] == "Nothing was found."
 
 
+async def test_the_model_hears_of_a_late_failure_an_odd_result_and_a_missing_argument(fake, use):
+    fake.script(ran("ocr", {"pages": ["Rent"]}, {"error": "Timed out"}))
+    text, _ = await use("ocr", {"url": URL})
+    assert text.endswith('may be missing: Timed out]\n[{"pages": ["Rent"]}]')
+    text, result = await use("ocr", {})
+    assert ("Field required" in text, result) == (True, None)
+
+
 async def test_a_lone_argument_needs_no_name(fake):
     fake.script(lambda _: ran("ocr", LEASE))
     spec = InterfazeToolSpec()

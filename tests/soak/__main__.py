@@ -31,7 +31,10 @@ async def at_rest(calls):
     await asyncio.sleep(KEEP_ALIVE_SECONDS + 0.5)
     await calls.call_each_model_once()
     sockets = open_sockets()  # Before the collector runs, which would hide a lost socket.
-    gc.collect()
+    for _ in range(10):
+        # The loop closes the generators that one collection finds, which frees the next ones.
+        gc.collect()
+        await asyncio.sleep(0.01)
     return sockets, tracemalloc.get_traced_memory()[0]
 
 

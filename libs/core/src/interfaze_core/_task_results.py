@@ -1,7 +1,7 @@
 """Finds a task's result in its reply. A failed task still comes under HTTP 200."""
 
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _json
 from ._errors import TaskError
@@ -21,9 +21,21 @@ _CONTENT_FIELDS = {
 _DETECTIONS = ("object_detection", "gui_detection")
 
 
+class Attempts(NamedTuple):
+    """What came of a task, which the service may run several times."""
+
+    results: list[Any]
+    """The result of each run that succeeded."""
+    warning: str | None = None
+    """Set if a run failed after the last success, so that no retry mended it."""
+
+
 def task_result(task: str, reply: Reply) -> Any:
     """Return a task's one result. The hits of several searches are joined."""
-    first, *others = results = task_results(task, reply)
+    results, warning = task_attempts(task, reply)
+    if warning:
+        warnings.warn(warning, stacklevel=4)
+    first, *others = results
     if task == "web_search" and all(isinstance(result, list) for result in results):
         return [hit for result in results for hit in result]
     if any(other != first for other in others):
@@ -35,10 +47,10 @@ def task_result(task: str, reply: Reply) -> Any:
     return first
 
 
-def task_results(task: str, reply: Reply, *, allow_empty: bool = False) -> list[Any]:
-    """Return the result of each attempt that succeeded. With none, raise `TaskError`.
+def task_attempts(task: str, reply: Reply, *, allow_empty: bool = False) -> Attempts:
+    """Return a task's results. With none, raise `TaskError`.
 
-    With `allow_empty`, a tool that ran and found nothing gives an empty list.
+    With `allow_empty`, a tool that ran and found nothing gives no results.
     """
     reply.raise_if_blocked()
     attempts = _attempts_in_text(task, reply.text) or [
@@ -47,9 +59,11 @@ def task_results(task: str, reply: Reply, *, allow_empty: bool = False) -> list[
     if task == "web_search":
         attempts = list(map(_without_wrapper, attempts))
     if results := [r for r in attempts if not failure_of(r) and not _is_empty(task, r)]:
-        return results
+        if _found_nothing(attempts[-1]) or not (late := failure_of(attempts[-1])):
+            return Attempts(results)
+        return Attempts(results, f"The last run of {task} failed, so a part may be missing: {late}")
     if allow_empty and attempts and all(map(_found_nothing, attempts)):
-        return []
+        return Attempts([])
     if failures := [failure for result in attempts if (failure := failure_of(result))]:
         problem = f"failed: {'; '.join(dict.fromkeys(failures))}"
     elif attempts or not reply.text.strip():

@@ -14,7 +14,7 @@ from .._errors import InvalidInputError
 from .._media.attachment import Attachment
 from .._media.source import Source, is_url
 from .._settings import Settings
-from .._task_results import task_result, task_results
+from .._task_results import Attempts, task_attempts, task_result
 from .operation import Backend, Operation
 
 ResultT = TypeVar("ResultT")
@@ -133,13 +133,13 @@ class TaskCall:
     task: str
     call: Call
 
-    def results(self) -> list[Any]:
-        """Run it, and return the result of each attempt that succeeded."""
-        return task_results(self.task, self.call.reply(), allow_empty=True)
+    def run(self) -> Attempts:
+        """Make the request."""
+        return task_attempts(self.task, self.call.reply(), allow_empty=True)
 
-    async def aresults(self) -> list[Any]:
-        """Run it, and return the result of each attempt that succeeded."""
-        return task_results(self.task, await self.call.areply(), allow_empty=True)
+    async def arun(self) -> Attempts:
+        """Make the request."""
+        return task_attempts(self.task, await self.call.areply(), allow_empty=True)
 
 
 class TaskCalls(_Tasks[TaskCall]):

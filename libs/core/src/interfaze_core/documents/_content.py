@@ -71,6 +71,11 @@ def media_type(url: Url) -> str | None:
     return mime if mime.startswith("image/") or is_recording(mime) else None
 
 
+def is_pdf(url: Url) -> bool:
+    """Whether a URL's extension is that of a PDF."""
+    return urlsplit(url.address).path.lower().endswith(".pdf")
+
+
 def page_count(pdf: bytes) -> int | None:
     """Return how many pages a PDF has, if that can be told."""
     from pypdf import PdfReader

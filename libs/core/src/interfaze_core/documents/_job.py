@@ -13,9 +13,11 @@ from .._client.tasks import WITH_SPEAKERS, TaskCall, TaskCalls
 from .._errors import APIError, InterfazeError, InvalidInputError, SourceError
 from .._media import types
 from .._media.attachment import Attachment, resolve
+from .._task_results import Attempts
 from . import _content, _passages
 from ._cache import Cache, key_for
 from ._content import Content
+from ._pages import Scan
 from ._passages import Passage, Piece
 from ._sources import File, Item, Skipped, Url
 from ._urls import without_secrets
@@ -56,18 +58,22 @@ class Job:
         if self._cache:
             self._key = self._key_for(source)
             if not loader.bypass_cache and (results := self._cache.get(self._key)) is not None:
-                self._keep(self._pieces(results))
+                self._keep(self._pieces(results), results)
                 return None
         return self._call(source)
 
-    def finish(self, results: list[Any]) -> None:
+    def finish(self, attempts: Attempts) -> None:
         """Take the service's results. This writes files."""
-        if self._cache:
+        results, warning = attempts
+        if warning:
+            self.warnings.append(warning)
+        # What failed in part, or came back empty, may do better next time.
+        elif self._cache and results:
             try:
                 self._cache.put(self._key, results)
             except OSError as error:
                 self.warnings.append(f"Its result could not be cached: {error}.")
-        self._keep(self._pieces(results))
+        self._keep(self._pieces(results), results)
 
     @contextmanager
     def keeping_errors(self) -> Iterator[None]:
@@ -144,19 +150,21 @@ class Job:
             return list(_passages.web_pieces(results))
         if self._task == "speech_to_text":
             return list(_passages.speech_pieces(results, self._loader.passage_seconds))
-        ocr = _passages.merged(results)
-        if self._pdf and results and not ocr.total_pages:
-            ocr = _passages.merged(results, _content.page_count(self._pdf))
-        if missing := _passages.missing_pages(ocr):
+        is_pdf = bool(self._pdf) or (isinstance(self._item, Url) and _content.is_pdf(self._item))
+        scan = Scan(results, is_pdf=is_pdf)
+        if self._pdf and results and not scan.total:
+            scan = Scan(results, _content.page_count(self._pdf), is_pdf=True)
+        if missing := scan.missing():
             self.warnings.append(missing)
-        return list(_passages.page_pieces(ocr, boxes=self._loader.include_boxes))
+        return list(scan.pieces(boxes=self._loader.include_boxes))
 
-    def _keep(self, pieces: list[Piece]) -> None:
+    def _keep(self, pieces: list[Piece], results: list[Any] | None = None) -> None:
         # Two links may differ only in the token that their name leaves out.
         ambiguous = isinstance(self._item, Url) and self._item.address != self.name
         self.passages = [piece.of(self.name, ambiguous=ambiguous) for piece in pieces]
         if not pieces:
-            self.warnings.append("No text was found in it.")
+            said = f" The service returned {str(results)[:300]}" if results else ""
+            self.warnings.append(f"No text was found in it.{said}")
 
 
 def _light(error: Exception) -> Exception:

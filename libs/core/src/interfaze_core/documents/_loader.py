@@ -5,6 +5,7 @@ import logging
 import warnings
 from collections.abc import AsyncGenerator, Generator, Iterator
 from contextlib import aclosing, closing, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -116,6 +117,8 @@ class Loader(Settings):
         items = list(expand(sources, recursive=self.recursive, fs=fs))
         if len(items) != 1 or was_found(items[0]):
             self._failures, self._skipped = {}, {}
+        else:
+            self._failures.pop(items[0].name, None)
         if not items:
             warnings.warn("There are no files to load.", LoadWarning, stacklevel=2)
         cache = Cache(self.cache_dir) if self.cache_dir else None
@@ -132,9 +135,10 @@ class Loader(Settings):
             yield bar
 
     def _deliver(self, job: Job, bar: Any) -> list[Passage]:
-        self._failures.pop(job.name, None)
         if job.error:
-            self._failures[job.name] = job.error
+            # Two links may have one name, which leaves out their tokens.
+            names = (f"{job.name} ({number})" if number > 1 else job.name for number in count(1))
+            self._failures[next(name for name in names if name not in self._failures)] = job.error
             if not self.continue_on_error:
                 raise job.error
             logger.warning("%s", job.error)
@@ -158,7 +162,7 @@ def _drained(jobs: list[Job]) -> Iterator[Job]:
 def _run(job: Job) -> Job:
     with job.keeping_errors():
         if call := job.prepare():
-            job.finish(call.results())
+            job.finish(call.run())
     return job
 
 
@@ -166,5 +170,5 @@ async def _arun(job: Job, limit: asyncio.Semaphore) -> Job:
     async with limit:
         with job.keeping_errors():
             if call := await asyncio.to_thread(job.prepare):
-                await asyncio.to_thread(job.finish, await call.aresults())
+                await asyncio.to_thread(job.finish, await call.arun())
     return job

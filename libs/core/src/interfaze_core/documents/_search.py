@@ -20,12 +20,12 @@ class WebSearch(Settings):
     def search(self, query: str, *, k: int | None = None) -> list[Passage]:
         """Return the best hits first, with `source` and `title`. No hits is an empty list."""
         limit = self._limit(k)
-        return _as_passages(TaskCalls(self).web_search(query).results())[:limit]
+        return _as_passages(TaskCalls(self).web_search(query).run().results)[:limit]
 
     async def asearch(self, query: str, *, k: int | None = None) -> list[Passage]:
         """Return the best hits first, with `source` and `title`. No hits is an empty list."""
         limit = self._limit(k)
-        return _as_passages(await TaskCalls(self).web_search(query).aresults())[:limit]
+        return _as_passages((await TaskCalls(self).web_search(query).arun()).results)[:limit]
 
     def _limit(self, k: int | None) -> int:
         if k is not None and (not isinstance(k, int) or k < 1):

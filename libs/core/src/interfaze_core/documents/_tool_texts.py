@@ -5,8 +5,10 @@ from typing import Any
 
 from ..results import Detections, Forecast, Translation
 from . import _passages
+from ._pages import Scan
 from ._search import distinct_hits
 
+NOTHING = "Nothing was found."
 _PASSAGE_SECONDS = 30
 # So that one long page does not crowd out the other hits.
 _HIT_CHARS = 1000
@@ -22,10 +24,10 @@ def cut(text: str, limit: int) -> str:
 
 def pages(results: list[Any]) -> Iterator[str]:
     """Yield each page under its number, after a note on missing ones."""
-    ocr = _passages.merged(results)
-    if missing := _passages.missing_pages(ocr):
+    scan = Scan(results)
+    if missing := scan.missing():
         yield f"[{missing}]"
-    for piece in _passages.page_pieces(ocr):
+    for piece in scan.pieces():
         label = piece.details.get("page_label")
         yield f"[Page {label}]\n{piece.text}" if label else piece.text
 
@@ -56,7 +58,10 @@ def translations(results: list[Any]) -> Iterator[str]:
 
 def objects(results: list[Any]) -> Iterator[str]:
     """Yield each object with its place."""
-    for found in (found for result in results for found in Detections(result).objects):
+    detected = [found for result in results for found in Detections(result).objects]
+    if not detected:
+        yield NOTHING
+    for found in detected:
         says = f' "{found.text}"' if found.text else ""
         box = " from ({:g}, {:g}) to ({:g}, {:g})".format(*found.box.rect) if found.box else ""
         yield found.label + says + box + (f" on page {found.page}" if found.page else "")

@@ -1,5 +1,6 @@
 """The service's tasks as tools for any model's agent."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from .._client.tasks import WITH_SPEAKERS, TaskCall, TaskCalls
 from .._errors import InterfazeError, InvalidInputError
 from .._media.source import is_url
 from .._settings import Settings
+from .._task_results import Attempts
 from . import _tool_texts as texts
 
 
@@ -149,13 +151,13 @@ class Tool:
         """Run it with the arguments that a model chose."""
         with self._bounding_errors():
             call = self._ask(args, kwargs)
-            return self._tell(call.task, call.results())
+            return self._tell(call.task, call.run())
 
     async def arun(self, /, *args: Any, **kwargs: Any) -> ToolResult:
         """Run it with the arguments that a model chose."""
         with self._bounding_errors():
             call = self._ask(args, kwargs)
-            return self._tell(call.task, await call.aresults())
+            return self._tell(call.task, await call.arun())
 
     def _ask(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> TaskCall:
         names = list(self.arguments.model_fields)
@@ -171,8 +173,12 @@ class Tool:
             raise InvalidInputError("url must be an http(s) URL. Local files are never read.")
         return _RECIPES[self.name].ask(TaskCalls(self._toolbox), given)
 
-    def _tell(self, task: str, results: list[Any]) -> ToolResult:
-        text = "\n".join(_RECIPES[self.name].tell(results)).strip() or "Nothing was found."
+    def _tell(self, task: str, attempts: Attempts) -> ToolResult:
+        results, warning = attempts
+        text = "\n".join(_RECIPES[self.name].tell(results)).strip()
+        # A model can read a result of a form that we do not know.
+        text = text or (json.dumps(results, ensure_ascii=False) if results else texts.NOTHING)
+        text = f"[{warning}]\n{text}" if warning else text
         entries = [{"name": task, "result": result} for result in results or [None]]
         raw = {**entries[0], "results": entries} if len(entries) > 1 else entries[0]
         return ToolResult(texts.cut(text, self._toolbox.max_chars), raw)

@@ -89,5 +89,8 @@ def _as_read(image: Image, page_width: float | None) -> Image:
     upright = PIL.ImageOps.exif_transpose(image)
     if upright.width != page_width == image.width:
         upright = image
+    if upright.mode.startswith("I;16"):
+        # Pillow would clip a scanner's 16 bits to white.
+        upright = upright.convert("I").point(lambda value: value / 256).convert("L")
     paper = PIL.Image.new("RGBA", upright.size, "white")
     return PIL.Image.alpha_composite(paper, upright.convert("RGBA")).convert("RGB")

@@ -53,6 +53,7 @@ def _to_langchain(tool: Tool) -> BaseTool:
         coroutine=arun,
         response_format="content_and_artifact",
         handle_tool_error=True,
+        handle_validation_error=str,
     )
 
 
