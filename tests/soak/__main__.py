@@ -14,7 +14,8 @@ import tracemalloc
 from .calls import Calls
 
 KEEP_ALIVE_SECONDS = 5
-MEMORY_ALLOWANCE = 256 * 1024
+# asyncio's tables of tasks and generators grow in steps of 128 KB, and do not shrink.
+MEMORY_ALLOWANCE = 512 * 1024
 
 
 def open_sockets():

@@ -12,6 +12,8 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 from typing import Any
 
+import anyio
+
 from . import http
 from .exchange import Decoded, Exchange
 from .route import Route
@@ -119,9 +121,10 @@ def finish(response: Any, chunks: Iterator[bytes]) -> None:
 
 async def afinish(chunks: AsyncIterator[bytes]) -> None:
     """Read the end of a finished stream, but do not wait long for it."""
-    with contextlib.suppress(TimeoutError), _ignoring_network_errors():
-        async with asyncio.timeout(_WAIT_FOR_END):
-            await anext(chunks, None)
+    # The pool may be closing sockets by then. It is shielded from anyio's timeouts, but one of
+    # asyncio's would leave them open.
+    with anyio.move_on_after(_WAIT_FOR_END), _ignoring_network_errors():
+        await anext(chunks, None)
 
 
 def hang_up(response: Any) -> None:
