@@ -2,15 +2,16 @@ import asyncio
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
 from interfaze_core.testing import FakeRaw
-from tests.support.both import done, entered, first
+from tests.support.both import done, entered, first, listed
 from tests.support.callers import CALLERS
-from tests.support.wire import DONE, text, whole
+from tests.support.wire import DONE, frame, text, whole
 
 STALLS = FakeRaw([text("a"), DONE], frame_delay=600)
 
@@ -27,6 +28,26 @@ async def test_twenty_streams_use_one_connection(either, call):
     for _ in range(20):
         await call()
     assert len({request.connection for request in either.requests}) == 1
+
+
+async def test_each_delta_arrives_before_the_next_is_sent(fake, call):
+    received, words = threading.Semaphore(0), ["One", " two", " <b>three", "."]
+
+    def body():
+        for word in words:
+            yield text(word)
+            if not received.acquire(timeout=60):
+                return
+        yield frame(finish="stop")
+
+    fake.script(FakeRaw(body()))
+    pieces = await done(call.pieces())
+    pieces = pieces.text_deltas() if hasattr(pieces, "text_deltas") else pieces
+    for word in words:
+        piece = await first(pieces)
+        assert word == getattr(piece, "delta", getattr(piece, "content", piece))
+        received.release()
+    await listed(pieces)
 
 
 async def test_a_consumer_that_breaks_releases_the_connection(fake, pool_of_one):

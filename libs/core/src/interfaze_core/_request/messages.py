@@ -63,7 +63,7 @@ def read_messages(messages: Iterable[Any], max_file_bytes: int) -> Conversation:
 
 
 def _as_mapping(message: object) -> Mapping[str, Any]:
-    if isinstance(message, dict | Mapping):
+    if isinstance(message, (dict, Mapping)):
         return message
     if isinstance(message, BaseModel):
         return message.model_dump(exclude_none=True, warnings=False)
