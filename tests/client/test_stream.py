@@ -254,3 +254,38 @@ async def test_a_required_tool_gives_ordinary_events(fake, client):
         "tool_calls.function.arguments.done",
     ]
     assert events[-1].snapshot.usage.total_tokens == 204
+
+
+@pytest.mark.parametrize(
+    ("frames", "expected"),
+    [
+        ([call(0, "", "f"), call(1, "{}", "f"), call(2, "", "f")], ["{}"] * 3),
+        (
+            [call(0, '{"n":', "f"), call(1, '{"n":', "f"), call(0, "1}"), call(1, "2}")],
+            ['{"n":1}', '{"n":2}'],
+        ),
+    ],
+    ids=["empty", "interleaved"],
+)
+async def test_a_call_is_done_only_when_its_arguments_are_whole(fake, client, frames, expected):
+    fake.script(FakeRaw([*frames, frame(finish="tool_calls")]))
+    events = await listed(client.chat.completions.stream(messages=HI))
+    assert [e.arguments for e in events if e.type.endswith("arguments.done")] == expected
+
+
+async def test_a_filtered_answer_is_not_parsed(fake, client):
+    fake.script(lambda _: FakeReply('{"amount": 9}', finish_reason="content_filter"))
+    completions, options = client.chat.completions, {"messages": HI, "response_format": Rent}
+    with pytest.raises(core.GuardError):
+        await listed(completions.stream(**options))
+    with pytest.raises(openai.ContentFilterFinishReasonError):
+        await done(completions.parse(**options))
+
+
+async def test_raw_chunks_always_have_choices_and_encode(fake, client):
+    halves = [text("a\ud83c"), text("\udf0a"), call(0, '"\ud83c', "f"), call(0, '\udf0a"')]
+    fake.script(FakeRaw([frame(choices=None), *halves, frame(finish="stop")]))
+    chunks = await listed(client.chat.completions.create(messages=HI, stream=True))
+    deltas = [choice.delta for chunk in chunks for choice in chunk.choices]
+    assert [delta.content for delta in deltas[:2]] == ["a", "🌊"]
+    assert [delta.tool_calls[0].function.arguments for delta in deltas[2:4]] == ['"', '🌊"']

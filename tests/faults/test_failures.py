@@ -60,10 +60,11 @@ async def test_a_stream_with_no_finish_reason_is_incomplete(fake, new_caller, en
         assert (error.raw_message.content, error.raw_message.tool_calls) == ("It is <", [])
 
 
-async def test_a_dropped_socket_is_an_error_even_where_no_finish_reason_is_required(
-    fake, new_caller
+@pytest.mark.parametrize("cut", [FakeReply("a b", cut_after=1), FakeRaw([text("a"), 'data: {"i'])])
+async def test_a_visible_cut_is_an_error_even_where_no_finish_reason_is_required(
+    fake, new_caller, cut
 ):
-    fake.script(FakeReply("a b", cut_after=1))
+    fake.script(cut)
     await failure(
         new_caller(require_finish_signal=False), core.IncompleteStreamError, lc.ModelError
     )
@@ -107,12 +108,30 @@ ERROR = json.dumps({"error": {"message": "Overheated", "code": "hot", "request_i
         FakeRaw([f"event: error\ndata: {json.dumps(json.loads(ERROR)['error'])}"]),
         FakeRaw([text("a"), frame(finish="stop"), f"data: {ERROR}\n\n"]),
         FakeRaw(ERROR, content_type="application/json"),
+        FakeRaw([text("a"), frame(choices=[{"finish_reason": "error", **json.loads(ERROR)}])]),
+        FakeRaw(json.dumps({"error": True, **json.loads(ERROR)["error"]})),
+        FakeRaw('{"error": {"message": "Overheated", "code": "hot"}, "request_id": "req-9"}'),
     ],
 )
 async def test_an_error_under_http_200(fake, call, stream, response):
     fake.script(response)
     error = await failure(call, openai.APIError, lc.ModelAPIError, stream)
     assert ("Overheated" in str(error), error.code, error.request_id) == (True, "hot", "req-9")
+
+
+@pytest.mark.parametrize(
+    ("ending", "retryable"),
+    [
+        (frame(finish="error"), True),
+        ("event: error\n\n" + frame(finish="stop"), True),
+        (frame(error={"message": "No", "type": "authentication_error"}), False),
+        (frame(error={"message": "No", "code": "insufficient_quota"}), False),
+    ],
+)
+async def test_other_ways_to_fail_in_mid_stream(fake, call, ending, retryable):
+    fake.script(FakeRaw([text("a"), ending, DONE]))
+    error = await failure(call, core.APIError, lc.ModelAPIError)
+    assert (error.reply.text, error.is_retryable) == ("a", retryable)
 
 
 @pytest.mark.parametrize(
@@ -260,6 +279,18 @@ async def test_heartbeats_with_no_content_end_at_the_chunk_timeout(fake, new_cal
     assert len(fake.requests) == 1
 
 
+async def test_heartbeats_that_are_split_over_reads_are_no_content(fake, new_caller):
+    beats = itertools.cycle(["event: ping\ndata: {", "}", "\n\n"])
+    fake.script(FakeRaw(itertools.chain([text("a")], beats), frame_delay=0.01))
+    await failure(new_caller(stream_chunk_timeout=0.3), core.APITimeoutError, lc.ModelTimeoutError)
+
+
+async def test_the_error_names_the_timeout_that_ran_out(fake, new_caller):
+    fake.script(FakeRaw([text("a"), DONE], frame_delay=600))
+    call = new_caller(timeout=0.2, stream_chunk_timeout=300)
+    assert "300 s" not in str(await failure(call, core.APITimeoutError, lc.ModelTimeoutError))
+
+
 def test_held_back_content_and_a_slow_consumer_do_not_count_as_silence(fake):
     pieces = ["a", '<precontext>[{"a":"', *"x" * 30, '"}]</precontext>', "b"]
     fake.script(FakeReply(pieces, frame_delay=0.05))
@@ -284,6 +315,18 @@ async def test_an_endless_reply_ends_at_the_limit(fake, new_caller, start):
         tracemalloc.stop()
     assert "max_response_bytes" in str(error)
     assert peak < 32 * 2**20
+
+
+def test_an_endless_frame_of_short_lines_stays_under_the_limit(fake):
+    fake.script(FakeRaw(itertools.repeat(b"data:xy\n" * 8192, 100)))
+    model = ChatInterfaze(max_response_bytes=4 * 2**20)
+    tracemalloc.start()
+    try:
+        with pytest.raises(core.InvalidResponseError, match="max_response_bytes"):
+            model.invoke("Hi")
+        assert tracemalloc.get_traced_memory()[1] < 8 * 2**20
+    finally:
+        tracemalloc.stop()
 
 
 async def test_an_endless_error_page_is_cut_short(fake, call):

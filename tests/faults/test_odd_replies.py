@@ -167,6 +167,7 @@ CALLS = {
         [[part("", "f", index=0, id="a")], [part(None, "g", index=1, id="b")]],
         [("f", {}), ("g", {})],
     ),
+    "a bare name twice in a delta": ([[part("", "f", index=0)] * 2], [("f", {})] * 2),
     "arguments as an object": ([[part({"n": 1}, "f", index=0, id="a")]], TWO[:1]),
     "a split surrogate pair": (
         [[part('{"n": "\ud83c', "f", index=0, id="a")], [part('\udf0a"}', index=0)]],
@@ -188,11 +189,25 @@ async def test_tool_calls_are_assembled_each_with_its_own_id(fake, call, name):
 
 @pytest.mark.parametrize(
     ("arguments", "finish"),
-    [('{"cents":12', "length"), ('{"cents":12', "tool_calls"), ("", "length")],
+    [
+        ('{"cents":12', "length"),
+        ('{"cents":12', "tool_calls"),
+        ("", "length"),
+        ("", "content_filter"),
+    ],
 )
 async def test_cut_arguments_make_an_invalid_call(either, call, stream, arguments, finish):
     either.script(FakeReply(tool_calls=[FakeToolCall("pay", arguments, "a")], finish_reason=finish))
     assert (await call(stream=stream)).calls == [("a", "pay", arguments)]
+
+
+@pytest.mark.parametrize(("second", "first"), [("", ""), ('{"cents":1', {})])
+async def test_in_a_cut_reply_a_call_has_no_arguments_only_if_a_later_one_has_some(
+    fake, call, second, first
+):
+    calls = [FakeToolCall("look", "", "a"), FakeToolCall("pay", second, "b")]
+    fake.script(FakeReply(tool_calls=calls, finish_reason="length"))
+    assert (await call()).calls == [("a", "look", first), ("b", "pay", second)]
 
 
 async def test_text_is_intact_however_its_characters_are_split(fake, call):

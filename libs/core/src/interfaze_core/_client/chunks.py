@@ -1,16 +1,21 @@
 """What `chat.completions.create(stream=True)` returns: the service's own chunks."""
 
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Generator
 from typing import Any, Self
 
 from openai.types.chat import ChatCompletionChunk
 
+from .._reply.filters import SurrogateJoiner
 from .._transport.exchange import Decoded
 from .operation import Operation
 
+Joiners = defaultdict[str, SurrogateJoiner]
 
-def _chunk(frame: dict[str, Any]) -> ChatCompletionChunk:
-    choices = frame.get("choices")
+
+def _chunk(frame: dict[str, Any], joiners: Joiners) -> ChatCompletionChunk:
+    choices = frame.get("choices") or []
+    frame = {**frame, "choices": choices}
     if choices and choices[0] and "message" in choices[0] and "delta" not in choices[0]:
         # The server answered a request for a stream with a whole completion.
         delta = dict(choices[0]["message"] or {})
@@ -18,7 +23,19 @@ def _chunk(frame: dict[str, Any]) -> ChatCompletionChunk:
             delta["tool_calls"] = [{**(call or {}), "index": at} for at, call in enumerate(calls)]
         choice = {"index": 0, "delta": delta, "finish_reason": choices[0].get("finish_reason")}
         frame = {**frame, "object": "chat.completion.chunk", "choices": [choice]}
+    elif choices and choices[0]:
+        _mend_surrogates(choices[0].get("delta") or {}, joiners)
     return ChatCompletionChunk.construct(**frame)
+
+
+def _mend_surrogates(delta: dict[str, Any], joiners: Joiners) -> None:
+    """Move the first half of a split pair to the next chunk, so that each encodes as UTF-8."""
+    if delta.get("content"):
+        delta["content"] = joiners["content"].feed(delta["content"])
+    for call in filter(None, delta.get("tool_calls") or ()):
+        function = call.get("function")
+        if isinstance(function, dict) and isinstance(function.get("arguments"), str):
+            function["arguments"] = joiners[str(call.get("index"))].feed(function["arguments"])
 
 
 class ChunkStream:
@@ -29,6 +46,7 @@ class ChunkStream:
         self.response = operation.exchange.response
         """The HTTP response."""
         self._frames = frames
+        self._joiners: Joiners = defaultdict(SurrogateJoiner)
 
     def __iter__(self) -> Self:
         return self
@@ -36,7 +54,7 @@ class ChunkStream:
     def __next__(self) -> ChatCompletionChunk:
         while (frame := next(self._frames).frame) is None:
             pass
-        return _chunk(frame)
+        return _chunk(frame, self._joiners)
 
     def __enter__(self) -> Self:
         return self
@@ -57,6 +75,7 @@ class AsyncChunkStream:
         self.response = operation.exchange.response
         """The HTTP response."""
         self._frames = frames
+        self._joiners: Joiners = defaultdict(SurrogateJoiner)
 
     def __aiter__(self) -> Self:
         return self
@@ -64,7 +83,7 @@ class AsyncChunkStream:
     async def __anext__(self) -> ChatCompletionChunk:
         while (frame := (await anext(self._frames)).frame) is None:
             pass
-        return _chunk(frame)
+        return _chunk(frame, self._joiners)
 
     async def __aenter__(self) -> Self:
         return self

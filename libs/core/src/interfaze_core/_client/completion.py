@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+import openai
 import pydantic
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from .. import _json
-from .._errors import LengthFinishReasonError, StructuredOutputError
+from .._errors import GuardError, LengthFinishReasonError, StructuredOutputError
 from .._reply.events import Reply, ToolCall
 from .._structured import OutputSchema
 from .types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, Precontext
@@ -75,6 +76,8 @@ class Parser:
             )
             error.completion = to_completion(reply, InterfazeChatCompletion)
             raise error
+        if reply.finish_reason == "content_filter" and needs_whole and not reply.refusal:
+            raise filtered(reply)
         completion = to_completion(reply, ParsedInterfazeChatCompletion)
         message = completion.choices[0].message
         try:
@@ -94,6 +97,17 @@ class Parser:
         # `openai.pydantic_function_tool` leaves its model on the function's dict.
         model = getattr(function, "model", None)
         return model.model_validate_json(call.arguments) if model else _json.loads(call.arguments)
+
+
+class ContentFilterError(GuardError, openai.ContentFilterFinishReasonError):
+    """Ours, and also what the openai SDK raises."""
+
+
+def filtered(reply: Reply) -> ContentFilterError:
+    """Make the error for an answer that was to be parsed, but that a content filter ended."""
+    error = ContentFilterError("A content filter ended the answer.", reply=reply)
+    vars(error)["completion"] = to_completion(reply, InterfazeChatCompletion)
+    return error
 
 
 class ObjectValidationError(StructuredOutputError, pydantic.ValidationError):

@@ -10,9 +10,9 @@ from openai.lib.streaming.chat import ChatCompletionStreamEvent, ChatCompletionS
 from openai.types.chat import ChatCompletionChunk
 
 from .._json import well_formed
-from .._reply.events import Event, Reply, ReplyDone, TextDelta, ToolCallDelta
+from .._reply.events import Event, Reply, ReplyDone, TextDelta, ToolCall, ToolCallDelta
 from .._transport.exchange import Decoded
-from .completion import invalid_object
+from .completion import filtered, invalid_object
 from .operation import Operation
 
 _EXTRAS = ("reasoning", "precontext", "interfaze_context")
@@ -39,6 +39,8 @@ class OpenAIEvents:
         self._finish_frame: dict[str, Any] | None = None
         self._usage_frame: dict[str, Any] | None = None
         self._late: list[Event] = []
+        self._open_call = 0
+        self._open_arguments = ""
 
     def feed(self, decoded: Decoded) -> Iterator[ChatCompletionStreamEvent[Any]]:
         """Yield the events for a frame."""
@@ -46,6 +48,8 @@ class OpenAIEvents:
             self.started = True
             try:
                 events = self.state.handle_chunk(ChatCompletionChunk.construct(**chunk))
+            except openai.ContentFilterFinishReasonError:
+                raise filtered(self._operation.exchange.reply_so_far()) from None
             except ValueError as error:
                 raise invalid_object(error, self._operation.exchange.reply_so_far()) from None
             for event in events:
@@ -70,8 +74,23 @@ class OpenAIEvents:
             self._usage_frame = self._usage_frame if choice else frame
         elif not choice:
             yield self._chunk(frame, None)
-        elif (delta := self._delta(choice, events)) or not (choice.get("delta") or events):
-            yield self._chunk(frame, delta)
+        else:
+            delta = self._delta(choice, list(self._one_call_at_a_time(events)))
+            if delta or not (choice.get("delta") or events):
+                yield self._chunk(frame, delta)
+
+    def _one_call_at_a_time(self, events: list[Event]) -> Iterator[Event]:
+        """The state ends a call when the next begins, so that waits if the call is not whole."""
+        for event in events:
+            if isinstance(event, ToolCallDelta):
+                if event.index > self._open_call:
+                    if self._late or not _is_whole(self._open_arguments):
+                        self._late.append(event)
+                        continue
+                    self._open_call, self._open_arguments = event.index, ""
+                if event.index == self._open_call:
+                    self._open_arguments += event.arguments
+            yield event
 
     def _closing_chunks(self, reply: Reply) -> Iterator[dict[str, Any]]:
         frame = self._finish_frame or self._last_frame
@@ -133,4 +152,8 @@ def _merged_calls(events: list[Event]) -> list[dict[str, Any]]:
             if event.id:
                 call |= {"id": event.id, "type": "function"}
                 call["function"]["name"] = event.name
-    return list(calls.values())
+    return [calls[index] for index in sorted(calls)]
+
+
+def _is_whole(arguments: str) -> bool:
+    return bool(arguments) and ToolCall("", "", arguments).parse_arguments() is not None

@@ -11,6 +11,7 @@ from .tags import TagParser
 from .tool_calls import ToolCallAssembler
 from .usage import read_usage
 
+_CUT_SHORT = ("length", "content_filter")
 _METADATA_TYPES = {
     "id": str,
     "model": str,
@@ -24,6 +25,10 @@ _METADATA_TYPES = {
 
 class MalformedReplyError(Exception):
     """What arrived is not a chat completion. The transport adds the details of the response."""
+
+
+class FailedReplyError(Exception):
+    """A choice says that the model failed. Its one argument is what it says."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,10 +82,14 @@ class ReplyDecoder:
         if "tool_calls" in delta:
             events += self._read_calls(_expect(delta["tool_calls"], list, "tool_calls"), whole)
         if "refusal" in delta:
+            self.pieces_read += bool(delta["refusal"])
             self._refusal.append(_expect(delta["refusal"], str, "refusal") or "")
         if "interfaze_context" in delta:
             self._read_context(_expect(delta["interfaze_context"], list, "interfaze_context"))
-        if (reason := choice.get("finish_reason")) is not None:
+        reason = choice.get("finish_reason")
+        if reason == "error" or choice.get("error"):
+            raise FailedReplyError(choice.get("error") or 'the finish reason is "error"')
+        if reason is not None:
             self._read_finish_reason(_expect(reason, str, "finish_reason"))
         return events
 
@@ -98,7 +107,7 @@ class ReplyDecoder:
         if text:
             self._text.append(text)
             events.append(TextDelta(text))
-        events += self._tool_calls.flush(cut=cut_by_length or interrupted)
+        events += self._tool_calls.flush(cut=interrupted or self.finish_reason in _CUT_SHORT)
         if self._cutter.stopped and not interrupted and not self._tool_calls.calls():
             self.finish_reason = "stop"
         return events
@@ -122,6 +131,7 @@ class ReplyDecoder:
         if envelope == self._last_envelope:  # As on nearly every frame of a stream.
             return []
         self._last_envelope = envelope
+        self.pieces_read += bool(envelope.get("reasoning") or envelope.get("precontext"))
         for key, kind in _METADATA_TYPES.items():
             if (value := envelope.get(key)) not in (None, "") and isinstance(value, kind):
                 self._metadata[key] = value
@@ -130,11 +140,11 @@ class ReplyDecoder:
 
     def _read_calls(self, fragments: list[Any] | None, whole: bool) -> list[Event]:
         events: list[Event] = []
-        for fragment in fragments or ():
+        for position, fragment in enumerate(fragments or ()):
             self.pieces_read += 1
             if _expect(fragment, dict, "a tool call") and not self._cutter.stopped:
                 events += self._extras.release_reasoning()
-                events += self._tool_calls.feed(fragment, whole=whole)
+                events += self._tool_calls.feed(fragment, whole=whole, position=position)
         return events
 
     def _read_context(self, context: list[Any] | None) -> None:

@@ -2,6 +2,8 @@
 
 import codecs
 
+_LONGEST_HEARTBEAT = 1024
+
 Record = tuple[bytes, bytes]
 """An event's name and its data."""
 
@@ -10,15 +12,15 @@ class SSEReader:
     """Splits on bytes, so a character cut between reads, or a U+2028, does no harm."""
 
     def __init__(self) -> None:
-        self._unfinished: list[bytes] = []
+        self._unfinished = bytearray()
         self._after_cr = False
         self._event = b""
-        self._data: list[bytes] = []
+        self._data = bytearray()
 
     @property
     def is_inside_data(self) -> bool:
-        """Whether a data line has begun and not ended."""
-        return bool(self._unfinished) and self._unfinished[0].startswith(b"data:")
+        """Whether a long data line has begun and not ended."""
+        return len(self._unfinished) > _LONGEST_HEARTBEAT and self._unfinished.startswith(b"data:")
 
     def feed(self, chunk: bytes) -> list[Record]:
         """Take the next read."""
@@ -30,21 +32,21 @@ class SSEReader:
         lines = chunk.splitlines()
         rest = b"" if chunk.endswith((b"\r", b"\n")) else lines.pop()
         if lines and self._unfinished:
-            lines[0] = b"".join([*self._unfinished, lines[0]])
+            lines[0] = b"".join([self._unfinished, lines[0]])
             self._unfinished.clear()
-        if rest:
-            self._unfinished.append(rest)
+        self._unfinished += rest
 
         records = []
         for line in lines:
             if line:
                 name, _, value = line.partition(b":")
                 if name.removeprefix(codecs.BOM_UTF8) == b"data":
-                    self._data.append(value)
+                    self._data += value
+                    self._data += b"\n"
                 elif name == b"event":
                     self._event = value.strip()
                 continue
-            if data := b"\n".join(self._data).strip():
+            if (data := bytes(self._data).strip()) or self._event == b"error":
                 records.append((self._event, data))
             self._event = b""
             self._data.clear()

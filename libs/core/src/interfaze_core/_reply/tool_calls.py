@@ -41,8 +41,8 @@ class ToolCallAssembler:
         self._drafts: list[_Draft] = []
         self._announced: dict[str, _Draft] = {}
 
-    def feed(self, fragment: dict[str, Any], *, whole: bool) -> list[ToolCallDelta]:
-        """Take one item of `tool_calls`. In a `whole` reply, each item is a call of its own."""
+    def feed(self, fragment: dict[str, Any], *, whole: bool, position: int) -> list[ToolCallDelta]:
+        """Take the item at a position of `tool_calls`. In a `whole` reply, each is a call."""
         function = fragment.get("function")
         function = function if isinstance(function, dict) else {}
         wire_id, name = _string(fragment.get("id")), _string(function.get("name"))
@@ -55,7 +55,9 @@ class ToolCallAssembler:
             return []
 
         draft = None if whole else self._continued(index, wire_id, name, arguments)
-        if draft is None:
+        # One delta that says nothing but a name, twice, calls a tool with no arguments twice.
+        twice = draft and position and not (wire_id or arguments or draft.wire_id or draft.pieces)
+        if draft is None or twice:
             draft = _Draft(wire_id, index)
             self._drafts.append(draft)
         draft.wire_id, draft.name = draft.wire_id or wire_id, draft.name or name
@@ -64,9 +66,10 @@ class ToolCallAssembler:
     def flush(self, *, cut: bool) -> list[ToolCallDelta]:
         """End the calls. Empty arguments mean `{}`, unless the reply was `cut` short."""
         deltas = []
-        for draft in self._drafts:
+        last_begun = max((at for at, draft in enumerate(self._drafts) if draft.pieces), default=0)
+        for position, draft in enumerate(self._drafts):
             rest = draft.joiner.flush()
-            may_be_cut = cut and draft is self._drafts[-1]
+            may_be_cut = cut and position >= last_begun
             if not may_be_cut and not (draft.call().arguments + rest).strip():
                 rest = "{}"
             deltas += self._extend(draft, rest, announce=True)

@@ -1,6 +1,7 @@
 """Splits a response's body into frames. It is given the bytes, and does no I/O itself."""
 
 import codecs
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +19,7 @@ class BodyReader:
 
     def __init__(self, response: Any, failures: Failures, max_bytes: int) -> None:
         self.saw_done = False
+        self.ends_inside_frame = False
         self.is_event_stream: bool | None = None
         self._response = response
         self._failures = failures
@@ -61,13 +63,19 @@ class BodyReader:
             yield frame
             return
         for event, data in self._sse.flush():
-            # A frame that was cut off shows as a missing finish reason.
-            if (event == b"error" or _is_json(data)) and (last := self._frame(event, data)):
+            if event != b"error" and data != b"[DONE]" and not _is_json(data):
+                self.ends_inside_frame = not self.saw_done
+            elif last := self._frame(event, data):
                 yield last
 
     def invalid(self, problem: str) -> APIError:
         """Make the error for this body."""
         return self._failures.invalid(self._response, problem, self._start)
+
+    def failed(self, error: object) -> APIError:
+        """Make the error for a failure that a frame's choice reports."""
+        data = json.dumps({"error": error}).encode()
+        return self._failures.from_error_frame(self._response, data, self._reply_id)
 
     def _frame(self, event: bytes, data: bytes) -> dict[str, Any] | None:
         if self.saw_done or data == b"[DONE]":

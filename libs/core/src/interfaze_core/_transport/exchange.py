@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .._errors import APIError, APITimeoutError, InterfazeError, ToolCallError
-from .._reply.decoder import MalformedReplyError, ReplyDecoder
+from .._reply.decoder import FailedReplyError, MalformedReplyError, ReplyDecoder
 from .._reply.events import Event, Reply, ReplyDone
 from .._reply.extras import Extras
 from .._reply.forced import RequiredCallReader
@@ -106,6 +106,8 @@ class Exchange:
         if self._body.is_event_stream and self._decoder.finish_reason is None:
             if not (self._saw_frame or self._body.saw_done or self._is_labelled_as_stream()):
                 raise self._body.invalid("it is neither JSON nor an event stream")
+            if self._body.ends_inside_frame:
+                raise self._route.failures.incomplete(self.response, dropped=True)
             if self._settings.require_finish_signal is not False:
                 raise self._route.failures.incomplete(self.response, dropped=False)
         events = self._pass(self._decoder.flush())
@@ -151,10 +153,13 @@ class Exchange:
         failures = self._route.failures
         if self._body and isinstance(error, MalformedReplyError):
             return self._body.invalid(str(error))
+        if self._body and isinstance(error, FailedReplyError):
+            return self._body.failed(*error.args)
         if http.is_network_error(error) and not isinstance(error, APIError):
             if http.is_timeout(error):
-                if self._longest_silence is not None and self._body:
-                    return failures.stalled(self._longest_silence)
+                limit = http.make_timeout(self._plan.delivery.timeout, self._longest_silence).read
+                if self._body and limit and limit == self._longest_silence:
+                    return failures.stalled(limit)
             elif self._body and (self._body.is_event_stream or self._is_labelled_as_stream()):
                 return failures.incomplete(self.response, dropped=True)
         return self._route.translate(error)

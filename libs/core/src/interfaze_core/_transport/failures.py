@@ -31,7 +31,15 @@ _DAILY_LIMIT = "keyless_daily_limit_exceeded"
 _OVERFLOW = re.compile(
     r"context[ _](length|window)|maximum (context|model length)|(prompt|input) is too long", re.I
 )
-_CALLERS_FAULT = ("invalid_request_error", "validation_error", "permission_error")
+# Types and codes, of an error under HTTP 200, that another try cannot mend.
+_CALLERS_FAULT = (
+    "authentication_error",
+    "insufficient_quota",
+    "invalid_request_error",
+    "permission_error",
+    "validation_error",
+    _DAILY_LIMIT,
+)
 _SHORTEST_SECRET = 8
 _PREVIEW = 200
 
@@ -69,10 +77,8 @@ class Failures:
         kind = errors.ContextOverflowError if _is_overflow(body) else errors.APIError
         error = self._make(kind, f"Interfaze failed: {_message(body)}", response, content, body)
         error.request_id = error.request_id or reply_id
-        error.is_retryable = (
-            kind is errors.APIError
-            and error.type not in _CALLERS_FAULT
-            and error.code != _DAILY_LIMIT
+        error.is_retryable = kind is errors.APIError and not (
+            error.type in _CALLERS_FAULT or error.code in _CALLERS_FAULT
         )
         return error
 
@@ -143,7 +149,13 @@ def _error_body(content: bytes) -> object:
         value = _json.loads(content)
     except ValueError:
         return content.decode(errors="replace").strip()
-    return value.get("error") or value if isinstance(value, dict) else value
+    if not isinstance(value, dict) or not (error := value.get("error")) or error is True:
+        return value
+    # The message, code or request id may stand beside the error.
+    beside = {key: value[key] for key in ("message", "code", "request_id") if key in value}
+    if isinstance(error, dict):
+        return beside | error
+    return {"message": str(error), **beside} if beside else error
 
 
 def _message(body: object) -> str:
