@@ -5,7 +5,7 @@ import json
 import pickle
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from interfaze_core import InterfazeError
@@ -87,6 +87,7 @@ def outcome(fake, body, run):
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=5), max_size=12))
+@example([b"\xef\xbb\xbf" * 2 + b"data: {\n\n"])
 def test_any_bytes_give_the_same_outcome_however_they_are_cut(fake, pieces):
     body = b"".join(pieces)
 

@@ -40,7 +40,7 @@ class SSEReader:
         for line in lines:
             if line:
                 name, _, value = line.partition(b":")
-                if name.removeprefix(codecs.BOM_UTF8) == b"data":
+                if name.lstrip(codecs.BOM_UTF8) == b"data":
                     self._data += value
                     self._data += b"\n"
                 elif name == b"event":
