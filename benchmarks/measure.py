@@ -1,7 +1,6 @@
 """Runs the contenders in turn, each in a process of its own, against the stand-in in another."""
 
 import json
-import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -35,7 +34,7 @@ class Bench(ExitStack):
         return self
 
     def cpu(self, runs: Sequence[Run]) -> list[float]:
-        """Return the median CPU seconds of each run."""
+        """Return the least CPU seconds of each run."""
         return self._interleaved(runs, lambda run: self._ask("cpu", run))
 
     def peak(self, runs: Sequence[Run]) -> list[float]:
@@ -43,7 +42,7 @@ class Bench(ExitStack):
         return [self._ask("peak", run) for run in runs]
 
     def start_up(self, contenders: Sequence[str]) -> list[float]:
-        """Return the median CPU seconds to import and build each LangChain model."""
+        """Return the least CPU seconds to import and build each LangChain model."""
 
         def once(contender: str) -> float:
             command = [self._python(contender), "-m", f"{__package__}.chat_classes"]
@@ -53,7 +52,8 @@ class Bench(ExitStack):
 
     def _interleaved(self, keys: Sequence[Key], measure: Callable[[Key], float]) -> list[float]:
         _warm_up, *rounds = [[measure(key) for key in keys] for _ in range(self._rounds + 1)]
-        return [statistics.median(column) for column in zip(*rounds, strict=True)]
+        # A busy neighbour can only add time, so the least is the steadiest figure.
+        return [min(column) for column in zip(*rounds, strict=True)]
 
     def _ask(self, meter: str, run: Run) -> float:
         key = run.interface, run.contender

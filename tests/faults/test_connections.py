@@ -186,3 +186,14 @@ async def test_no_cookie_passes_from_one_call_to_the_next(fake, call):
     await call()
     await call()
     assert "cookie" not in fake.requests[1].headers
+
+
+async def test_a_client_whose_hook_has_read_the_response_still_works(fake, new_caller):
+    async def aread(response):
+        await response.aread()
+
+    with httpx.Client(event_hooks={"response": [httpx.Response.read]}) as sync:
+        async with httpx.AsyncClient(event_hooks={"response": [aread]}) as asynchronous:
+            fake.script("a b")
+            call = new_caller(http_client=sync, http_async_client=asynchronous)
+            assert (await call()).text == "a b"

@@ -1,6 +1,7 @@
 """Replies that are unusual but whole. The client and both adapters must read them alike."""
 
 import gc
+import gzip
 import json
 
 import pytest
@@ -61,6 +62,12 @@ NOISY = {
 async def test_noise_is_read_without_complaint(fake, call, name):
     fake.script(FakeRaw(NOISY[name]))
     assert await call() == Outcome("ab", None, [], [], None, "stop")
+
+
+async def test_a_compressed_stream_is_read(fake, call):
+    body = gzip.compress((text("ab") + STOP + DONE).encode())
+    fake.script(FakeRaw([body[:20], body[20:]], headers={"Content-Encoding": "gzip"}))
+    assert (await call()).text == "ab"
 
 
 async def test_a_socket_dropped_after_the_finish_frame_does_no_harm(fake, call):

@@ -18,7 +18,10 @@ def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
     split over two frames of a stream.
     """
     try:
-        return _parse(raw.encode() if isinstance(raw, str) else raw)
+        data = raw.encode() if isinstance(raw, str) else raw
+        if len(data) > _LARGE:
+            return _parse_large(data)
+        return jiter.from_json(data, cache_mode="keys")
     except ValueError:
         pass  # jiter also refuses lone surrogates, and nesting beyond about 200.
     try:
@@ -32,10 +35,10 @@ def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
     return cleaned
 
 
-def _parse(data: bytes) -> Any:
+def _parse_large(data: bytes) -> Any:
     # A large value would set off several collections of the whole heap, which doubles the time.
     # They could free nothing of it, and no other thread runs meanwhile, so the collector waits.
-    pause = len(data) > _LARGE and gc.isenabled()
+    pause = gc.isenabled()
     if pause:
         gc.disable()
     try:

@@ -69,8 +69,10 @@ class ReplyDecoder:
 
     def feed(self, frame: dict[str, Any]) -> list[Event]:
         """Take a stream's chunk, or a whole completion."""
-        events = self._read_envelope({**frame, "choices": None})
-        choices = _expect(frame.get("choices"), list, "choices")
+        envelope = frame.copy()
+        choices = _expect(envelope.pop("choices", None), list, "choices")
+        # Nearly every frame of a stream repeats the last one's.
+        events = [] if envelope == self._last_envelope else self._read_envelope(envelope)
         choice = _expect(choices[0], dict, "a choice") if choices else None
         if not choice:
             return events
@@ -128,8 +130,6 @@ class ReplyDecoder:
         )
 
     def _read_envelope(self, envelope: dict[str, Any]) -> list[Event]:
-        if envelope == self._last_envelope:  # As on nearly every frame of a stream.
-            return []
         self._last_envelope = envelope
         self.pieces_read += bool(envelope.get("reasoning") or envelope.get("precontext"))
         for key, kind in _METADATA_TYPES.items():

@@ -34,6 +34,7 @@ class TagParser:
         self._at = 0
         self._held: list[str] = []
         self._events: list[Event] = []
+        self._in_plain_text = False
         self._ended = False
         self._cut_by_length = False
 
@@ -48,9 +49,13 @@ class TagParser:
 
     def feed(self, piece: str) -> list[Event]:
         """Take the next piece of content."""
+        if self._in_plain_text and "<" not in piece:  # As for nearly every piece.
+            self._code.add(piece)
+            return [TextDelta(piece)] if piece else []
         self._text, self._at = self._text[self._at :] + piece, 0
         while self._state():
             pass
+        self._in_plain_text = self._state == self._in_answer and self._at == len(self._text)
         events, self._events = self._events, []
         return events
 
@@ -79,9 +84,6 @@ class TagParser:
         return True
 
     def _in_answer(self) -> bool:
-        if self._text.find("<", self._at) < 0:
-            self._answer(self._take(len(self._text)))
-            return False
         tag = _OPENING_TAG.search(self._text, self._at)
         if tag is None:
             self._answer(self._take(self._safe_end(THINK, PRECONTEXT)))

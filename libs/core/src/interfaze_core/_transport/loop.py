@@ -80,7 +80,7 @@ async def afetch(route: Route, body: bytes | None, *, read_body: bool) -> Any:
 def read(response: Any, exchange: Exchange) -> Generator[Decoded, None, None]:
     """Read one response."""
     yield exchange.begin(response)
-    chunks = response.iter_bytes()
+    chunks = response.iter_raw() if _is_plain(response) else response.iter_bytes()
     try:
         for chunk in chunks:
             yield from exchange.feed(chunk)
@@ -94,7 +94,7 @@ def read(response: Any, exchange: Exchange) -> Generator[Decoded, None, None]:
 async def aread(response: Any, exchange: Exchange) -> AsyncGenerator[Decoded, None]:
     """Read one response."""
     yield exchange.begin(response)
-    chunks = response.aiter_bytes()
+    chunks = response.aiter_raw() if _is_plain(response) else response.aiter_bytes()
     try:
         async for chunk in chunks:
             for decoded in exchange.feed(chunk):
@@ -105,6 +105,11 @@ async def aread(response: Any, exchange: Exchange) -> AsyncGenerator[Decoded, No
     except Exception as error:
         if not exchange.survives(error):
             raise
+
+
+def _is_plain(response: Any) -> bool:
+    """Whether the body can be read without the HTTP library's decoding, which costs even then."""
+    return not response.is_stream_consumed and "content-encoding" not in response.headers
 
 
 def finish(response: Any, chunks: Iterator[bytes]) -> None:
