@@ -33,9 +33,9 @@ class Bench(ExitStack):
         self._url = self._start(sys.executable, "server").stdout.readline().strip()
         return self
 
-    def cpu(self, runs: Sequence[Run]) -> list[float]:
-        """Return the least CPU seconds of each run."""
-        return self._interleaved(runs, lambda run: self._ask("cpu", run))
+    def cpu(self, runs: Sequence[Run], more_rounds: int = 1) -> list[float]:
+        """Return the least CPU seconds of each run, over `more_rounds` times the usual rounds."""
+        return self._interleaved(runs, lambda run: self._ask("cpu", run), more_rounds)
 
     def peak(self, runs: Sequence[Run]) -> list[float]:
         """Return the peak bytes of each run. Call it after `cpu`, which warms the workers up."""
@@ -50,8 +50,11 @@ class Bench(ExitStack):
 
         return self._interleaved(contenders, once)
 
-    def _interleaved(self, keys: Sequence[Key], measure: Callable[[Key], float]) -> list[float]:
-        _warm_up, *rounds = [[measure(key) for key in keys] for _ in range(self._rounds + 1)]
+    def _interleaved(
+        self, keys: Sequence[Key], measure: Callable[[Key], float], more_rounds: int = 1
+    ) -> list[float]:
+        count = self._rounds * more_rounds
+        _warm_up, *rounds = [[measure(key) for key in keys] for _ in range(count + 1)]
         # A busy neighbour can only add time, so the least is the steadiest figure.
         return [min(column) for column in zip(*rounds, strict=True)]
 
