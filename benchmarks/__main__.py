@@ -56,7 +56,7 @@ def compare(bench: Bench, picture: Path) -> None:
     for title, (interface, workload, size, repeats, target) in WORKLOADS.items():
         contenders = CONTENDERS if interface == "langchain" else CONTENDERS[:3]
         runs = [Run(interface, name, workload, size, repeats) for name in contenders]
-        cpu = bench.cpu(runs, more_rounds=4)
+        cpu = bench.cpu(runs, more_rounds=3)
         times[title] = dict(zip(contenders, cpu, strict=True))
         cpu_rows.append([title, *cells(cpu, 1e-3), f"{cpu[2] / cpu[1]:.1f}x", f"{target}x"])
         memory_rows.append([title, *cells(bench.peak(runs), MB)])
