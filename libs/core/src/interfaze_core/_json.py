@@ -19,7 +19,7 @@ def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
     """
     try:
         data = raw.encode() if isinstance(raw, str) else raw
-        if len(data) > _LARGE:
+        if len(data) > _LARGE and gc.isenabled():
             return _parse_large(data)
         return jiter.from_json(data, cache_mode="keys")
     except ValueError:
@@ -38,14 +38,11 @@ def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
 def _parse_large(data: bytes) -> Any:
     # A large value would set off several collections of the whole heap, which doubles the time.
     # They could free nothing of it, and no other thread runs meanwhile, so the collector waits.
-    pause = gc.isenabled()
-    if pause:
-        gc.disable()
+    gc.disable()
     try:
         return jiter.from_json(data, cache_mode="keys")
     finally:
-        if pause:
-            gc.enable()
+        gc.enable()
 
 
 def well_formed(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Generator
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 from openai.types.chat import ChatCompletionChunk
 
@@ -10,6 +10,7 @@ from .._reply.filters import SurrogateJoiner
 from .._transport.exchange import Decoded
 from .operation import Operation
 
+FramesT = TypeVar("FramesT")
 Joiners = defaultdict[str, SurrogateJoiner]
 
 
@@ -38,15 +39,17 @@ def _mend_surrogates(delta: dict[str, Any], joiners: Joiners) -> None:
             function["arguments"] = joiners[str(call.get("index"))].feed(function["arguments"])
 
 
-class ChunkStream:
-    """Yields raw chunks, tags and all."""
-
-    def __init__(self, frames: Generator[Decoded, None, None], operation: Operation) -> None:
+class _Chunks(Generic[FramesT]):
+    def __init__(self, frames: FramesT, operation: Operation) -> None:
         self._operation = operation
         self.response = operation.exchange.response
         """The HTTP response."""
         self._frames = frames
         self._joiners: Joiners = defaultdict(SurrogateJoiner)
+
+
+class ChunkStream(_Chunks[Generator[Decoded, None, None]]):
+    """Yields raw chunks, tags and all."""
 
     def __iter__(self) -> Self:
         return self
@@ -67,15 +70,8 @@ class ChunkStream:
         self._operation.close(self._frames)
 
 
-class AsyncChunkStream:
+class AsyncChunkStream(_Chunks[AsyncGenerator[Decoded, None]]):
     """Yields raw chunks, tags and all."""
-
-    def __init__(self, frames: AsyncGenerator[Decoded, None], operation: Operation) -> None:
-        self._operation = operation
-        self.response = operation.exchange.response
-        """The HTTP response."""
-        self._frames = frames
-        self._joiners: Joiners = defaultdict(SurrogateJoiner)
 
     def __aiter__(self) -> Self:
         return self

@@ -60,6 +60,5 @@ def _room(started: deque[Any], limit: int) -> int:
     return min(limit - running, limit * _AHEAD - len(started))
 
 
-def _awaited(started: deque[T]) -> set[T]:
-    jobs: deque[Any] = started
-    return {jobs[0], *(job for job in jobs if not job.done())}
+def _awaited(started: deque[Any]) -> set[Any]:
+    return {started[0], *(job for job in started if not job.done())}
