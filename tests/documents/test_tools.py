@@ -155,11 +155,7 @@ def llamaindex_agent(question):
     return FunctionAgent(llm=Interfaze(), tools=InterfazeToolSpec().to_tool_list()).run(question)
 
 
-@pytest.mark.filterwarnings(
-    # LlamaIndex's agents cause these themselves.
-    "ignore::pydantic.PydanticDeprecationWarning",
-    "ignore:is_running called from within a step",
-)
+@pytest.mark.usefixtures("quiet_agents")
 @pytest.mark.parametrize("agent", [langchain_agent, llamaindex_agent])
 async def test_an_agent_recovers_from_a_bad_call_and_its_results_can_be_read(fake, agent):
     fake.script(
