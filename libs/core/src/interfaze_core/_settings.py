@@ -4,15 +4,22 @@ import base64
 import os
 import pickle
 import warnings
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
 from ._errors import InvalidInputError, unknown_argument
-from ._request.directives import check_guard, check_task
-from ._service import DEFAULT_MODEL, DEFAULT_TIMEOUT, HOSTED_HOST, HOSTED_URL, MAX_FILE_BYTES
+from ._service import (
+    DEFAULT_MODEL,
+    DEFAULT_TIMEOUT,
+    GUARD_CODES,
+    HOSTED_HOST,
+    HOSTED_URL,
+    MAX_FILE_BYTES,
+    TASK_NAMES,
+)
 
 _DEFAULT_RETRIES = 2
 
@@ -220,6 +227,35 @@ class Settings(BaseModel):
                 warnings.warn(f"{name} cannot be pickled, so the copy is without it.", stacklevel=2)
                 fields[name] = None
         return state
+
+
+def check_task(task: object) -> str | None:
+    """Return a task's name as the service spells it."""
+    if task is None:
+        return None
+    name = task.strip().lower() if isinstance(task, str) else None
+    if name not in TASK_NAMES:
+        raise InvalidInputError(f"Unknown task {task!r}. Choose one of: {', '.join(TASK_NAMES)}.")
+    return name
+
+
+def check_guard(guard: object) -> list[str]:
+    """Return the codes of a string such as `"S1, S2"`, or of a list of them."""
+    if guard is None:
+        return []
+    items = guard if isinstance(guard, Iterable) and not isinstance(guard, str) else [guard]
+    codes = [code for item in items for code in split_codes(item)]
+    for code in codes:
+        if code not in GUARD_CODES:
+            raise InvalidInputError(
+                f"Unknown guard code {code!r}. Choose from: {', '.join(GUARD_CODES)}."
+            )
+    return codes
+
+
+def split_codes(text: object) -> list[str]:
+    """Return the guard codes in a text, known or not."""
+    return (text if isinstance(text, str) else repr(text)).upper().replace(",", " ").split()
 
 
 def clean_key(key: object) -> str:

@@ -13,7 +13,7 @@ from .completions import AsyncCompletions, Completions
 from .models import AsyncModels, Models
 from .operation import Backend
 from .tasks import AsyncTasks, Tasks
-from .underlying import AsyncOpenAI, SyncOpenAI, openai_arguments
+from .underlying import AsyncOpenAI, SyncOpenAI, async_openai, sync_openai
 
 CompletionsT = TypeVar("CompletionsT")
 
@@ -131,9 +131,7 @@ class Interfaze(_Client):
     @cached_property
     def openai(self) -> SyncOpenAI:
         """A plain openai client for the same service. It adds no model and removes no tag."""
-        settings = self._backend.settings
-        http_client = settings.http_client or openai.DefaultHttpxClient(proxy=settings.proxy)
-        return SyncOpenAI(http_client=http_client, **openai_arguments(settings))
+        return sync_openai(self._backend.settings)
 
     def close(self) -> None:
         """Close the connections, and with them any `http_client` that was given."""
@@ -182,11 +180,7 @@ class AsyncInterfaze(_Client):
     @cached_property
     def openai(self) -> AsyncOpenAI:
         """A plain openai client for the same service. It adds no model and removes no tag."""
-        settings = self._backend.settings
-        http_client = settings.http_async_client or openai.DefaultAsyncHttpxClient(
-            proxy=settings.proxy
-        )
-        return AsyncOpenAI(http_client=http_client, **openai_arguments(settings))
+        return async_openai(self._backend.settings)
 
     async def close(self) -> None:
         """Close the connections, and with them any `http_client` that was given."""

@@ -24,6 +24,10 @@ class Backend:
     settings: Settings
     pool: Pool
 
+    def call(self, messages: Iterable[Any], options: dict[str, Any]) -> "Operation":
+        """Return a call over these connections, whose `reply` or `areply` makes it."""
+        return Operation(self, "create", messages, options)
+
 
 class Operation:
     """A call that has been checked and built."""

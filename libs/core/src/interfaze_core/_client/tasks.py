@@ -15,7 +15,7 @@ from .._media.attachment import Attachment
 from .._media.source import Source, is_url
 from .._settings import Settings
 from .._task_results import Attempts, task_attempts, task_result
-from .operation import Backend, Operation
+from .operation import Backend
 
 ResultT = TypeVar("ResultT")
 Content = list[str | Attachment] | str
@@ -108,8 +108,8 @@ class _ClientTasks(_Tasks[ResultT]):
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
 
-    def _operation(self, task: str, content: Content, options: dict[str, Any]) -> Operation:
-        return Operation(self._backend, "create", _messages(content), {**options, "task": task})
+    def _operation(self, task: str, content: Content, options: dict[str, Any]) -> Any:
+        return self._backend.call(_messages(content), {**options, "task": task})
 
 
 class Tasks(_ClientTasks[Any]):

@@ -42,8 +42,19 @@ class AsyncOpenAI(_NoOpenAIEnvironment, openai.AsyncOpenAI):
     """An `openai.AsyncOpenAI` for Interfaze."""
 
 
-def openai_arguments(settings: Settings) -> dict[str, Any]:
-    """Return the constructor arguments that both have in common."""
+def sync_openai(settings: Settings) -> SyncOpenAI:
+    """Return the plain client for these settings."""
+    http_client = settings.http_client or openai.DefaultHttpxClient(proxy=settings.proxy)
+    return SyncOpenAI(http_client=http_client, **_arguments(settings))
+
+
+def async_openai(settings: Settings) -> AsyncOpenAI:
+    """Return the plain async client for these settings."""
+    http_client = settings.http_async_client or openai.DefaultAsyncHttpxClient(proxy=settings.proxy)
+    return AsyncOpenAI(http_client=http_client, **_arguments(settings))
+
+
+def _arguments(settings: Settings) -> dict[str, Any]:
     key = None if settings.keyless else settings.api_key
     headers = checked_headers(build_delivery(settings, {}).headers)
     return {

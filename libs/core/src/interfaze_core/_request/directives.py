@@ -9,8 +9,8 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .._errors import InvalidInputError
 from .._service import GUARD_CODES, TASK_NAMES
+from .._settings import check_guard, check_task, split_codes
 
 _GUARD_TAG = re.compile(r"<guard>([^<]*)</guard>")
 _OPENING_TASK_TAG = re.compile(r"\s*<task>\s*(\w+)\s*</task>", re.IGNORECASE)
@@ -25,30 +25,6 @@ class SystemPrompt:
     text: str
     task: str | None
     guard: tuple[str, ...]
-
-
-def check_task(task: object) -> str | None:
-    """Return a task's name as the service spells it."""
-    if task is None:
-        return None
-    name = task.strip().lower() if isinstance(task, str) else None
-    if name not in TASK_NAMES:
-        raise InvalidInputError(f"Unknown task {task!r}. Choose one of: {', '.join(TASK_NAMES)}.")
-    return name
-
-
-def check_guard(guard: object) -> list[str]:
-    """Return the codes of a string such as `"S1, S2"`, or of a list of them."""
-    if guard is None:
-        return []
-    items = guard if isinstance(guard, Iterable) and not isinstance(guard, str) else [guard]
-    codes = [code for item in items for code in _split_codes(item)]
-    for code in codes:
-        if code not in GUARD_CODES:
-            raise InvalidInputError(
-                f"Unknown guard code {code!r}. Choose from: {', '.join(GUARD_CODES)}."
-            )
-    return codes
 
 
 def system_prompt(texts: Iterable[str], task: object, guard: object) -> SystemPrompt:
@@ -82,12 +58,8 @@ def system_prompt(texts: Iterable[str], task: object, guard: object) -> SystemPr
     )
 
 
-def _split_codes(text: object) -> list[str]:
-    return (text if isinstance(text, str) else repr(text)).upper().replace(",", " ").split()
-
-
 def _take_guard(tag: re.Match[str], codes: list[str]) -> str:
-    found = _split_codes(tag[1])
+    found = split_codes(tag[1])
     known = [code for code in found if code in GUARD_CODES]
     codes += known
     return "" if known and known == found else tag[0]
