@@ -1,0 +1,64 @@
+"""Keeps users' pickles working while classes gain fields and move between private modules."""
+
+import sys
+from dataclasses import MISSING, fields, is_dataclass
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+from pydantic_core import PydanticUndefined
+
+ClassT = TypeVar("ClassT", bound=type)
+
+
+def publish(package: str) -> None:
+    """Make each class in a package's `__all__` fit to be stored.
+
+    Its pickles name the package, and no private module. A dataclass also `opens_with_defaults`.
+    """
+    module = sys.modules[package]
+    for name in module.__all__:
+        if isinstance(cls := getattr(module, name), type):
+            cls.__module__ = package
+            if is_dataclass(cls):
+                opens_with_defaults(cls)
+
+
+def opens_with_defaults(cls: ClassT) -> ClassT:
+    """Let a dataclass open pickles from before it gained a field. Put it above `@dataclass`.
+
+    A new field needs a default, and must come last: a frozen class with slots is stored as a list.
+    """
+    cls.__setstate__ = _set_fields  # type: ignore[attr-defined]
+    return cls
+
+
+def _set_fields(self: Any, state: Any) -> None:
+    if isinstance(state, list):
+        state = dict(zip((field.name for field in fields(self)), state, strict=False))
+    elif isinstance(state, tuple):  # Its `__dict__`, if it has one, and its slots.
+        state = (state[0] or {}) | state[1]
+    for field in fields(self):
+        if field.name not in state and field.default_factory is not MISSING:
+            object.__setattr__(self, field.name, field.default_factory())
+        elif field.name not in state and field.default is not MISSING:
+            object.__setattr__(self, field.name, field.default)
+    for name, value in state.items():
+        object.__setattr__(self, name, value)
+
+
+def with_defaults(model: type[BaseModel], state: dict[str, Any]) -> dict[str, Any]:
+    """Return a Pydantic model's pickled state, with the fields and private attributes of today."""
+    values = dict(state["__dict__"])
+    for name, field in model.model_fields.items():
+        if name not in values and not field.is_required():
+            values[name] = field.get_default(call_default_factory=True, validated_data=values)
+    stored, private = state.get("__pydantic_private__") or {}, {}
+    for name, attribute in model.__private_attributes__.items():
+        if name in stored:
+            private[name] = stored[name]
+        elif attribute.default_factory:
+            private[name] = attribute.default_factory()  # type: ignore[call-arg, unused-ignore]
+        elif attribute.default is not PydanticUndefined:
+            private[name] = attribute.get_default()
+    has_private = bool(model.__private_attributes__)
+    return state | {"__dict__": values, "__pydantic_private__": private if has_private else None}
