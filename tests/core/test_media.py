@@ -79,7 +79,7 @@ def test_a_url_of_unknown_type_is_left_to_the_service():
     assert inputs.image(url) == image_part(url)
 
 
-def test_the_caller_beats_the_data_uri_which_beats_the_name_which_beats_the_bytes():
+def test_for_text_the_caller_beats_the_data_uri_which_beats_the_name():
     def mime(source, **details):
         return inputs.file(source, **details)["file"]["format"]
 

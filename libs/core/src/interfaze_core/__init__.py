@@ -5,7 +5,6 @@ from ._call import Call
 from ._client.client import AsyncInterfaze, Interfaze
 from ._client.streams import AsyncInterfazeStream, InterfazeStream
 from ._client.types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, Precontext
-from ._compact import compact_precontext
 from ._errors import (
     APIConnectionError,
     APIError,
@@ -48,6 +47,7 @@ from ._reply.events import (
 from ._service import GUARD_CODES, TASK_NAMES, ModelInfo, model_info
 from ._settings import Settings
 from ._structured import OutputSchema, empty_task_schema, response_format
+from ._tasks.compact import compact_precontext
 
 __all__ = [
     "GUARD_CODES",

@@ -11,34 +11,49 @@ DEFAULT_MODEL = "interfaze-1"
 DEFAULT_TIMEOUT = 900.0
 MAX_FILE_BYTES = 20 * 1024 * 1024
 
-TASK_NAMES = (
-    "ocr",
-    "object_detection",
-    "gui_detection",
-    "web_search",
-    "scraper",
-    "translate",
-    "speech_to_text",
-    "forecast",
-    "classification",
-)
-"""The built-in tools that `task=` can run alone."""
 
-# A built-in tool's name in a reply is not always its task's.
-_TASK_BY_RESULT_NAME = {
-    **{name: name for name in TASK_NAMES},
-    "stt": "speech_to_text",
-    "search": "web_search",
-    "web_extract": "scraper",
-    "ai_scraper": "scraper",
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A built-in tool that can be run alone, and the shape of its result."""
+
+    name: str
+    other_names: tuple[str, ...] = ()
+    """What else a reply may call it."""
+    own_fields: tuple[str, ...] = ()
+    """Fields that hold its content, and that no other tool's result has."""
+    common_fields: tuple[str, ...] = ()
+    """Fields that hold its content, under names that anything might use."""
+    bulky_fields: tuple[str, ...] = ()
+    """What compact precontext leaves out, at any depth."""
+    detects: bool = False
+    """Whether it looks for things. To find none is an answer, and either detector may give it."""
+
+
+_GEOMETRY = ("bounds", "polygon", "mask", "lines", "words")
+_BOXES = (*_GEOMETRY, "top_left_x", "top_left_y", "bottom_right_x", "bottom_right_y")
+
+TASKS: Mapping[str, Task] = {
+    task.name: task
+    for task in (
+        Task("ocr", (), ("extracted_text",), ("sections",), bulky_fields=_GEOMETRY),
+        Task("object_detection", (), ("detected_objects",), bulky_fields=_BOXES, detects=True),
+        Task("gui_detection", (), ("gui_elements",), bulky_fields=_BOXES, detects=True),
+        Task("web_search", ("search",), bulky_fields=("content", "snippets")),
+        Task(
+            "scraper",
+            ("web_extract", "ai_scraper"),
+            ("scraped_content", "scraped_elements"),
+            bulky_fields=("scraped_elements",),
+        ),
+        Task("translate", (), ("translated_text",)),
+        Task("speech_to_text", ("stt",), ("chunks",), ("text",)),
+        Task("forecast", (), ("predictions",)),
+        Task("classification"),
+    )
 }
 
-
-def task_of(entry: object) -> str | None:
-    """Return the task whose tool made a precontext entry or a task result."""
-    name = entry.get("name") if isinstance(entry, dict) else None
-    return _TASK_BY_RESULT_NAME.get(name) if isinstance(name, str) else None
-
+TASK_NAMES = tuple(TASKS)
+"""The built-in tools that `task=` can run alone."""
 
 GUARD_CATEGORIES: Mapping[str, str] = MappingProxyType(
     {

@@ -1,5 +1,6 @@
 """Turns a piece of media into the content part that the service reads."""
 
+import io
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from .._errors import InvalidInputError
 from .._service import MAX_FILE_BYTES
 from . import types
+from .detect import detect
 from .source import NOT_A_PATH, Inline, Remote, Source, encode, load, require_url
 from .text import to_utf8
 
@@ -102,19 +104,10 @@ def _mime_type(attachment: Attachment, loaded: Remote | Inline) -> str | None:
     if isinstance(loaded, Remote):
         mime = stated or named
     else:
-        head = loaded.head()
-        shown = types.from_bytes(head)
-        if shown in types.REJECTED:
-            return shown
-        if shown == types.ZIP and b"word/document.xml" in loaded.content():
-            shown = types.DOCX
-        if types.is_false_match(stated, head) or (stated, shown) == (types.ZIP, types.DOCX):
-            stated = None
-        if shown == "text/plain" and attachment.kind != "file":
-            shown = None
-        mime = stated or types.canonical(loaded.declared_type) or named or shown
-        if mime in types.REJECTED and shown in types.ACCEPTED and not types.is_text(shown):
-            mime = shown  # As when a site serves a PNG under the name of a GIF.
+        labels = (stated, types.canonical(loaded.declared_type), named)
+        mime = detect(loaded.head(), lambda: io.BytesIO(loaded.content()), *labels)
+        if mime == "text/plain" and mime not in labels and attachment.kind != "file":
+            mime = None  # Most likely a path, which happens to be valid base64.
     if attachment.kind == "audio" and mime == "video/mp4":
         return "audio/mp4"
     # The service knows this container only as video.

@@ -11,13 +11,13 @@ from typing import IO, TypeAlias
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from .._errors import InvalidInputError
+from .detect import HEAD
 
 Source: TypeAlias = str | bytes | bytearray | memoryview | os.PathLike[str] | IO[bytes] | IOBase
 
 _URL = re.compile(r"\s*https?://", re.IGNORECASE)
 _DATA_URI = re.compile(r"\s*data:([^,]{0,300}),", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*+={0,2}")
-_HEAD = 8192
 NOT_A_PATH = (
     "A string is never read as a path: for a local file, use "
     "interfaze_core.inputs.file(pathlib.Path(...))."
@@ -47,7 +47,7 @@ class Inline:
         return (len(self.text) - self.start) // 4 * 3 - self.text[-2:].count("=")
 
     def head(self) -> bytes:
-        return base64.b64decode(self.text[self.start : self.start + _HEAD // 3 * 4])
+        return base64.b64decode(self.text[self.start : self.start + HEAD // 3 * 4])
 
     def content(self) -> bytes:
         return base64.b64decode(self.text[self.start :])
@@ -80,7 +80,7 @@ def load(source: Source, max_bytes: int) -> Remote | Inline:
     """Load a source. A string is never taken for a path."""
     if isinstance(source, str):
         if is_url(source):
-            return _remote(source.strip())
+            return remote(source.strip())
         inline = _from_string(source)
     elif isinstance(source, os.PathLike):
         inline = Inline(encode(_read(Path(source), max_bytes)), name=Path(source).name)
@@ -97,7 +97,8 @@ def load(source: Source, max_bytes: int) -> Remote | Inline:
     return inline
 
 
-def _remote(url: str) -> Remote:
+def remote(url: str) -> Remote:
+    """Check an http(s) URL, and find the name of its file."""
     try:
         parts = urlsplit(url)
     except ValueError as error:

@@ -1,13 +1,9 @@
-"""MIME types, spelt as the service wants them."""
+"""MIME types: which the service accepts, and how it spells them."""
 
 import mimetypes
-import re
 from pathlib import PurePosixPath
 
-import filetype
-
-from .text import looks_like_text
-
+PDF = "application/pdf"
 ZIP = "application/zip"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
@@ -52,18 +48,6 @@ _ALIASES = {
     "image/x-ms-bmp": "image/bmp",
     "video/matroska": "video/x-matroska",
 }
-# Forms that `filetype` misses or misnames, and files that may begin with a run of plain text.
-_SIGNATURES = [
-    (re.compile(start, re.DOTALL), mime)
-    for start, mime in (
-        (rb"(?:\xef\xbb\xbf)?\s*%PDF-", "application/pdf"),
-        (rb"GIF8[79]a", "image/gif"),
-        (rb"RIFF....WAVE", "audio/wav"),
-        (rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]", "audio/mpeg"),
-        (rb"\0...ftyp3gp", "video/3gpp"),
-        (rb"\0...ftyphe[iv][cx]", "image/heic"),
-    )
-]
 _UNINFORMATIVE = ("application/octet-stream", "binary/octet-stream")
 
 
@@ -90,17 +74,9 @@ def from_name(name: str | None) -> str | None:
     return _BY_EXTENSION.get(PurePosixPath(name or "").suffix[1:].lower())
 
 
-def from_bytes(head: bytes) -> str | None:
-    """Return the type that a file's first bytes show."""
-    if found := next((mime for start, mime in _SIGNATURES if start.match(head)), None):
-        return found
-    # Some signatures are so short that text which begins with "BMW" or "GIFT" would match.
-    return "text/plain" if looks_like_text(head) else canonical(filetype.guess_mime(head))
-
-
-def is_false_match(mime: str | None, head: bytes) -> bool:
-    """Whether `mime` is what a signature check makes of a text file, as LlamaIndex's does."""
-    return from_bytes(head) == "text/plain" and mime == canonical(filetype.guess_mime(head))
+def is_recording(mime: str | None) -> bool:
+    """Whether a type is audio or video."""
+    return (mime or "").startswith(("audio/", "video/"))
 
 
 def is_text(mime: str) -> bool:

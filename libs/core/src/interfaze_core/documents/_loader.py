@@ -3,79 +3,54 @@
 import asyncio
 import logging
 import warnings
-from collections.abc import AsyncGenerator, Generator, Iterator
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from contextlib import aclosing, closing, contextmanager
 from itertools import count
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from pydantic import Field, PrivateAttr, field_serializer, field_validator
+from pydantic import PrivateAttr
 
-from .._errors import InvalidInputError, SourceError
-from .._settings import Settings
-from ._cache import Cache
-from ._job import Job
-from ._ordered import ain_order, in_order
+from .._errors import SourceError
+from ._options import LoadOptions
 from ._passages import Passage
-from ._sources import Sources, expand, was_found
+from ._pipeline import LoadResult, load
+from ._run.ordered import ain_order, in_order
+from ._run.runner import AsyncRunner, Runner, Slots
+from ._sources import FileSystem, Source, Sources, expand, was_found
 
 logger = logging.getLogger("interfaze_core")
-
-_TASKS = ("ocr", "speech_to_text", "scraper")
-# `SimpleDirectoryReader` starts one load for each file, all at once, so a loader's loads share one
-# limit. It is kept here because a loader must stay fit to copy and pickle.
-_limits: WeakValueDictionary[tuple[int, object], asyncio.Semaphore] = WeakValueDictionary()
 
 
 class LoadWarning(UserWarning):
     """A source loaded, but pages or text are missing, or its result could not be cached."""
 
 
-class Loader(Settings):
+class _SlotsByLoop:
+    """A loader's slots in each loop where it is loading. They are no part of its value."""
+
+    def __init__(self) -> None:
+        self._slots: WeakValueDictionary[asyncio.AbstractEventLoop, Slots] = WeakValueDictionary()
+
+    def for_running_loop(self, limit: int) -> Slots:
+        return self._slots.setdefault(asyncio.get_running_loop(), Slots(limit))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _SlotsByLoop)
+
+
+class Loader(LoadOptions):
     """Turns files, folders and URLs into passages.
 
     `task` may be `ocr`, `speech_to_text` or `scraper`. Without it, each source's type decides.
     """
 
-    prompt: str | None = None
-    """What to ask of the task, in place of all the text."""
-
-    recursive: bool = True
-    """Load the folders inside a folder."""
-
-    passage_seconds: float = Field(default=60, gt=0)
-    """About how long a passage of a recording is."""
-
-    include_boxes: bool = False
-    """Add `boxes`, `page_width` and `page_height` to each page's metadata."""
-
-    max_concurrency: int = Field(default=4, ge=1)
-    """How many sources to work on at once."""
-
-    show_progress: bool = False
-    """Show a progress bar."""
-
-    continue_on_error: bool = False
-    """Go on after a source fails, and list it in `failures`."""
-
-    cache_dir: Path | None = None
-    """A folder in which to keep results, so that no file is paid for twice."""
-
     _failures: dict[str, SourceError] = PrivateAttr(default_factory=dict)
     _skipped: dict[str, str] = PrivateAttr(default_factory=dict)
-
-    @field_validator("task")
-    @classmethod
-    def _check_loading_task(cls, task: str | None) -> str | None:
-        if task not in (None, *_TASKS):
-            raise InvalidInputError(f"A loader's task is one of {', '.join(_TASKS)}, not {task!r}.")
-        return task
-
-    @field_serializer("cache_dir")
-    def _dump_cache_dir(self, folder: Path | None) -> str | None:
-        # LlamaIndex hands a plain dump to `json`.
-        return None if folder is None else str(folder)
+    _slots: _SlotsByLoop = PrivateAttr(default_factory=_SlotsByLoop)
 
     @property
     def failures(self) -> dict[str, SourceError]:
@@ -90,85 +65,73 @@ class Loader(Settings):
         """What the latest load left out of its folders, each with the reason."""
         return dict(self._skipped)
 
-    def passages(self, sources: Sources, *, fs: Any = None) -> Generator[Passage, None, None]:
+    def passages(
+        self, sources: Sources, *, fs: FileSystem | None = None
+    ) -> Generator[Passage, None, None]:
         """Yield the passages of each source in turn. `fs` is an fsspec file system for paths."""
-        jobs = self._jobs(sources, fs)
+        found = self._begin(sources, fs)
+        work = (load(source, self) for source in found)
         with (
-            self._progress(len(jobs)) as bar,
-            closing(in_order(_run, _drained(jobs), self.max_concurrency)) as finished,
+            self._progress(len(found)) as advance,
+            closing(in_order(Runner(self).finish, work, self.max_concurrency)) as results,
         ):
-            for job in finished:
-                yield from self._deliver(job, bar)
+            for result in results:
+                advance()
+                yield from self._deliver(result)
 
-    async def apassages(self, sources: Sources, *, fs: Any = None) -> AsyncGenerator[Passage, None]:
+    async def apassages(
+        self, sources: Sources, *, fs: FileSystem | None = None
+    ) -> AsyncGenerator[Passage, None]:
         """Yield the passages of each source in turn. `fs` is an fsspec file system for paths."""
-        jobs = await asyncio.to_thread(self._jobs, sources, fs)
-        limit = _limits.setdefault(
-            (id(self), asyncio.get_running_loop()), asyncio.Semaphore(self.max_concurrency)
-        )
-        running = ain_order(lambda job: _arun(job, limit), _drained(jobs), self.max_concurrency)
-        with self._progress(len(jobs)) as bar:
-            async with aclosing(running) as finished:
-                async for job in finished:
-                    for passage in self._deliver(job, bar):
+        found = await asyncio.to_thread(self._begin, sources, fs)
+        runner = AsyncRunner(self, self._slots.for_running_loop(self.max_concurrency))
+        work = (load(source, self) for source in found)
+        with self._progress(len(found)) as advance:
+            async with aclosing(ain_order(runner.finish, work, self.max_concurrency)) as results:
+                async for result in results:
+                    advance()
+                    for passage in self._deliver(result):
                         yield passage
 
-    def _jobs(self, sources: Sources, fs: Any) -> list[Job]:
-        items = list(expand(sources, recursive=self.recursive, fs=fs))
-        if len(items) != 1 or was_found(items[0]):
+    def __copy__(self) -> Self:
+        copy = super().__copy__()
+        copy._failures, copy._skipped, copy._slots = self.failures, self.skipped, _SlotsByLoop()
+        return copy
+
+    def _begin(self, sources: Sources, fs: FileSystem | None) -> list[Source]:
+        found = list(expand(sources, recursive=self.recursive, fs=fs))
+        if len(found) != 1 or was_found(found[0]):
             self._failures, self._skipped = {}, {}
         else:
-            self._failures.pop(items[0].name, None)
-        if not items:
+            self._failures.pop(found[0].name, None)
+        if not found:
             warnings.warn("There are no files to load.", LoadWarning, stacklevel=2)
-        cache = Cache(self.cache_dir) if self.cache_dir else None
-        return [Job(self, item, cache) for item in items]
+        return found
 
     @contextmanager
-    def _progress(self, total: int) -> Iterator[Any]:
+    def _progress(self, total: int) -> Iterator[Callable[[], object]]:
         if not self.show_progress:
-            yield None
+            yield lambda: None
             return
         from tqdm.auto import tqdm
 
         with tqdm(total=total, desc="Loading", unit="source") as bar:
-            yield bar
+            yield bar.update
 
-    def _deliver(self, job: Job, bar: Any) -> list[Passage]:
-        if job.error:
+    def _deliver(self, result: LoadResult) -> list[Passage]:
+        source = result.source
+        if result.error:
             # Two links may have one name, which leaves out their tokens.
-            names = (f"{job.name} ({number})" if number > 1 else job.name for number in count(1))
-            self._failures[next(name for name in names if name not in self._failures)] = job.error
+            names = (f"{source} ({number})" if number > 1 else source for number in count(1))
+            self._failures[next(name for name in names if name not in self._failures)] = (
+                result.error
+            )
             if not self.continue_on_error:
-                raise job.error
-            logger.warning("%s", job.error)
-        if job.skipped:
-            self._skipped[job.name] = job.skipped
-            logger.warning("Skipped %s: %s.", job.name, job.skipped)
-        for warning in job.warnings:
-            warnings.warn(f"{job.name}: {warning}", LoadWarning, stacklevel=2)
-        if bar is not None:
-            bar.update()
-        return job.passages
-
-
-def _drained(jobs: list[Job]) -> Iterator[Job]:
-    """Hand the jobs over, so that their passages are freed once they have been delivered."""
-    jobs.reverse()
-    while jobs:
-        yield jobs.pop()
-
-
-def _run(job: Job) -> Job:
-    with job.keeping_errors():
-        if call := job.prepare():
-            job.finish(call.run())
-    return job
-
-
-async def _arun(job: Job, limit: asyncio.Semaphore) -> Job:
-    async with limit:
-        with job.keeping_errors():
-            if call := await asyncio.to_thread(job.prepare):
-                await asyncio.to_thread(job.finish, await call.arun())
-    return job
+                raise result.error
+            logger.warning("%s", result.error)
+        for name, reason in result.skipped.items():
+            self._skipped[name] = reason
+            logger.warning("Skipped %s: %s.", name, reason)
+        for warning in result.warnings:
+            warnings.warn(f"{source}: {warning}", LoadWarning, stacklevel=2)
+        return result.passages

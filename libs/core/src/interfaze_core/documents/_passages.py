@@ -1,20 +1,11 @@
-"""From results to the texts and metadata that an index takes. No I/O."""
+"""The texts and metadata that an index takes."""
 
 import json
 import uuid
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
-from ..results import ScrapedPage, Segment, Transcript
-from ..results._view import unique
-
 Metadata: TypeAlias = dict[str, str | int | float]
-
-# Ends a passage whose segments have no times. It is about two minutes of speech.
-_UNTIMED_CHARS = 2000
-_SENTENCE_ENDS = tuple(".?!\u2026\u3002\uff1f\uff01")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,63 +33,3 @@ class Piece(NamedTuple):
         return Passage(
             str(uuid.uuid5(uuid.NAMESPACE_URL, identity)), self.text, {"source": source, **details}
         )
-
-
-def speech_pieces(results: Sequence[Any], seconds: float) -> Iterator[Piece]:
-    """Yield a recording in passages of about the given length, with a line for each turn."""
-    groups = (
-        group
-        for result in unique(results)
-        for group in _grouped(_segments(Transcript(result)), seconds)
-    )
-    for index, group in enumerate(groups):
-        times = [time for segment in group for time in _times(segment)]
-        details = {
-            "start_seconds": min(times, default=None),
-            "end_seconds": max(times, default=None),
-            "speakers": ", ".join(dict.fromkeys(s.speaker for s in group if s.speaker)),
-        }
-        turns = [
-            (f"{speaker}: " if speaker else "") + " ".join(segment.text for segment in turn)
-            for speaker, turn in groupby(group, lambda segment: segment.speaker)
-        ]
-        yield Piece(f"passage {index}", "\n".join(turns), details)
-
-
-def _segments(transcript: Transcript) -> list[Segment]:
-    spoken = [segment for segment in transcript.segments if segment.text]
-    return spoken or ([Segment(transcript.text)] if transcript.text else [])
-
-
-def _times(segment: Segment) -> list[float]:
-    return [time for time in (segment.start, segment.end) if time is not None]
-
-
-def _grouped(segments: list[Segment], seconds: float) -> Iterator[list[Segment]]:
-    group: list[Segment] = []
-    start, chars = None, 0
-    for segment in segments:
-        times = _times(segment)
-        full = (times[-1] - start) / seconds if times and start is not None else None
-        if group and _ends_here(group[-1], segment, full or chars / _UNTIMED_CHARS):
-            yield group
-            group, start, chars = [], None, 0
-        group.append(segment)
-        chars += len(segment.text)
-        if start is None and times:
-            start = times[0]
-    if group:
-        yield group
-
-
-def _ends_here(last: Segment, following: Segment, full: float) -> bool:
-    # A segment may be one word, so a passage runs a little over to finish its sentence.
-    at_pause = last.speaker != following.speaker or last.text.endswith(_SENTENCE_ENDS)
-    return full > (1 if at_pause else 1.5)
-
-
-def web_pieces(results: Sequence[Any]) -> Iterator[Piece]:
-    """Yield a scraped page, if it has text."""
-    pages = [ScrapedPage(result) for result in results]
-    if text := "\n\n".join(dict.fromkeys(page.text for page in pages if page.text)):
-        yield Piece("", text, {"title": next((page.title for page in pages if page.title), None)})

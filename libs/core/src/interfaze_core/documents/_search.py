@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
-from .._client.tasks import TaskCalls
 from .._errors import InvalidInputError, TaskError
 from .._settings import Settings
+from .._tasks.requests import ask
 from ..results import SearchHit, get_results, web_sources
 from ._passages import Passage, Piece
 
@@ -20,12 +20,12 @@ class WebSearch(Settings):
     def search(self, query: str, *, k: int | None = None) -> list[Passage]:
         """Return the best hits first, with `source` and `title`. No hits is an empty list."""
         limit = self._limit(k)
-        return _as_passages(TaskCalls(self).web_search(query).run().results)[:limit]
+        return _as_passages(ask.web_search(query).run(self).results)[:limit]
 
     async def asearch(self, query: str, *, k: int | None = None) -> list[Passage]:
         """Return the best hits first, with `source` and `title`. No hits is an empty list."""
         limit = self._limit(k)
-        return _as_passages((await TaskCalls(self).web_search(query).arun()).results)[:limit]
+        return _as_passages((await ask.web_search(query).arun(self)).results)[:limit]
 
     def _limit(self, k: int | None) -> int:
         if k is not None and (not isinstance(k, int) or k < 1):

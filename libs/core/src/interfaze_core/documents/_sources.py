@@ -3,12 +3,12 @@
 import hashlib
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, Protocol, TypeAlias
 
 from .._errors import InvalidInputError
 from .._json import well_formed
@@ -30,6 +30,7 @@ FILE_SUFFIXES = tuple(
 
 # Microsoft Office keeps a lock file beside each open document.
 _HIDDEN = (".", "~$")
+_ONE_READ = 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,15 +40,79 @@ class Url:
     name: str
     address: str = field(repr=False)
 
+    @property
+    def has_secrets(self) -> bool:
+        """Whether its name leaves something out."""
+        return self.address != self.name
+
+
+class FileSystem(Protocol):
+    """What is used of an fsspec file system."""
+
+    def open(self, path: str, mode: str, /) -> Any:
+        """Open a file."""
+
+    def isdir(self, path: str, /) -> bool:
+        """Say whether a path is a folder."""
+
+    def find(self, path: str, /) -> Iterable[str]:
+        """List every file below a folder."""
+
+    def info(self, path: str, /) -> Mapping[str, Any]:
+        """Describe a path."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A file on an fsspec file system."""
+
+    fs: FileSystem
+    path: str
+
 
 @dataclass(frozen=True, slots=True)
 class File:
     """Content that is read when its turn comes."""
 
     name: str
-    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    content: Path | Stored | bytes | IO[bytes] = field(repr=False)
     in_folder: bool = False
     """Whether it was found rather than named, so that it may be skipped."""
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Give the file at its start. A failure to open or read it is an `InvalidInputError`."""
+        content = self.content
+        try:
+            if isinstance(content, Path):
+                with content.open("rb") as file:
+                    yield file
+            elif isinstance(content, Stored):
+                with content.fs.open(content.path, "rb") as file:
+                    yield file
+            elif isinstance(content, bytes):
+                yield io.BytesIO(content)
+            else:
+                if content.seekable():
+                    content.seek(0)
+                yield content
+        except FileNotFoundError:
+            raise InvalidInputError("It does not exist. Check the path.") from None
+        except (OSError, ValueError) as error:
+            raise InvalidInputError(f"It cannot be read: {error}.") from None
+
+    def read(self, max_bytes: int = sys.maxsize) -> bytes:
+        """Return all of it, unless it is over the limit."""
+        data = io.BytesIO()
+        with self.open() as file:
+            while data.tell() <= max_bytes and (more := binary(file.read(_ONE_READ))):
+                data.write(more)
+        if data.tell() > max_bytes:
+            raise InvalidInputError(
+                f"It is over the limit of {max_bytes:,} bytes. "
+                "Give its URL, or raise max_file_bytes."
+            )
+        return data.getvalue()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +123,18 @@ class Skipped:
     reason: str
 
 
-Item: TypeAlias = Url | File | Skipped
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """A failure that is kept for its turn, so that the sources before it still load."""
+
+    name: str
+    error: Exception
 
 
-def was_found(item: Item) -> bool:
+Source: TypeAlias = Url | File | Skipped | Unreadable
+
+
+def was_found(item: Source) -> bool:
     """Whether an item comes from a folder."""
     return isinstance(item, Skipped) or (isinstance(item, File) and item.in_folder)
 
@@ -89,7 +162,7 @@ def _is_source(value: object) -> bool:
     return simple or hasattr(value, "read")
 
 
-def expand(sources: Sources, *, recursive: bool, fs: Any) -> Iterator[Item]:
+def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Iterator[Source]:
     """Yield each source in order, and for a folder what it holds, by name."""
     for source in _listed(sources):
         if isinstance(source, str) and is_url(source):
@@ -100,70 +173,54 @@ def expand(sources: Sources, *, recursive: bool, fs: Any) -> Iterator[Item]:
             yield from _on_fs(fs, os.fspath(source), recursive=recursive)
         elif isinstance(source, str) and "://" in source:
             problem = "Only http(s) URLs are loaded. For other stores, pass fs=."
-            yield _unreadable(public_url(source), InvalidInputError(problem))
+            yield Unreadable(public_url(source), InvalidInputError(problem))
         else:
             yield from _on_disk(Path(os.path.expanduser(source)), recursive=recursive)
 
 
-def _in_memory(source: Any) -> File:
+def _in_memory(source: Any) -> File | Unreadable:
     name = getattr(source, "name", None)
     if isinstance(name, str):
-        return File(well_formed(name), partial(_rewound, source))
+        return File(well_formed(name), source)
     try:
-        with _rewound(source) if hasattr(source, "read") else io.BytesIO(source) as file:
-            data = binary(file.read())
-    except (OSError, ValueError, InvalidInputError) as error:
-        return _unreadable(f"<{type(source).__name__}>", error)
-    return File(f"sha256:{hashlib.sha256(data).hexdigest()[:16]}", partial(io.BytesIO, data))
+        data = File("", source).read() if hasattr(source, "read") else bytes(source)
+    except InvalidInputError as error:
+        return Unreadable(f"<{type(source).__name__}>", error)
+    return File(f"sha256:{hashlib.sha256(data).hexdigest()[:16]}", data)
 
 
-def _rewound(file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
-    if file.seekable():
-        file.seek(0)
-    return nullcontext(file)
-
-
-def _unreadable(name: str, error: Exception) -> File:
-    """Keep a failure for its turn, so that the sources before it still load."""
-
-    def fail() -> IO[bytes]:
-        raise error
-
-    return File(name, fail)
-
-
-def _on_disk(path: Path, *, recursive: bool, in_folder: bool = False) -> Iterator[Item]:
+def _on_disk(path: Path, *, recursive: bool, in_folder: bool = False) -> Iterator[Source]:
     name = well_formed(str(path))
     if in_folder and path.name.startswith(_HIDDEN):
         yield Skipped(name, "hidden")
     elif not os.path.isdir(path):
         if os.path.isfile(path) or not os.path.exists(path):
-            yield File(name, lambda: path.open("rb"), in_folder)
+            yield File(name, path, in_folder)
         elif in_folder:
             yield Skipped(name, "not a regular file")
         else:
-            yield _unreadable(name, InvalidInputError("It is not a regular file."))
+            yield Unreadable(name, InvalidInputError("It is not a regular file."))
     elif in_folder and (not recursive or path.is_symlink()):
         yield Skipped(name, "a link to a folder" if recursive else "a subfolder")
     else:
         try:
             children = sorted(path.iterdir())
         except OSError as error:
-            yield _unreadable(name, error)
+            yield Unreadable(name, error)
             return
         for child in children:
             yield from _on_disk(child, recursive=recursive, in_folder=True)
 
 
-def _on_fs(fs: Any, path: str, *, recursive: bool) -> Iterator[Item]:
+def _on_fs(fs: FileSystem, path: str, *, recursive: bool) -> Iterator[Source]:
     try:
         found = sorted(fs.find(path)) if fs.isdir(path) else None
         depth = len(PurePosixPath(fs.info(path)["name"]).parts) if found else 0
     except OSError as error:
-        yield _unreadable(path, error)
+        yield Unreadable(path, error)
         return
     if found is None:
-        yield File(path, partial(fs.open, path, "rb"))
+        yield File(path, Stored(fs, path))
     for name in found or ():
         inside = PurePosixPath(name).parts[depth:]
         if any(part.startswith(_HIDDEN) for part in inside):
@@ -171,7 +228,7 @@ def _on_fs(fs: Any, path: str, *, recursive: bool) -> Iterator[Item]:
         elif len(inside) > 1 and not recursive:
             yield Skipped(name, "in a subfolder")
         else:
-            yield File(name, partial(fs.open, name, "rb"), in_folder=True)
+            yield File(name, Stored(fs, name), in_folder=True)
 
 
 def binary(data: object) -> bytes:

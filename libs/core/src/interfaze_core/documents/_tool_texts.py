@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..results import Detections, Forecast, Translation
-from . import _passages
-from ._pages import Scan
+from ._assemble.pages import Scan
+from ._assemble.speech import speech_pieces
+from ._assemble.web import web_pieces
 from ._search import distinct_hits
 
 NOTHING = "Nothing was found."
@@ -34,7 +35,7 @@ def pages(results: list[Any]) -> Iterator[str]:
 
 def speech(results: list[Any]) -> Iterator[str]:
     """Yield each passage under its times."""
-    for piece in _passages.speech_pieces(results, _PASSAGE_SECONDS):
+    for piece in speech_pieces(results, _PASSAGE_SECONDS):
         start, end = piece.details["start_seconds"], piece.details["end_seconds"]
         yield piece.text if start is None else f"[{start:g}-{end:g} s]\n{piece.text}"
 
@@ -47,7 +48,7 @@ def hits(results: list[Any]) -> Iterator[str]:
 
 def web_page(results: list[Any]) -> Iterator[str]:
     """Yield a page's title and text."""
-    for piece in _passages.web_pieces(results):
+    for piece in web_pieces(results):
         yield from filter(None, (piece.details["title"], piece.text))
 
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from .._client.tasks import WITH_SPEAKERS, TaskCall, TaskCalls
 from .._errors import InterfazeError, InvalidInputError
 from .._media.source import is_url
 from .._settings import Settings
-from .._task_results import Attempts
+from .._tasks.reader import Attempts
+from .._tasks.requests import WITH_SPEAKERS, TaskRequest, ask
 from . import _tool_texts as texts
 
 
@@ -58,8 +58,8 @@ class ToolResult:
 class _Recipe(NamedTuple):
     description: str
     arguments: type[BaseModel]
-    ask: Callable[[TaskCalls, Any], TaskCall]
-    tell: Callable[[list[Any]], Iterable[str]]
+    request: Callable[[Any], TaskRequest]
+    text_for_model: Callable[[list[Any]], Iterable[str]]
 
 
 def _finding(arguments: FindArguments) -> dict[str, Any]:
@@ -71,49 +71,49 @@ _RECIPES = {
     "interfaze_ocr": _Recipe(
         "Read the text in an image, a PDF or a Word file.",
         UrlArguments,
-        lambda tasks, given: tasks.ocr(given.url),
+        lambda given: ask.ocr(given.url),
         texts.pages,
     ),
     "interfaze_transcribe": _Recipe(
         "Write down the speech in a recording or a video, with times and speakers.",
         UrlArguments,
-        lambda tasks, given: tasks.transcribe(given.url, prompt=WITH_SPEAKERS),
+        lambda given: ask.transcribe(given.url, prompt=WITH_SPEAKERS),
         texts.speech,
     ),
     "interfaze_web_search": _Recipe(
         "Search the web. Returns each hit's title, URL and summary.",
         SearchArguments,
-        lambda tasks, given: tasks.web_search(given.query),
+        lambda given: ask.web_search(given.query),
         texts.hits,
     ),
     "interfaze_scrape": _Recipe(
         "Get the content of a web page, or parts of it.",
         FindArguments,
-        lambda tasks, given: tasks.scrape(given.url, **_finding(given)),
+        lambda given: ask.scrape(given.url, **_finding(given)),
         texts.web_page,
     ),
     "interfaze_translate": _Recipe(
         "Translate text into another language.",
         TranslateArguments,
-        lambda tasks, given: tasks.translate(given.text, to=given.to),
+        lambda given: ask.translate(given.text, to=given.to),
         texts.translations,
     ),
     "interfaze_object_detection": _Recipe(
         "Find objects in an image or a PDF. Returns each one's label and box in pixels.",
         FindArguments,
-        lambda tasks, given: tasks.object_detection(given.url, **_finding(given)),
+        lambda given: ask.object_detection(given.url, **_finding(given)),
         texts.objects,
     ),
     "interfaze_gui_detection": _Recipe(
         "Find buttons, fields and icons in a screenshot. Returns each one's box in pixels.",
         FindArguments,
-        lambda tasks, given: tasks.gui_detection(given.url, **_finding(given)),
+        lambda given: ask.gui_detection(given.url, **_finding(given)),
         texts.objects,
     ),
     "interfaze_forecast": _Recipe(
         "Continue the time series in a CSV file of dates and values.",
         ForecastArguments,
-        lambda tasks, given: tasks.forecast(given.url, periods=given.periods, unit=given.unit),
+        lambda given: ask.forecast(given.url, periods=given.periods, unit=given.unit),
         texts.predictions,
     ),
 }
@@ -150,16 +150,16 @@ class Tool:
     def run(self, /, *args: Any, **kwargs: Any) -> ToolResult:
         """Run it with the arguments that a model chose."""
         with self._bounding_errors():
-            call = self._ask(args, kwargs)
-            return self._tell(call.task, call.run())
+            request = self._request(args, kwargs)
+            return self._result(request.task, request.run(self._toolbox))
 
     async def arun(self, /, *args: Any, **kwargs: Any) -> ToolResult:
         """Run it with the arguments that a model chose."""
         with self._bounding_errors():
-            call = self._ask(args, kwargs)
-            return self._tell(call.task, await call.arun())
+            request = self._request(args, kwargs)
+            return self._result(request.task, await request.arun(self._toolbox))
 
-    def _ask(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> TaskCall:
+    def _request(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> TaskRequest:
         names = list(self.arguments.model_fields)
         by_position = dict(zip(names, args, strict=False))
         if len(args) > len(names) or by_position.keys() & kwargs.keys():
@@ -171,11 +171,11 @@ class Tool:
             raise InvalidInputError(f"Bad arguments for {self.name}. {problems}.") from None
         if isinstance(given, UrlArguments) and not is_url(given.url):
             raise InvalidInputError("url must be an http(s) URL. Local files are never read.")
-        return _RECIPES[self.name].ask(TaskCalls(self._toolbox), given)
+        return _RECIPES[self.name].request(given)
 
-    def _tell(self, task: str, attempts: Attempts) -> ToolResult:
+    def _result(self, task: str, attempts: Attempts) -> ToolResult:
         results, warning = attempts
-        text = "\n".join(_RECIPES[self.name].tell(results)).strip()
+        text = "\n".join(_RECIPES[self.name].text_for_model(results)).strip()
         # A model can read a result of a form that we do not know.
         text = text or (json.dumps(results, ensure_ascii=False) if results else texts.NOTHING)
         text = f"[{warning}]\n{text}" if warning else text

@@ -4,33 +4,23 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from .. import _json
-from .._client.types import Precontext
+from pydantic import BaseModel
+
 from .._errors import InvalidInputError
-from .._service import task_of
-from .._task_results import failure_of
+from .._tasks.entries import failure_of, search_hits, task_by_shape, task_of
+from .._tasks.reader import entries_in_answer, runs_in, trusted_entries
 from ._detections import Detections
 from ._ocr import OcrResult
-from ._texts import Forecast, ScrapedPage, SearchHit, Transcript, Translation, hits_in
+from ._texts import Forecast, ScrapedPage, SearchHit, Transcript, Translation
 from ._view import View, field, items, unique
 
 # Core imports no framework, so their objects are known by these attributes or keys.
-_HOLDERS = (
-    *("precontext", "response_metadata", "additional_kwargs", "raw"),
-    *("messages", "choices", "message", "response"),
-    *("artifact", "tool_calls", "tool_output", "raw_output"),
-)
-_ANSWERS = ("content", "text")
+_PRECONTEXT = ("precontext", "response_metadata", "additional_kwargs", "raw")
+_MESSAGE = ("choices", "message", "response")
+_TEXT = ("content", "text")
+_OTHER_REPLIES = ("messages", "artifact", "tool_calls", "tool_output", "raw_output")
+_HOLDERS = (*_PRECONTEXT, *_MESSAGE, *_OTHER_REPLIES)
 _NOT_THE_MODEL = ("human", "user", "system", "developer", "tool")
-_TASK_BY_FIELD = {
-    "extracted_text": "ocr",
-    "chunks": "speech_to_text",
-    "scraped_content": "scraper",
-    "translated_text": "translate",
-    "detected_objects": "object_detection",
-    "gui_elements": "gui_detection",
-    "predictions": "forecast",
-}
 
 
 class Results(View):
@@ -52,7 +42,9 @@ class Results(View):
     @cached_property
     def search_hits(self) -> list[SearchHit]:
         """The hits of all searches, in order."""
-        return [hit for result in self._of("web_search") for hit in hits_in(result)]
+        return [
+            SearchHit(hit) for found in self._of("web_search") for hit in items(search_hits(found))
+        ]
 
     @cached_property
     def scraped(self) -> list[ScrapedPage]:
@@ -81,7 +73,7 @@ class Results(View):
         return [f"{entry.get('name')}: {failure}" for entry, failure in failures if failure]
 
     def _of(self, *tasks: str) -> list[Any]:
-        results = (field(e, "result") for e in items(self.raw) if _task(e) in tasks)
+        results = (field(e, "result") for e in items(self.raw) if task_of(e) in tasks)
         return unique(result for result in results if result and not failure_of(result))
 
 
@@ -92,21 +84,19 @@ def get_results(reply: object) -> Results:
         reply: A completion, a LangChain message, a LlamaIndex response, an agent's result, the
             output of one of our tools or of `client.tasks`, precontext, or a list of those.
     """
-    if task := _task_by_shape(reply):
-        return Results([{"name": task, "result": reply}])
     if hasattr(reply, "source_nodes"):
         raise InvalidInputError(
             "An engine's response does not keep the results of built-in tools. "
             "Give the replies from llama_index.llms.interfaze.capture(), or read source_nodes."
         )
-    known = isinstance(reply, str | list | tuple | Mapping | Precontext)
-    if not known and not any(hasattr(reply, name) for name in (*_HOLDERS, *_ANSWERS)):
+    known = isinstance(reply, str | list | tuple | Mapping) or _is_typed_entry(reply)
+    if not known and not any(hasattr(reply, name) for name in (*_HOLDERS, *_TEXT)):
         raise InvalidInputError(
             f"A {type(reply).__name__} holds no results. "
             "Give a completion, a LangChain message or a LlamaIndex response."
         )
     # A framework may keep the same entries in two places, and Lite sends a task's result twice.
-    return Results(unique(_entries(reply)))
+    return Results(unique(_given(reply)))
 
 
 def web_sources(reply: object) -> list[SearchHit]:
@@ -121,50 +111,50 @@ def web_sources(reply: object) -> list[SearchHit]:
     return list(by_url.values())
 
 
+def _given(reply: object) -> Iterator[Any]:
+    if task := _task_of_bare(reply):
+        yield {"name": task, "result": reply}
+    elif isinstance(reply, list | tuple):
+        for item in reply:
+            yield from _given(item)
+    else:
+        yield from _entries(reply)
+
+
 def _entries(value: Any) -> Iterator[Any]:
-    if isinstance(value, Precontext):
+    if _is_typed_entry(value):
         value = {name: item for name, item in value if item is not None}
     if isinstance(value, str):
-        yield from _entries_in_answer(value)
+        yield from entries_in_answer(value)
     elif isinstance(value, list | tuple):
         for item in value:
             yield from _entries(item)
     elif isinstance(value, Mapping) and "result" in value:
-        # With several attempts, `result` is just the first.
-        attempts = items(value.get("results")) or [dict(value)]
-        yield from (_as_entry(attempt, value.get("name")) for attempt in attempts)
+        yield from runs_in(value)
     elif value is not None:
-        speaker = _get(value, "role") or _get(value, "type")
-        for name in _HOLDERS if speaker in _NOT_THE_MODEL else (*_HOLDERS, *_ANSWERS):
-            yield from _entries(_get(value, name))
+        is_an_answer = (_get(value, "role") or _get(value, "type")) not in _NOT_THE_MODEL
+        in_answer = _held(value, (*_MESSAGE, *_TEXT) if is_an_answer else _MESSAGE)
+        yield from trusted_entries(_held(value, _PRECONTEXT), in_answer)
+        yield from _held(value, _OTHER_REPLIES)
 
 
-def _entries_in_answer(text: str) -> Iterator[Any]:
-    """A task's result comes as JSON in the answer itself."""
-    try:
-        answer = _json.loads(str(text)) if text.lstrip().startswith("{") else None
-    except ValueError:
-        return
-    if isinstance(answer, dict) and "result" in answer and _task(answer):
-        yield from _entries(answer)
-
-
-def _as_entry(attempt: Any, name: object) -> Any:
-    named = isinstance(attempt, dict) and "result" in attempt
-    return attempt if named else {"name": name, "result": attempt}
+def _held(value: Any, names: tuple[str, ...]) -> list[Any]:
+    return [entry for name in names for entry in _entries(_get(value, name))]
 
 
 def _get(value: Any, name: str) -> Any:
     return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
 
 
-def _task(entry: Any) -> str | None:
-    # The service has renamed its tools before.
-    return task_of(entry) or _task_by_shape(field(entry, "result"))
+def _is_typed_entry(value: object) -> bool:
+    """Whether it is one of a completion's `Precontext` objects."""
+    return isinstance(value, BaseModel) and {"name", "result"} == type(value).model_fields.keys()
 
 
-def _task_by_shape(result: Any) -> str | None:
-    if isinstance(result, dict):
-        return next((task for key, task in _TASK_BY_FIELD.items() if key in result), None)
-    is_hits = isinstance(result, list) and result and all(field(hit, "url") for hit in result)
-    return "web_search" if is_hits else None
+def _task_of_bare(value: object) -> str | None:
+    """Return the task of what `client.tasks` returned, which has no name beside it."""
+    is_bare = isinstance(value, dict) and not (
+        value.keys() & {*_HOLDERS, "role", "type", "content", "result"}
+        or entries_in_answer(str(value.get("text")))
+    )
+    return task_by_shape(value) or (task_by_shape(value, loosely=True) if is_bare else None)

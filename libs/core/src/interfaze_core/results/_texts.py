@@ -80,12 +80,6 @@ class SearchHit(View):
         return content or "\n".join(dict.fromkeys(filter(str.strip, short))) or self.title
 
 
-def hits_in(result: Any) -> list[SearchHit]:
-    """Return the hits of a search, which may be wrapped in an object."""
-    wrapped = isinstance(result, dict) and "results" in result
-    return [SearchHit(hit) for hit in items(result["results"] if wrapped else result)]
-
-
 class ScrapedPage(View):
     """What was taken from one web page."""
 

@@ -26,14 +26,15 @@ _TASK_RESULTS: dict[str, Any] = {
     "ocr": {"extracted_text": CANNED, "sections": [_PAGE], "width": 100, "height": 100},
     "speech_to_text": {"text": CANNED, "chunks": [{"text": CANNED, "timestamp": [0, 1]}]},
     "web_search": [{"title": "Canned", "description": CANNED, "url": "https://example.com/"}],
-    "ai_scraper": {"scraped_content": {"text": [CANNED]}, "meta": {"title": "Canned"}},
+    "scraper": {"scraped_content": {"text": [CANNED]}, "meta": {"title": "Canned"}},
     "translate": {"translated_text": CANNED, "source_language": "auto-detected"},
     "object_detection": {"detected_objects": [{"label": "canned", **_BOX}]},
     "gui_detection": {"gui_elements": [{"type": "canned", **_BOX}]},
     "forecast": {"predictions": [{"date": "2000-01-01 00:00:00", "value": 0}]},
     "classification": {"label": "canned"},
 }
-_NAME_IN_REPLY = {"scraper": "ai_scraper", "stt": "speech_to_text"}
+_HOSTED_ONLY = {"web_search", "scraper", "classification"}
+TASKS = {"hosted": {*_TASK_RESULTS}, "lite": {*_TASK_RESULTS, "stt"} - _HOSTED_ONLY}
 _FORMATS = {
     "date": "2000-01-01",
     "date-time": "2000-01-01T00:00:00Z",
@@ -53,8 +54,9 @@ _THINKING_EFFORTS = {
 def canned_reply(request: FakeRequest) -> FakeReply:
     """Return a reply that says that it is canned, in whatever form was asked for."""
     if request.task:
-        name = _NAME_IN_REPLY.get(request.task, request.task)
-        return FakeReply(precontext=[{"name": name, "result": _TASK_RESULTS[name]}])
+        task = "speech_to_text" if request.task == "stt" else request.task
+        name = "ai_scraper" if task == "scraper" else task
+        return FakeReply(precontext=[{"name": name, "result": _TASK_RESULTS[task]}])
     if function := _forced_function(request):
         arguments = example(function.get("parameters") or {"type": "object"})
         return FakeReply(tool_calls=[FakeToolCall(function["name"], arguments)])

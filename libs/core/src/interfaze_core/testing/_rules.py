@@ -5,20 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from ._canned import TASKS
 from ._script import FakeRequest, task_tags, text_of
 
-_LITE_TASKS = (
-    "ocr",
-    "object_detection",
-    "gui_detection",
-    "translate",
-    "speech_to_text",
-    "forecast",
-)
-_TASKS = {
-    "hosted": (*_LITE_TASKS, "web_search", "scraper", "classification"),
-    "lite": (*_LITE_TASKS, "stt"),
-}
 _HOSTED_EFFORTS = (None, "minimal", "low", "medium", "high", "on", "off", "auto")
 _IGNORED_PARTS = ("audio_url", "video_url", "file_url", "input_image")
 _MAX_FILE_BYTES = 20 * 1024 * 1024
@@ -118,7 +107,7 @@ def _task_faults(request: FakeRequest) -> Iterator[str]:
         return
     if request.dialect == "lite" and len(task_tags(request)) > 1:
         yield "Only one task can be given"
-    if request.task not in _TASKS[request.dialect]:
+    if request.task not in TASKS[request.dialect]:
         yield f"Unknown task {request.task!r}"
     if (request.schema or {}).get("properties"):
         yield "A task cannot be combined with a schema"

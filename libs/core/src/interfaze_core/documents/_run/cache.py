@@ -13,16 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .. import _json
-from .._errors import InvalidInputError
+from ... import _json
+from ..._errors import InvalidInputError
 
 _VERSION = 1
-
-
-def key_for(content: bytes, options: dict[str, Any]) -> str:
-    """Return an entry's key. Unset options stay out, so that adding one keeps old keys valid."""
-    given = {name: value for name, value in options.items() if value}
-    return _digest(json.dumps([_digest(content), given], sort_keys=True).encode())
 
 
 class Cache:

@@ -2,23 +2,16 @@
 
 from typing import Any
 
-from ._service import task_of
-
-_GEOMETRY = ("bounds", "polygon", "mask", "lines", "words")
-_FLAT_CORNERS = ("top_left_x", "top_left_y", "bottom_right_x", "bottom_right_y")
-_BULKY = {
-    "web_search": ("content", "snippets"),
-    "scraper": ("scraped_elements",),
-    "ocr": _GEOMETRY,
-    "object_detection": _GEOMETRY + _FLAT_CORNERS,
-    "gui_detection": _GEOMETRY + _FLAT_CORNERS,
-}
+from .._service import TASKS
+from .entries import named_task
 
 
 def compact_precontext(entries: list[Any]) -> list[Any]:
     """Return entries with their texts, titles and URLs, but no boxes, masks or page bodies."""
     return [
-        _without(entry, keys) if (keys := _BULKY.get(task_of(entry) or "")) else entry
+        _without(entry, keys)
+        if (task := named_task(entry)) and (keys := TASKS[task].bulky_fields)
+        else entry
         for entry in entries
     ]
 

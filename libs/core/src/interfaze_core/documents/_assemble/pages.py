@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ..results import OcrResult, Page
-from ..results._view import count, field, unique
-from ._passages import Piece
+from ...results import OcrResult, Page
+from ...results._view import count, field, unique
+from .._passages import Piece
 
 
 class Scan:

@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures as futures
+import threading
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable
 from contextvars import copy_context
@@ -15,23 +16,32 @@ R = TypeVar("R")
 _AHEAD = 4
 
 
+def in_thread(work: Callable[[T], R], item: T) -> futures.Future[R]:
+    """Start `work` in a thread that does not hold up the program's exit, as a pool's would."""
+    future: futures.Future[R] = futures.Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work(item))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), name="interfaze", daemon=True).start()
+    return future
+
+
 def in_order(work: Callable[[T], R], items: Iterable[T], limit: int) -> Generator[R, None, None]:
     """Run `work` in threads. Nothing is started while the consumer is not waiting."""
     waiting = iter(items)
     started: deque[futures.Future[R]] = deque()
-    pool = futures.ThreadPoolExecutor(limit, thread_name_prefix="interfaze")
-    try:
-        while True:
-            for item in islice(waiting, _room(started, limit)):
-                started.append(pool.submit(copy_context().run, work, item))
-            if not started:
-                return
-            futures.wait(_awaited(started), return_when=futures.FIRST_COMPLETED)
-            while started and started[0].done():
-                yield started.popleft().result()
-    finally:
-        # A thread cannot be stopped, and its request may take minutes.
-        pool.shutdown(wait=False, cancel_futures=True)
+    while True:
+        for item in islice(waiting, _may_start(started, limit)):
+            started.append(in_thread(work, item))
+        if not started:
+            return
+        futures.wait(_awaited(started), return_when=futures.FIRST_COMPLETED)
+        while started and started[0].done():
+            yield started.popleft().result()
 
 
 async def ain_order(
@@ -42,7 +52,7 @@ async def ain_order(
     started: deque[asyncio.Task[R]] = deque()
     try:
         while True:
-            for item in islice(waiting, _room(started, limit)):
+            for item in islice(waiting, _may_start(started, limit)):
                 started.append(asyncio.create_task(work(item)))
             if not started:
                 return
@@ -55,7 +65,7 @@ async def ain_order(
         await asyncio.gather(*started, return_exceptions=True)
 
 
-def _room(started: deque[Any], limit: int) -> int:
+def _may_start(started: deque[Any], limit: int) -> int:
     running = sum(not job.done() for job in started)
     return min(limit - running, limit * _AHEAD - len(started))
 

@@ -1,0 +1,173 @@
+"""How each task is asked for.
+
+A task has no arguments of its own, so everything is asked for in the user's message.
+"""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar, Unpack
+
+from .._call import Call
+from .._errors import InvalidInputError
+from .._media.attachment import Attachment
+from .._media.source import Source, is_url
+from .._request.options import CallOptions
+from .._settings import Settings
+from .reader import Attempts, task_attempts
+
+ResultT = TypeVar("ResultT")
+Content = list[str | Attachment] | str
+
+WITH_SPEAKERS = "Write down what is said in this recording, with times, and label each speaker."
+
+
+@dataclass(frozen=True, slots=True)
+class TaskRequest:
+    """A task to run, as plain data."""
+
+    task: str
+    content: Content = field(repr=False)
+    given_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def messages(self) -> list[dict[str, Any]]:
+        """The messages of its call."""
+        return [{"role": "user", "content": self.content}]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options of its call."""
+        return {**self.given_options, "task": self.task}
+
+    def run(self, settings: Settings) -> Attempts:
+        """Make the call. A task that finds nothing has no results."""
+        reply = Call(settings, self.messages, self.options).reply()
+        return task_attempts(self.task, reply, allow_empty=True)
+
+    async def arun(self, settings: Settings) -> Attempts:
+        """Make the call. A task that finds nothing has no results."""
+        reply = await Call(settings, self.messages, self.options).areply()
+        return task_attempts(self.task, reply, allow_empty=True)
+
+
+class TaskMethods(ABC, Generic[ResultT]):
+    """Each method returns the tool's result as a dict, list or string, or raises `TaskError`.
+
+    A source is a URL, a `Path`, bytes or a data URI. `options` are those of a chat call.
+    """
+
+    def ocr(
+        self,
+        source: Source | Attachment,
+        *,
+        prompt: str = "Read all the text in this file.",
+        **options: Unpack[CallOptions],
+    ) -> ResultT:
+        """Read the text in an image or a document, with boxes."""
+        return self._run(TaskRequest("ocr", [prompt, _file(source)], options))
+
+    def transcribe(
+        self,
+        source: Source | Attachment,
+        *,
+        prompt: str = "Write down what is said in this recording.",
+        **options: Unpack[CallOptions],
+    ) -> ResultT:
+        """Transcribe speech. Ask for speakers or word times in `prompt`."""
+        return self._run(TaskRequest("speech_to_text", [prompt, _file(source)], options))
+
+    def web_search(self, query: str, **options: Unpack[CallOptions]) -> ResultT:
+        """Search the web."""
+        return self._run(TaskRequest("web_search", _not_blank("query", query), options))
+
+    def scrape(
+        self,
+        url: str,
+        *,
+        prompt: str = "Get the content of this page.",
+        **options: Unpack[CallOptions],
+    ) -> ResultT:
+        """Scrape a page. Name the fields that you want in `prompt`."""
+        if not is_url(str(url)):
+            raise InvalidInputError(f"Only an http(s) URL can be scraped, not {str(url)[:80]!r}.")
+        # The service finds the URL in the text, where a space would end it.
+        address = str(url).strip().replace(" ", "%20")
+        return self._run(TaskRequest("scraper", f"{prompt}\n{address}", options))
+
+    def translate(self, text: str, *, to: str, **options: Unpack[CallOptions]) -> ResultT:
+        """Translate text into a language, given by name or ISO 639-1 code."""
+        request = f"Translate into {_not_blank('to', to)}:\n\n{_not_blank('text', text)}"
+        return self._run(TaskRequest("translate", request, options))
+
+    def object_detection(
+        self,
+        source: Source,
+        *,
+        prompt: str = "Find every object in this image.",
+        **options: Unpack[CallOptions],
+    ) -> ResultT:
+        """Find objects in an image or a PDF."""
+        return self._run(TaskRequest("object_detection", [prompt, _file(source)], options))
+
+    def gui_detection(
+        self,
+        source: Source,
+        *,
+        prompt: str = "Find every element on this screen.",
+        **options: Unpack[CallOptions],
+    ) -> ResultT:
+        """Find the elements in a screenshot."""
+        return self._run(TaskRequest("gui_detection", [prompt, _file(source)], options))
+
+    def forecast(
+        self,
+        source: Source,
+        *,
+        periods: int = 10,
+        unit: str = "days",
+        **options: Unpack[CallOptions],
+    ) -> ResultT:
+        """Continue the time series in a CSV file."""
+        if periods < 1:
+            raise InvalidInputError(f"periods must be 1 or more, not {periods}.")
+        request = f"Forecast the next {periods} {unit} of the series in this file."
+        return self._run(TaskRequest("forecast", [request, _file(source)], options))
+
+    def classify(
+        self, source: Source, *, labels: Sequence[str], **options: Unpack[CallOptions]
+    ) -> ResultT:
+        """Choose a label for a file, or for a string that is not a URL or a data URI."""
+        if isinstance(labels, str) or not labels:
+            raise InvalidInputError("labels must be a list of at least one string.")
+        request = f"Classify this as one of {json.dumps(list(labels), ensure_ascii=False)}."
+        if isinstance(source, str) and not (is_url(source) or source.startswith("data:")):
+            return self._run(
+                TaskRequest(
+                    "classification", f"{request}\n\n{_not_blank('source', source)}", options
+                )
+            )
+        return self._run(TaskRequest("classification", [request, _file(source)], options))
+
+    @abstractmethod
+    def _run(self, request: TaskRequest) -> ResultT: ...
+
+
+class _Requests(TaskMethods[TaskRequest]):
+    def _run(self, request: TaskRequest) -> TaskRequest:
+        return request
+
+
+ask = _Requests()
+"""Builds requests and sends none, for the loaders, retrievers and tools."""
+
+
+def _file(source: Source | Attachment) -> Attachment:
+    return source if isinstance(source, Attachment) else Attachment("file", source)
+
+
+def _not_blank(name: str, text: str) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise InvalidInputError(f"{name} must be a string that is not empty.")
+    return text

@@ -1,0 +1,79 @@
+"""Takes one source through the stages. A worker on another machine could do the same."""
+
+from dataclasses import dataclass, field
+
+from .._errors import InterfazeError, SourceError
+from ._assemble import assemble
+from ._convert import convert
+from ._detect import detect_source
+from ._options import LoadOptions
+from ._passages import Passage
+from ._sources import Skipped, Source, Unreadable, Url
+from ._split import split
+from ._split.parts import task_for
+from ._stages import Media, Text, Work
+from ._urls import without_secrets
+
+
+@dataclass(slots=True)
+class LoadResult:
+    """What came of one source."""
+
+    source: str
+    passages: list[Passage] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    error: SourceError | None = None
+
+
+def load(source: Source, options: LoadOptions) -> Work[LoadResult]:
+    """Load a source. A failure is kept, to be raised or listed when this source's turn comes."""
+    result = LoadResult(source.name)
+    try:
+        if isinstance(source, Unreadable):
+            raise source.error
+        found = source if isinstance(source, Skipped) else detect_source(source)
+        for item in [found] if isinstance(found, Skipped) else convert(found, options):
+            if isinstance(item, Skipped):
+                result.skipped[item.name] = item.reason
+            else:
+                yield from _read(item, options, result)
+    # Not only ours: an fsspec file system raises whatever its own client does.
+    except Exception as cause:
+        result.error = _source_error(source, cause)
+        result.error.__cause__ = _without_the_file(cause) if options.continue_on_error else cause
+    return result
+
+
+def _read(item: Media | Text, options: LoadOptions, result: LoadResult) -> Work[None]:
+    returned = []
+    if isinstance(item, Text):
+        result.passages += [piece.of(item.name) for piece in item.pieces]
+    else:
+        answers = yield from split(item, options)
+        pieces, missing = assemble(item, task_for(item, options), answers, options)
+        # Two links may differ only in the token that their name leaves out.
+        ambiguous = isinstance(item.source, Url) and item.source.has_secrets
+        result.passages += [piece.of(item.source.name, ambiguous=ambiguous) for piece in pieces]
+        result.warnings += [*(said for answer in answers for said in answer.warnings), *missing]
+        returned = [found for answer in answers for found in answer.results]
+    if not result.passages:
+        said = f" The service returned {str(returned)[:300]}" if returned else ""
+        result.warnings.append(f"No text was found in it.{said}")
+
+
+def _source_error(source: Source, cause: Exception) -> SourceError:
+    said = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
+    if isinstance(source, Url) and source.has_secrets:
+        # The service may quote the URL, and a traceback shows the cause too.
+        said = without_secrets(said, source.address)
+        cause.args = (said,)
+    error = SourceError(f"{source.name} could not be loaded. {said}", source=source.name)
+    error.is_retryable = getattr(cause, "is_retryable", False)
+    return error
+
+
+def _without_the_file(error: Exception) -> Exception:
+    """Drop the frames that hold the file's bytes, so that failures do not fill the memory."""
+    error.__traceback__ = error.__cause__ = error.__context__ = None
+    return error

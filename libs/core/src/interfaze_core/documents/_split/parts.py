@@ -1,0 +1,67 @@
+"""The request for a piece of media, and the key under which its results are cached."""
+
+import hashlib
+import json
+from pathlib import PurePath
+from urllib.parse import urlsplit
+
+from ..._errors import InvalidInputError
+from ..._media import types
+from ..._media.attachment import Attachment
+from ..._tasks.requests import WITH_SPEAKERS, TaskRequest, ask
+from .._options import LoadOptions
+from .._sources import Url
+from .._stages import Media, Part
+
+
+def task_for(media: Media, options: LoadOptions) -> str:
+    """Return the task that reads the media."""
+    if options.task:
+        return options.task
+    if media.mime is None:
+        return "scraper"
+    return "speech_to_text" if types.is_recording(media.mime) else "ocr"
+
+
+def whole_part(media: Media, options: LoadOptions) -> Part:
+    """Return the one request for all of a file or URL."""
+    source, task = media.source, task_for(media, options)
+    if isinstance(source, Url):
+        content, attachment = source.address.encode(), Attachment("file", source.address)
+    else:
+        content = source.read(options.max_file_bytes)
+        attachment = Attachment("file", content, media.mime, PurePath(source.name).name)
+    key = cache_key(
+        hashlib.sha256(content).hexdigest(), task, options, by_url=isinstance(source, Url)
+    )
+    return Part(request_for(task, attachment, options.prompt), key)
+
+
+def request_for(task: str, attachment: Attachment, prompt: str | None) -> TaskRequest:
+    """Return a task's request. Without a prompt, it asks for all the text."""
+    if task == "speech_to_text":
+        return ask.transcribe(attachment, prompt=prompt or WITH_SPEAKERS)
+    if task == "ocr":
+        return ask.ocr(attachment, prompt=prompt) if prompt else ask.ocr(attachment)
+    if not isinstance(url := attachment.source, str):
+        raise InvalidInputError("Only an http(s) URL can be scraped.")
+    return ask.scrape(url, prompt=prompt) if prompt else ask.scrape(url)
+
+
+def cache_key(sha256: str, task: str, options: LoadOptions, **details: object) -> str:
+    """Return the key for content with this digest. It is a stored format.
+
+    Unset values stay out, so that adding one keeps old keys valid.
+    """
+    server = urlsplit(options.base_url or "")
+    values = {
+        "task": task,
+        "prompt": options.prompt,
+        "model": options.model,
+        "guard": sorted(options.guard or ()),
+        # Lite takes any model name. Its port is left out, since that may change on a restart.
+        "server": f"{server.hostname}{server.path}",
+        **details,
+    }
+    given = {name: value for name, value in values.items() if value}
+    return hashlib.sha256(json.dumps([sha256, given], sort_keys=True).encode()).hexdigest()
