@@ -34,14 +34,15 @@ from ._errors import (
     UnprocessableEntityError,
 )
 from ._media.attachment import Attachment
+from ._options import SettingsOptions
+from ._outcome import Reply, ToolCall
+from ._pickling import publish as _publish
 from ._reply.events import (
     Event,
     PrecontextDelta,
     ReasoningDelta,
-    Reply,
     ReplyDone,
     TextDelta,
-    ToolCall,
     ToolCallDelta,
 )
 from ._service import GUARD_CODES, TASK_NAMES, ModelInfo, model_info
@@ -90,6 +91,7 @@ __all__ = [
     "ReplyError",
     "RequestTooLargeError",
     "Settings",
+    "SettingsOptions",
     "SourceError",
     "StructuredOutputError",
     "TaskError",
@@ -104,3 +106,5 @@ __all__ = [
     "model_info",
     "response_format",
 ]
+
+_publish(__name__)

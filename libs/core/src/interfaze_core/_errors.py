@@ -13,41 +13,57 @@ InterfazeError
     └── StructuredOutputError  LengthFinishReasonError
 ```
 
-None is a `ValueError` or `TypeError`: LlamaIndex turns those into the answer "Empty Response".
+None of these is a `ValueError` or `TypeError`: LlamaIndex turns those into the answer
+"Empty Response".
 """
 
-from __future__ import annotations
-
 import difflib
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import openai
+import pydantic
+from pydantic_core import InitErrorDetails, PydanticCustomError
 
-if TYPE_CHECKING:
-    from ._reply.events import Reply
-
-
-class InterfazeError(openai.OpenAIError):
-    """The base of all errors of this package."""
-
-    is_retryable: bool = False
-    """Whether the same call may succeed later."""
-
-    reply: Reply | None = None
-    """As much of the reply as had arrived."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The default calls the constructor with `args` alone, which loses keyword arguments.
-        return _blank, (type(self), self.args), self.__dict__
+from ._outcome import GuardError as GuardError
+from ._outcome import InterfazeError as InterfazeError
+from ._outcome import ReplyError as ReplyError
 
 
 def _blank(cls: type[InterfazeError], args: tuple[Any, ...]) -> InterfazeError:
+    # Pickles of release 0.1 call this.
     return cls.__new__(cls, *args)
 
 
 class InvalidInputError(InterfazeError):
     """An argument, message or file cannot be sent. No request was made."""
+
+
+class InvalidSettingError(InvalidInputError, pydantic.ValidationError):
+    """A constructor's argument has a bad value. It is also pydantic's error for that."""
+
+    def __init__(self, *args: Any) -> None:
+        pydantic.ValidationError.__init__(self, *args)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return invalid_settings, (self.title, self.errors())
+
+
+def invalid_settings(owner: str, problems: Iterable[Mapping[str, Any]]) -> InvalidSettingError:
+    """Make the error for pydantic's `errors()`. Inputs may be secret, so only numbers stay."""
+    lines = [
+        InitErrorDetails(
+            type=PydanticCustomError(problem["type"], problem["msg"], _plain(problem.get("ctx"))),
+            loc=problem["loc"],
+            input=problem["input"] if isinstance(problem["input"], int | float) else None,
+        )
+        for problem in problems
+    ]
+    return InvalidSettingError.from_exception_data(owner, lines, hide_input=True)
+
+
+def _plain(context: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    return {k: v for k, v in (context or {}).items() if isinstance(v, int | float | str)} or None
 
 
 def unknown_argument(owner: str, name: str, known: Iterable[str], advice: str) -> InvalidInputError:
@@ -164,18 +180,6 @@ class SourceError(InterfazeError):
     def __init__(self, message: str, *, source: str) -> None:
         Exception.__init__(self, message)
         self.source = source
-
-
-class ReplyError(InterfazeError):
-    """A whole reply arrived, but is not what was asked for. It is in `reply`."""
-
-    def __init__(self, message: str, *, reply: Reply | None = None) -> None:
-        Exception.__init__(self, message)
-        self.reply = reply
-
-
-class GuardError(ReplyError):
-    """A guard blocked a request whose answer had to be an object, a tool call or a result."""
 
 
 class ToolCallError(ReplyError):

@@ -5,12 +5,21 @@ import os
 import pickle
 import warnings
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from ._errors import InvalidInputError, unknown_argument
+from ._errors import InvalidInputError, invalid_settings, unknown_argument
+from ._pickling import with_defaults
 from ._service import (
     DEFAULT_MODEL,
     DEFAULT_TIMEOUT,
@@ -117,6 +126,16 @@ class Settings(BaseModel):
 
     http_async_client: Any = Field(default=None, exclude=True, repr=False)
     """An `httpx` or `httpx2` `AsyncClient` for async calls, in place of the shared pool."""
+
+    if not TYPE_CHECKING:  # Type checkers make the signature from the fields.
+
+        def __init__(self, /, **settings: Any) -> None:
+            try:
+                return super().__init__(**settings)
+            except ValidationError as error:
+                invalid = invalid_settings(error.title, error.errors())
+            # Outside the handler, so that pydantic's error and its inputs are not kept as context.
+            raise invalid
 
     @model_validator(mode="before")
     @classmethod
@@ -227,6 +246,13 @@ class Settings(BaseModel):
                 warnings.warn(f"{name} cannot be pickled, so the copy is without it.", stacklevel=2)
                 fields[name] = None
         return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = with_defaults(type(self), state)
+        super().__setstate__(state)
+        # LlamaIndex's version runs the constructor, which forgets these.
+        if private := state["__pydantic_private__"]:
+            object.__setattr__(self, "__pydantic_private__", private)
 
 
 def check_task(task: object) -> str | None:

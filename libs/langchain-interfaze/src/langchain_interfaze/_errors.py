@@ -38,9 +38,28 @@ class LengthFinishReasonError(core.LengthFinishReasonError, lc.OutputParserExcep
 
 
 _BY_CORE_CLASS: dict[type, type[core.InterfazeError]] = {
-    cls.__bases__[0]: cls
-    for cls in list(globals().values())
-    if isinstance(cls, type) and issubclass(cls, core.InterfazeError)
+    core.APIError: APIError,
+    core.APIStatusError: APIStatusError,
+    core.BadRequestError: BadRequestError,
+    core.ContextOverflowError: ContextOverflowError,
+    core.AuthenticationError: AuthenticationError,
+    core.InsufficientCreditsError: InsufficientCreditsError,
+    core.PermissionDeniedError: PermissionDeniedError,
+    core.NotFoundError: NotFoundError,
+    core.ConflictError: ConflictError,
+    core.RequestTooLargeError: RequestTooLargeError,
+    core.UnprocessableEntityError: UnprocessableEntityError,
+    core.RateLimitError: RateLimitError,
+    core.InternalServerError: InternalServerError,
+    core.APIConnectionError: APIConnectionError,
+    core.APITimeoutError: APITimeoutError,
+    core.IncompleteStreamError: IncompleteStreamError,
+    core.InvalidResponseError: InvalidResponseError,
+    core.InvalidInputError: InvalidInputError,
+    core.GuardError: GuardError,
+    core.ToolCallError: ToolCallError,
+    core.StructuredOutputError: StructuredOutputError,
+    core.LengthFinishReasonError: LengthFinishReasonError,
 }
 
 

@@ -1,12 +1,14 @@
 """`Interfaze` and `AsyncInterfaze`."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, Unpack
 
 import openai
 
+from .._options import SettingsOptions
 from .._settings import Settings, clean_key
 from .._transport.pool import Pool
 from .completions import AsyncCompletions, Completions
@@ -18,6 +20,22 @@ from .underlying import AsyncOpenAI, SyncOpenAI, async_openai, sync_openai
 CompletionsT = TypeVar("CompletionsT")
 
 _ONLY_FOR_OPENAI = ("organization", "project", "webhook_secret", "websocket_base_url")
+
+
+class ClientOptions(SettingsOptions, total=False):
+    """The settings, and the openai SDK's arguments that have no meaning here."""
+
+    organization: str | None
+    project: str | None
+    webhook_secret: str | None
+    websocket_base_url: Any
+
+
+class CopyOptions(ClientOptions, total=False):
+    """What `with_options` takes. These two replace the present values, and do not add to them."""
+
+    set_default_headers: Mapping[str, Any] | None
+    set_default_query: Mapping[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -37,7 +55,7 @@ class RawClient(Generic[CompletionsT]):
 class _Client:
     _http_client_setting: str
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, **settings: Unpack[ClientOptions]) -> None:
         checked = Settings(**self._translated(settings))
         self._backend = Backend(checked, Pool(checked.proxy))
 
@@ -62,7 +80,7 @@ class _Client:
         """The `max_retries` setting."""
         return self._backend.settings.max_retries
 
-    def with_options(self, **settings: Any) -> Self:
+    def with_options(self, **settings: Unpack[CopyOptions]) -> Self:
         """Return a client with other settings and the same connections.
 
         `default_headers` and `default_query` are added to the present ones.
@@ -71,7 +89,7 @@ class _Client:
         for name in ("default_headers", "default_query"):
             if f"set_{name}" in changes:
                 changes[name] = changes.pop(f"set_{name}")
-            elif name in changes:
+            elif name in changes and isinstance(changes[name] or {}, Mapping):
                 changes[name] = {**(present[name] or {}), **(changes[name] or {})}
         changed = Settings(**present | changes)
         pool = self._backend.pool if changed.proxy == present["proxy"] else Pool(changed.proxy)
@@ -85,7 +103,7 @@ class _Client:
         """Whether `close` has been called."""
         return self._backend.pool.closed
 
-    def _translated(self, settings: dict[str, Any]) -> dict[str, Any]:
+    def _translated(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         translated = {}
         for name, value in settings.items():
             if name in _ONLY_FOR_OPENAI:

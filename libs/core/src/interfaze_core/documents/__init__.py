@@ -3,6 +3,8 @@
 The LangChain and LlamaIndex classes are thin layers over these, and another integration can be too.
 """
 
+from .._pickling import publish as _publish
+from ._keywords import LoaderOptions
 from ._loader import Loader, LoadWarning
 from ._passages import Passage
 from ._search import WebSearch
@@ -13,6 +15,7 @@ __all__ = [
     "FILE_SUFFIXES",
     "LoadWarning",
     "Loader",
+    "LoaderOptions",
     "Passage",
     "Sources",
     "Tool",
@@ -20,3 +23,5 @@ __all__ = [
     "Toolbox",
     "WebSearch",
 ]
+
+_publish(__name__)

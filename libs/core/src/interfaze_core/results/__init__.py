@@ -4,6 +4,7 @@ A view wraps a plain JSON value, keeps it as `raw`, and reads it only when asked
 malformed field is `None` or empty, never an error.
 """
 
+from .._pickling import publish as _publish
 from ._collect import Results, get_results, web_sources
 from ._detections import Detection, Detections
 from ._geometry import Box
@@ -38,3 +39,5 @@ __all__ = [
     "get_results",
     "web_sources",
 ]
+
+_publish(__name__)

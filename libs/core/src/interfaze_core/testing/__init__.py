@@ -8,3 +8,7 @@ from ._script import FakeError, FakeRaw, FakeReply, FakeRequest, FakeToolCall
 from ._server import FakeInterfaze
 
 __all__ = ["FakeError", "FakeInterfaze", "FakeRaw", "FakeReply", "FakeRequest", "FakeToolCall"]
+
+# So that pickles name this package, and no private module.
+for _class in (FakeError, FakeInterfaze, FakeRaw, FakeReply, FakeRequest, FakeToolCall):
+    _class.__module__ = __name__

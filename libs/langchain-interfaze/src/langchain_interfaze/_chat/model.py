@@ -43,6 +43,8 @@ class ChatInterfaze(ChatSettings):
     ```
     """
 
+    __module__ = "langchain_interfaze"  # The path that pickles name.
+
     def bind(self, **kwargs: Any) -> Binding:  # type: ignore[override]
         """Return the model with arguments for every call, such as `task` or `guard`."""
         return Binding(bound=self, kwargs=with_secret_headers(kwargs), config={})
@@ -167,7 +169,7 @@ class ChatInterfaze(ChatSettings):
     def get_num_tokens_from_messages(
         self,
         messages: Sequence[BaseMessage],
-        tools: Sequence[Any] | None = None,
+        tools: Sequence[Tool] | None = None,
         *,
         allow_fetching_images: bool = False,
     ) -> int:

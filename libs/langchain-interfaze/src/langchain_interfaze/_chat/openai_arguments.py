@@ -87,5 +87,5 @@ def constructor_arguments(given: Mapping[str, Any], fields: Collection[str]) -> 
 
 
 def _warn(message: str) -> None:
-    # Past this module, the validator and pydantic, to the line that made the model.
-    warnings.warn(message, stacklevel=7)
+    # Past this module, the validator and the constructors, to the line that made the model.
+    warnings.warn(message, stacklevel=8)

@@ -32,6 +32,13 @@ _DELIVERY_FIELDS = (
     "max_response_bytes",
     "name",
 )
+# The keys of stored caches hold these even at their defaults. Any other field of ours is left out
+# at its default, so that a new setting changes no key.
+_ALWAYS_IN_KEY = (
+    *("model", "keyless", "bypass_cache", "bypass_moa", "zero_data_retention", "parse_tags"),
+    *("require_finish_signal", "precontext", "include_response_headers", "model_kwargs"),
+    "disable_streaming",
+)
 
 
 def _alias(field: str) -> Any:
@@ -153,7 +160,7 @@ class ChatSettings(Settings, BaseChatModel):
             for name, field in type(self).model_fields.items()
             if not field.exclude
             and name not in _DELIVERY_FIELDS
-            and (value := getattr(self, name)) is not None
+            and _is_in_key(name, value := getattr(self, name))
         }
         if self.default_headers:
             params["default_headers"] = _digest(self.default_headers)
@@ -176,6 +183,14 @@ class ChatSettings(Settings, BaseChatModel):
     def _get_ls_params(self, stop: list[str] | None = None, **kwargs: Any) -> LangSmithParams:
         own_stop = [self.stop] if isinstance(self.stop, str) else self.stop
         return {**super()._get_ls_params(stop or own_stop, **kwargs), "ls_provider": PROVIDER}
+
+
+def _is_in_key(name: str, value: object) -> bool:
+    # Our own default, since two subclasses may differ in nothing but theirs.
+    field = ChatSettings.model_fields.get(name)
+    if field is None or name in _ALWAYS_IN_KEY:
+        return value is not None
+    return bool(value != field.get_default(call_default_factory=True, validated_data={}))
 
 
 def _renamed(values: Mapping[str, Any]) -> dict[str, Any]:

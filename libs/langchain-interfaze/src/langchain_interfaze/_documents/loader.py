@@ -2,15 +2,18 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, closing
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from langchain_core.document_loaders import BaseLoader
 from langchain_core.documents import Document
 from pydantic import Field
 
-from interfaze_core.documents import Loader, Sources
+from interfaze_core.documents import Loader, LoaderOptions, Sources
 
 from .convert import to_document
+
+if TYPE_CHECKING:
+    from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
 
 
 class InterfazeLoader(Loader, BaseLoader):
@@ -22,8 +25,11 @@ class InterfazeLoader(Loader, BaseLoader):
 
     Args:
         sources: Paths of files or folders, http(s) URLs, bytes or binary files: one or many.
+        fs: An fsspec file system that holds the paths.
         options: The fields of `interfaze_core.documents.Loader`, which include all settings.
     """
+
+    __module__ = "langchain_interfaze"  # The path that pickles name.
 
     _live_fields: ClassVar[tuple[str, ...]] = (*Loader._live_fields, "sources")
 
@@ -33,11 +39,18 @@ class InterfazeLoader(Loader, BaseLoader):
     fs: Any = Field(default=None, exclude=True, repr=False)
     """An fsspec file system that holds the paths."""
 
-    def __init__(self, sources: Sources, **options: Any) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        *,
+        fs: "AbstractFileSystem | None" = None,
+        **options: Unpack[LoaderOptions],
+    ) -> None:
         # Such as `Path.glob`, which would be empty on a second load.
         used_up = isinstance(sources, Iterator) and not hasattr(sources, "read")
-        options["sources"] = list(sources) if used_up else sources  # type: ignore[arg-type]
-        super().__init__(**options)
+        kept = list(sources) if used_up else sources  # type: ignore[arg-type]
+        fields: dict[str, Any] = {"sources": kept, "fs": fs, **options}
+        super().__init__(**fields)
 
     def lazy_load(self) -> Iterator[Document]:
         """Yield the documents, in the order of the sources."""

@@ -22,6 +22,8 @@ class InterfazeSearchRetriever(WebSearch, BaseRetriever):
     ```
     """
 
+    __module__ = "langchain_interfaze"  # The path that pickles name.
+
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:

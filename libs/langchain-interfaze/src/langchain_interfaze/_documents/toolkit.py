@@ -29,6 +29,8 @@ class InterfazeToolkit(Toolbox, BaseToolkit):
     ```
     """
 
+    __module__ = "langchain_interfaze"  # The path that pickles name.
+
     def get_tools(self) -> list[BaseTool]:
         """Return the tools. The model gets compact text, and the full result is the artifact."""
         return [_to_langchain(tool) for tool in self.plain_tools()]

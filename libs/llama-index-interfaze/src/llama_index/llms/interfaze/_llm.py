@@ -1,7 +1,7 @@
 """The LLM."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from llama_index.core.base.llms.types import (
     ChatMessage,
@@ -23,6 +23,7 @@ from pydantic import BaseModel
 from interfaze_core import ToolCallError
 
 from ._inbound import to_completion, to_reply
+from ._options import LLMOptions
 from ._run import PromptMessages, Run
 from ._settings import LLMSettings
 from ._structured import StructuredOutput
@@ -42,8 +43,16 @@ class Interfaze(LLMSettings, StructuredOutput):
     ```
     """
 
-    def __init__(self, model: str | None = None, **settings: Any) -> None:
-        super().__init__(**settings if model is None else {"model": model, **settings})
+    __module__ = "llama_index.llms.interfaze"  # The path that pickles name.
+
+    if TYPE_CHECKING:
+        # `model` is among the keywords too, and a name may stand only once.
+        def __init__(self, model: str | None = None, /, **settings: Unpack[LLMOptions]) -> None: ...
+
+    else:
+
+        def __init__(self, model: str | None = None, **settings: Unpack[LLMOptions]) -> None:
+            super().__init__(**settings if model is None else {"model": model, **settings})
 
     # Each public method is decorated once, over undecorated ones, so callbacks see a call once.
 

@@ -65,14 +65,14 @@ class LLMSettings(Settings, FunctionCallingLLM):
             return values
         for name in _MEANINGLESS:
             if values.get(name):
-                warnings.warn(f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=5)
+                warnings.warn(f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=6)
         kept = {k: v for k, v in values.items() if k not in (*_NEEDLESS, *_MEANINGLESS)}
         if kept.get("callback_manager") is None:
             kept.pop("callback_manager", None)
         for name in _CLIENTS:
             # To ignore it would send a private server's traffic to the hosted service.
             if client := kept.pop(name, None):
-                warnings.warn(f"Only the URL and the key of {name} are used.", stacklevel=5)
+                warnings.warn(f"Only the URL and the key of {name} are used.", stacklevel=6)
                 kept.pop("api_base", None)
                 kept |= {"base_url": str(client.base_url), "api_key": client.api_key}
         settings, kept["additional_kwargs"] = cls._sort_additional(kept.get("additional_kwargs"))

@@ -76,7 +76,7 @@ class StructuredInterfaze(StructuredLLM):
         shared = {id(live): live for live in (self.callback_manager, self.rate_limiter)}
         return super().__deepcopy__(shared | (memo or {}))
 
-    def _chunk(self, output: Any) -> ChatResponse:
+    def _chunk(self, output: BaseModel) -> ChatResponse:
         # Engines join the deltas, so the validated object is the only one.
         chunk = _response(output)
         chunk.delta = chunk.message.content if isinstance(output, self.output_cls) else ""
@@ -94,7 +94,7 @@ class StructuredInterfaze(StructuredLLM):
 
     def _arguments(
         self, messages: Sequence[ChatMessage], kwargs: dict[str, Any]
-    ) -> tuple[Any, Any, Any]:
+    ) -> tuple[type[BaseModel], ChatPromptTemplate, dict[str, Any]]:
         return self.output_cls, ChatPromptTemplate(message_templates=list(messages)), kwargs
 
 

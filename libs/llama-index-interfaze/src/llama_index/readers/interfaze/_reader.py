@@ -2,16 +2,26 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from llama_index.core.readers.base import BasePydanticReader, BaseReader
 from llama_index.core.schema import Document
 
-from interfaze_core.documents import FILE_SUFFIXES, Loader, Passage, Sources
+from interfaze_core.documents import FILE_SUFFIXES, Loader, LoaderOptions, Passage, Sources
+
+if TYPE_CHECKING:
+    from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
 
 # Metadata counts against the chunk size unless both the LLM and the embedding go without it.
 _FOR_CITING = ("source", "title", "page_label", "start_seconds", "end_seconds")
 _FOR_EMBEDDING = ("title",)
+
+
+class ReaderOptions(LoaderOptions, total=False):
+    """A loader's options, and LlamaIndex's own."""
+
+    api_base: str | None
+    is_remote: bool
 
 
 class InterfazeReader(Loader, BasePydanticReader):
@@ -24,7 +34,13 @@ class InterfazeReader(Loader, BasePydanticReader):
     ```
     """
 
+    __module__ = "llama_index.readers.interfaze"  # The path that pickles name.
+
     _aliases: ClassVar[Mapping[str, str]] = {"api_base": "base_url"}
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **options: Unpack[ReaderOptions]) -> None: ...
 
     @classmethod
     def class_name(cls) -> str:
@@ -36,7 +52,11 @@ class InterfazeReader(Loader, BasePydanticReader):
         return dict.fromkeys((*FILE_SUFFIXES, ""), self)
 
     def lazy_load_data(
-        self, sources: Sources, *, extra_info: Mapping[str, Any] | None = None, fs: Any = None
+        self,
+        sources: Sources,
+        *,
+        extra_info: Mapping[str, Any] | None = None,
+        fs: "AbstractFileSystem | None" = None,
     ) -> Iterator[Document]:
         """Yield the documents, in the order of the sources. `load_data` takes the same arguments.
 
@@ -50,7 +70,11 @@ class InterfazeReader(Loader, BasePydanticReader):
                 yield _to_document(passage, extra_info)
 
     async def aload_data(
-        self, sources: Sources, *, extra_info: Mapping[str, Any] | None = None, fs: Any = None
+        self,
+        sources: Sources,
+        *,
+        extra_info: Mapping[str, Any] | None = None,
+        fs: "AbstractFileSystem | None" = None,
     ) -> list[Document]:
         """Return the documents, in the order of the sources."""
         return [_to_document(found, extra_info) async for found in self.apassages(sources, fs=fs)]

@@ -1,13 +1,22 @@
 """`InterfazeSearchRetriever`."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack, cast
 
 from llama_index.core.callbacks import CallbackManager
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
+from interfaze_core import InvalidInputError, SettingsOptions
 from interfaze_core.documents import Passage, WebSearch
+
+
+class SearchOptions(SettingsOptions, total=False):
+    """The fields of `SearchSettings`, and its other names for them."""
+
+    k: int
+    similarity_top_k: int
+    api_base: str | None
 
 
 class SearchSettings(WebSearch):
@@ -28,9 +37,15 @@ class InterfazeSearchRetriever(BaseRetriever):
         options: `k`, the most hits to return, and any settings.
     """
 
-    def __init__(self, *, callback_manager: CallbackManager | None = None, **options: Any) -> None:
+    __module__ = "llama_index.retrievers.interfaze"  # The path that pickles name.
+
+    def __init__(
+        self, *, callback_manager: CallbackManager | None = None, **options: Unpack[SearchOptions]
+    ) -> None:
+        if not isinstance(callback_manager, CallbackManager | None):
+            raise InvalidInputError("callback_manager must be a CallbackManager.")
         super().__init__(callback_manager=callback_manager)
-        self._search = SearchSettings(**options)
+        self._search = SearchSettings(**cast(Any, options))
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return _to_nodes(self._search.search(query_bundle.query_str))

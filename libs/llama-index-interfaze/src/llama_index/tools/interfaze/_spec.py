@@ -1,12 +1,20 @@
 """`InterfazeToolSpec`."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack, cast
 
 from llama_index.core.tools import ToolMetadata
-from llama_index.core.tools.tool_spec.base import BaseToolSpec
+from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSpec
 
+from interfaze_core import SettingsOptions
 from interfaze_core.documents import Toolbox
+
+
+class ToolOptions(SettingsOptions, total=False):
+    """The fields of `ToolSettings`, and its other name for one."""
+
+    max_chars: int
+    api_base: str | None
 
 
 class ToolSettings(Toolbox):
@@ -29,15 +37,18 @@ class InterfazeToolSpec(BaseToolSpec):
         options: `max_chars`, the most text that the model gets from one call, and any settings.
     """
 
-    def __init__(self, **options: Any) -> None:
-        self._tools = {tool.name: tool for tool in ToolSettings(**options).plain_tools()}
+    __module__ = "llama_index.tools.interfaze"  # The path that pickles name.
+
+    def __init__(self, **options: Unpack[ToolOptions]) -> None:
+        toolbox = ToolSettings(**cast(Any, options))
+        self._tools = {tool.name: tool for tool in toolbox.plain_tools()}
         self.spec_functions = [(name, f"a{name}") for name in self._tools]
         for name, tool in self._tools.items():
             setattr(self, name, tool.run)
             setattr(self, f"a{name}", tool.arun)
 
     def get_metadata_from_fn_name(
-        self, fn_name: str, spec_functions: Any = None
+        self, fn_name: str, spec_functions: list[SPEC_FUNCTION_TYPE] | None = None
     ) -> ToolMetadata | None:
         """Return what the model is told of a tool."""
         tool = self._tools.get(fn_name.removeprefix("a"))

@@ -1,0 +1,101 @@
+"""How a call ends: in a `Reply`, or in an error that holds as much of one as had arrived.
+
+They share a module because each needs the other. `_errors` has the rest of the errors.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import openai
+
+from . import _json
+from ._service import GUARD_CATEGORIES
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """A call of one of the caller's tools. `arguments` is the text that the model wrote."""
+
+    id: str
+    name: str
+    arguments: str
+
+    def parse_arguments(self) -> dict[str, Any] | None:
+        """Return the arguments, or `None` if they are not one whole JSON object."""
+        try:
+            value = _json.loads(self.arguments)
+        except ValueError:
+            return None
+        return value if isinstance(value, dict) else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the call in OpenAI's form."""
+        function = {"name": self.name, "arguments": self.arguments}
+        return {"id": self.id, "type": "function", "function": function}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    """A decoded reply. Its lists and dicts hold plain JSON values."""
+
+    text: str = ""
+    reasoning: str | None = None
+    precontext: list[Any] = field(default_factory=list)
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    guard_codes: list[str] = field(default_factory=list)
+    """The codes that matched, if a guard blocked the request."""
+    refusal: str | None = None
+    """A guard's verdict, or what the server sent as `refusal`."""
+    finish_reason: str | None = None
+    usage: dict[str, Any] | None = None
+    """Token counts in OpenAI's form, summed over every request made for this reply."""
+    vcache: bool | None = None
+    """Whether the service's cache answered; `None` if it did not say."""
+    interfaze_context: list[Any] = field(default_factory=list)
+    """Messages to send back with the tool results, so that a document is not read twice."""
+    id: str | None = None
+    request_id: str | None = None
+    model: str | None = None
+    created: int | None = None
+    system_fingerprint: str | None = None
+    debug: Any = None
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def guard_categories(self) -> dict[str, str]:
+        """The matched guard codes, each with its name."""
+        return {code: GUARD_CATEGORIES.get(code, "Unknown category") for code in self.guard_codes}
+
+    def raise_if_blocked(self) -> None:
+        """Raise `GuardError` if a guard blocked the request, or the model refused it."""
+        if self.guard_codes:
+            matched = ", ".join(f"{code} ({name})" for code, name in self.guard_categories.items())
+            raise GuardError(f"A guard blocked the request: {matched}.", reply=self)
+        if self.refusal:
+            raise GuardError(f"The model refused: {self.refusal[:500]}", reply=self)
+
+
+class InterfazeError(openai.OpenAIError):
+    """The base of all errors of this package."""
+
+    is_retryable: bool = False
+    """Whether the same call may succeed later."""
+
+    reply: Reply | None = None
+    """As much of the reply as had arrived."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The default calls the constructor with `args` alone, which loses keyword arguments.
+        return type(self).__new__, (type(self), *self.args), self.__dict__
+
+
+class ReplyError(InterfazeError):
+    """A whole reply arrived, but is not what was asked for. It is in `reply`."""
+
+    def __init__(self, message: str, *, reply: Reply | None = None) -> None:
+        Exception.__init__(self, message)
+        self.reply = reply
+
+
+class GuardError(ReplyError):
+    """A guard blocked a request whose answer had to be an object, a tool call or a result."""
