@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from interfaze_core import InvalidInputError
+
 ALIASES = {
     "model_name": "model",
     "openai_api_key": "api_key",
@@ -50,7 +52,7 @@ def call_arguments(given: Mapping[str, Any]) -> dict[str, Any]:
             if value:
                 _warn(f"{name} has no meaning for Interfaze, and is ignored.")
         elif name == "reasoning":
-            if set(value or ()) - {"effort"}:
+            if set(_as_dict(name, value)) - {"effort"}:
                 _warn(
                     "Only the effort in reasoning has a meaning for Interfaze. The rest is ignored."
                 )
@@ -67,14 +69,14 @@ def call_arguments(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def constructor_arguments(given: Mapping[str, Any], fields: Collection[str]) -> dict[str, Any]:
     """Do as `call_arguments`, and sort names between the fields and `model_kwargs`."""
-    declared = given.get("model_kwargs") or {}
+    declared = _as_dict("model_kwargs", given.get("model_kwargs"))
     arguments: dict[str, Any] = {}
     body, later = {}, {}
     for name, value in call_arguments({**declared, **given}).items():
         if name in fields or name in ALIASES:
             arguments[name] = value
         elif name in _SDK_ARGUMENTS:
-            later[_SDK_ARGUMENTS[name]] = value
+            later[_SDK_ARGUMENTS[name]] = _as_dict(name, value)
         else:
             body[name] = value
             if name not in declared:
@@ -82,8 +84,14 @@ def constructor_arguments(given: Mapping[str, Any], fields: Collection[str]) -> 
                 hint = f" Did you mean {close[0]}?" if close else ""
                 _warn(f"{name} is not a setting, so it was transferred to model_kwargs.{hint}")
     for name, value in later.items():
-        arguments[name] = {**(arguments.get(name) or {}), **(value or {})}
+        arguments[name] = _as_dict(name, arguments.get(name)) | value
     return {**arguments, "model_kwargs": body}
+
+
+def _as_dict(name: str, value: object) -> dict[str, Any]:
+    if value and not isinstance(value, Mapping):
+        raise InvalidInputError(f"{name} must be a dict, not {type(value).__name__}.")
+    return dict(value) if isinstance(value, Mapping) else {}
 
 
 def _warn(message: str) -> None:

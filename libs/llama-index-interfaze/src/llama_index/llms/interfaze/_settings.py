@@ -8,7 +8,7 @@ from llama_index.core.base.llms.types import LLMMetadata
 from llama_index.core.llms.function_calling import FunctionCallingLLM
 from pydantic import Field, model_validator
 
-from interfaze_core import Settings, model_info
+from interfaze_core import InvalidInputError, Settings, model_info
 
 # What prompt packing keeps free for the answer. LlamaIndex's own default is only 256.
 _USUAL_OUTPUT = 4096
@@ -72,13 +72,15 @@ class LLMSettings(Settings, FunctionCallingLLM):
         for name in _CLIENTS:
             # To ignore it would send a private server's traffic to the hosted service.
             if client := kept.pop(name, None):
+                if not (hasattr(client, "base_url") and hasattr(client, "api_key")):
+                    raise InvalidInputError(f"{name} must be a client of the openai SDK.")
                 warnings.warn(f"Only the URL and the key of {name} are used.", stacklevel=6)
                 kept.pop("api_base", None)
                 kept |= {"base_url": str(client.base_url), "api_key": client.api_key}
         settings, kept["additional_kwargs"] = cls._sort_additional(kept.get("additional_kwargs"))
         for name, field in _SDK_ARGUMENTS.items():
             if name in settings:
-                kept[field] = {**(kept.get(field) or {}), **settings.pop(name)}
+                kept[field] = _as_dict(field, kept.get(field)) | _as_dict(name, settings.pop(name))
         return kept | settings
 
     @classmethod
@@ -88,9 +90,9 @@ class LLMSettings(Settings, FunctionCallingLLM):
         """Return the settings and the body parameters. In the body, a guard would do nothing."""
         settings: dict[str, Any] = {}
         body: dict[str, Any] = {}
-        for name, value in (additional_kwargs or {}).items():
+        for name, value in _as_dict("additional_kwargs", additional_kwargs).items():
             if name == "extra_body":
-                body |= value
+                body |= _as_dict(name, value)
             elif name in Settings.model_fields or name in cls._aliases or name in _SDK_ARGUMENTS:
                 settings[name] = value
             else:
@@ -120,3 +122,9 @@ class LLMSettings(Settings, FunctionCallingLLM):
             is_function_calling_model=self.is_function_calling_model,
             model_name=self.model,
         )
+
+
+def _as_dict(name: str, value: object) -> dict[str, Any]:
+    if value and not isinstance(value, Mapping):
+        raise InvalidInputError(f"{name} must be a dict, not {type(value).__name__}.")
+    return dict(value) if isinstance(value, Mapping) else {}
