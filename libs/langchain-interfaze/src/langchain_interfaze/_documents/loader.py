@@ -14,6 +14,8 @@ from .convert import to_document
 
 if TYPE_CHECKING:
     from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
+else:
+    AbstractFileSystem = Any  # fsspec need not be installed.
 
 
 class InterfazeLoader(Loader, BaseLoader):
@@ -43,7 +45,7 @@ class InterfazeLoader(Loader, BaseLoader):
         self,
         sources: Sources,
         *,
-        fs: "AbstractFileSystem | None" = None,
+        fs: AbstractFileSystem | None = None,
         **options: Unpack[LoaderOptions],
     ) -> None:
         # Such as `Path.glob`, which would be empty on a second load.

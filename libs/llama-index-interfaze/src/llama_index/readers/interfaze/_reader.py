@@ -4,13 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
+from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
 from llama_index.core.readers.base import BasePydanticReader, BaseReader
 from llama_index.core.schema import Document
 
 from interfaze_core.documents import FILE_SUFFIXES, Loader, LoaderOptions, Passage, Sources
-
-if TYPE_CHECKING:
-    from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
 
 # Metadata counts against the chunk size unless both the LLM and the embedding go without it.
 _FOR_CITING = ("source", "title", "page_label", "start_seconds", "end_seconds")
@@ -56,7 +54,7 @@ class InterfazeReader(Loader, BasePydanticReader):
         sources: Sources,
         *,
         extra_info: Mapping[str, Any] | None = None,
-        fs: "AbstractFileSystem | None" = None,
+        fs: AbstractFileSystem | None = None,
     ) -> Iterator[Document]:
         """Yield the documents, in the order of the sources. `load_data` takes the same arguments.
 
@@ -74,7 +72,7 @@ class InterfazeReader(Loader, BasePydanticReader):
         sources: Sources,
         *,
         extra_info: Mapping[str, Any] | None = None,
-        fs: "AbstractFileSystem | None" = None,
+        fs: AbstractFileSystem | None = None,
     ) -> list[Document]:
         """Return the documents, in the order of the sources."""
         return [_to_document(found, extra_info) async for found in self.apassages(sources, fs=fs)]
