@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := $(VENV)/bin
+PARALLEL := -n auto --dist worksteal
 PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
 
 .DEFAULT_GOAL := help
@@ -13,14 +14,14 @@ help: ## List these commands
 demo: $(VENV)/.ready ## Run a LangGraph agent and a LlamaIndex query engine
 	@$(BIN)/python examples/demo.py
 
-test: $(VENV)/.ready ## Run the tests against the local stand-in
-	$(BIN)/pytest $(ARGS)
+test: $(VENV)/.ready ## Run the tests on all cores, against the local stand-in
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 test-install: build ## Install each adapter alone, from wheels and from git, and call it
 	PYTHON=$(PYTHON) UV=$(UV) tests/project/install.sh
 
 test-openai2: .venv-openai2/.ready ## Run the tests on the oldest openai that we support
-	.venv-openai2/bin/pytest $(ARGS)
+	.venv-openai2/bin/pytest $(PARALLEL) $(ARGS)
 
 test-live: $(VENV)/.ready ## Run a few billed calls against the service (needs INTERFAZE_API_KEY)
 	@test -n "$$INTERFAZE_API_KEY" || { echo "Set INTERFAZE_API_KEY to run the live tests."; exit 1; }

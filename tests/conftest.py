@@ -16,8 +16,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Start the soak first, so that no core waits for it at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "soak")
+
+
+@pytest.fixture(scope="session")
+def _no_certificates(tmp_path_factory):
+    return str(tmp_path_factory.mktemp("certificates"))
+
+
 @pytest.fixture(autouse=True)
-def _no_outside_settings(request, monkeypatch):
+def _no_outside_settings(request, monkeypatch, _no_certificates):
     """A developer's own key, tracing or proxy must not reach the offline tests."""
     if request.node.get_closest_marker("live"):
         return
@@ -25,6 +35,9 @@ def _no_outside_settings(request, monkeypatch):
         ours = name.startswith(("INTERFAZE_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "LC_OUTPUT"))
         if ours or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
+    # The stand-in speaks no TLS, and each new HTTP client would parse every trusted certificate.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", _no_certificates)
 
 
 @pytest.fixture

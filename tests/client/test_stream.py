@@ -1,4 +1,5 @@
 import asyncio
+import sys
 
 import openai
 import pydantic
@@ -7,6 +8,7 @@ import pytest
 import interfaze_core as core
 from interfaze_core.testing import FakeError, FakeRaw, FakeReply, FakeToolCall
 from tests.support.both import done, entered, first, listed
+from tests.support.clock import until
 from tests.support.wire import DONE, HI, OCR, USAGE, frame, stream_of, text, whole
 
 FULL = FakeReply(
@@ -157,6 +159,12 @@ async def test_a_closed_stream_cannot_be_read(fake, client):
         await listed(stream)
 
 
+def a_thread_reads_a_socket():
+    return any(
+        top.f_code.co_qualname == "SyncStream.read" for top in sys._current_frames().values()
+    )
+
+
 async def test_closing_from_another_thread_or_task_ends_the_read(fake, client):
     fake.script(FakeRaw([text("a"), DONE], frame_delay=600))
     stream = client.chat.completions.stream(messages=HI)
@@ -164,7 +172,9 @@ async def test_closing_from_another_thread_or_task_ends_the_read(fake, client):
     await first(deltas)
     is_async = isinstance(client, core.AsyncInterfaze)
     reading = asyncio.create_task(listed(deltas) if is_async else asyncio.to_thread(list, deltas))
-    await asyncio.sleep(0.1)
+    for _ in range(100):  # Enough turns of the loop for a task to reach its read.
+        await asyncio.sleep(0)
+    await until(lambda: is_async or a_thread_reads_a_socket())
     await done(stream.close())
     with pytest.raises(core.InterfazeError, match="closed before its end") as caught:
         await reading

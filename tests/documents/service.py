@@ -3,11 +3,11 @@
 import base64
 import io
 import threading
-import time
 
 from pypdf import PdfWriter
 
 from interfaze_core.testing import FakeError, FakeReply
+from tests.support.clock import PATIENCE
 
 
 def bounds(left, top, right, bottom):
@@ -100,20 +100,29 @@ def by_type(request):
 class Echo:
     """Reads what follows `#` in an image, and notes how many requests overlap.
 
-    The text `bad` is refused, and `slow` takes longer.
+    The text `bad` is refused. Nothing is answered until `at_once` requests have overlapped, and
+    the text `slow` not until `overtaken_by` others have been answered.
     """
 
-    def __init__(self, seconds=0):
-        self.seconds = seconds
-        self.running = self.most = 0
-        self._lock = threading.Lock()
+    def __init__(self, *, at_once=1, overtaken_by=0):
+        self.at_once, self.overtaken_by = at_once, overtaken_by
+        self.running = self.most = self.answered = 0
+        self._changed = threading.Condition()
 
     def __call__(self, request):
         text = bytes_in(request).rpartition(b"#")[2].decode()
-        with self._lock:
+        with self._changed:
             self.running += 1
             self.most = max(self.most, self.running)
-        time.sleep(self.seconds * (4 if text == "slow" else 1))
-        with self._lock:
+            self._changed.notify_all()
+            assert self._changed.wait_for(lambda: self._may_answer(text), PATIENCE)
+            if self.at_once > 1:
+                # Leaves room for one request too many to show. No passing test needs the time.
+                self._changed.wait_for(lambda: self.most > self.at_once, 0.05)
             self.running -= 1
+            self.answered += 1
+            self._changed.notify_all()
         return FakeError(400, "Unreadable") if text == "bad" else ran("ocr", ocr(section(text)))
+
+    def _may_answer(self, text):
+        return self.most >= self.at_once and (text != "slow" or self.answered >= self.overtaken_by)

@@ -63,7 +63,7 @@ def test_worker_processes_keep_the_key_and_share_the_cache(fake, folder):
 
 
 async def test_the_limit_and_the_failures_span_a_whole_directory(fake, scans):
-    fake.script(echo := Echo(0.1))
+    fake.script(echo := Echo(at_once=2))
     scans("bad", "a", "b", "bad", "c", "d")
     reader = InterfazeReader(max_concurrency=2, continue_on_error=True)
     documents = await directory("scans", reader).aload_data()

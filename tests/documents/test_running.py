@@ -15,11 +15,12 @@ from interfaze_core.testing import FakeError, FakeInterfaze, FakeReply
 from langchain_interfaze import InterfazeLoader
 from tests.documents.service import RECEIPT, Echo, ran
 from tests.support.both import done
+from tests.support.clock import PATIENCE, until
 from tests.support.samples import GIF, PNG
 
 
 async def test_sources_run_side_by_side_within_the_limit_and_keep_their_order(fake, load, scans):
-    fake.script(echo := Echo(0.1))
+    fake.script(echo := Echo(at_once=3, overtaken_by=4))
     texts = ["slow", *"abcdefg"]
     assert await load.texts(scans(*texts), max_concurrency=3) == texts
     assert echo.most == 3
@@ -43,11 +44,11 @@ def test_loading_is_lazy(fake, scans, start):
 
 
 async def test_an_async_load_that_is_left_cancels_its_requests(fake, scans):
-    slow = ran("ocr", RECEIPT, delay=60)
+    slow = ran("ocr", RECEIPT, delay=600)
     fake.script(lambda request: None if "000.png" in str(request.messages) else slow)
     tasks = asyncio.all_tasks()
     loader = InterfazeLoader(scans(*"abcdef"), max_concurrency=2)
-    async with asyncio.timeout(10), aclosing(loader.alazy_load()) as documents:
+    async with asyncio.timeout(PATIENCE), aclosing(loader.alazy_load()) as documents:
         await anext(documents)
     assert asyncio.all_tasks() == tasks
     assert len(fake.requests) <= 2
@@ -64,11 +65,9 @@ async def test_an_async_load_that_is_left_cancels_its_requests(fake, scans):
 async def test_async_requests_wait_in_the_loop_not_in_threads(fake, scans, start):
     # The loop's executor has at most 32 threads.
     scans(*range(40))
-    fake.script(lambda _: FakeReply(delay=60))
+    fake.script(lambda _: FakeReply(delay=600))
     loading = asyncio.ensure_future(start())
-    async with asyncio.timeout(30):
-        while len(fake.requests) < 40:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+    await until(lambda: len(fake.requests) >= 40)
     loading.cancel()
     with pytest.raises(asyncio.CancelledError):
         await loading
@@ -90,7 +89,7 @@ async def test_a_failure_names_its_source(fake, load, scans):
 
 
 def test_the_documents_before_a_failure_are_yielded(fake, scans):
-    fake.script(Echo(0.05))
+    fake.script(Echo(overtaken_by=1))
     documents = InterfazeLoader(scans("slow", "bad")).lazy_load()
     assert next(documents).page_content == "slow"
     with pytest.raises(SourceError):

@@ -11,6 +11,7 @@ import pytest
 from interfaze_core.testing import FakeRaw
 from tests.support.both import done, entered, first, listed
 from tests.support.callers import CALLERS
+from tests.support.clock import PATIENCE, until
 from tests.support.wire import DONE, frame, text, whole
 
 STALLS = FakeRaw([text("a"), DONE], frame_delay=600)
@@ -21,7 +22,7 @@ async def pool_of_one(new_caller):
     limits = httpx.Limits(max_connections=1)
     with httpx.Client(limits=limits) as sync:
         async with httpx.AsyncClient(limits=limits) as asynchronous:
-            yield new_caller(http_client=sync, http_async_client=asynchronous, timeout=20)
+            yield new_caller(http_client=sync, http_async_client=asynchronous, timeout=PATIENCE)
 
 
 async def test_twenty_streams_use_one_connection(either, call):
@@ -36,7 +37,7 @@ async def test_each_delta_arrives_before_the_next_is_sent(fake, call):
     def body():
         for word in words:
             yield text(word)
-            if not received.acquire(timeout=60):
+            if not received.acquire(timeout=PATIENCE):
                 return
         yield frame(finish="stop")
 
@@ -76,10 +77,9 @@ async def test_a_consumer_that_raises_releases_the_connection(fake, pool_of_one)
 async def test_a_cancelled_consumer_releases_the_connection(fake, name, stream):
     fake.script(STALLS, "next")
     async with httpx.AsyncClient(limits=httpx.Limits(max_connections=1)) as http_client:
-        call = CALLERS[name](True, http_async_client=http_client, timeout=20)
+        call = CALLERS[name](True, http_async_client=http_client, timeout=PATIENCE)
         task = asyncio.create_task(call(stream=stream))
-        while not fake.requests:  # noqa: ASYNC110
-            await asyncio.sleep(0.05)
+        await until(lambda: fake.requests)
         task.cancel()
         with pytest.raises(asyncio.CancelledError):
             await task
@@ -93,7 +93,7 @@ async def test_leaving_the_clients_block_releases_the_connection(fake):
         async with httpx.AsyncClient(limits=limits) as asynchronous:
             for is_async in (False, True):
                 call = CALLERS["client"](
-                    is_async, http_client=sync, http_async_client=asynchronous, timeout=20
+                    is_async, http_client=sync, http_async_client=asynchronous, timeout=PATIENCE
                 )
                 async with entered(call.pieces()) as kept:
                     await first(kept)

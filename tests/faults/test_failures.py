@@ -3,7 +3,6 @@
 import itertools
 import json
 import operator
-import pickle
 import socket
 import time
 import tracemalloc
@@ -17,22 +16,11 @@ from langchain_core.caches import InMemoryCache
 import interfaze_core as core
 from interfaze_core.testing import FakeError, FakeRaw, FakeReply, FakeToolCall
 from langchain_interfaze import ChatInterfaze
+from tests.faults.failure import failure
 from tests.support.callers import LangChainCaller
 from tests.support.wire import DONE, HI, OCR, frame, text
 
 NOW = {"Retry-After": "0"}
-
-
-async def failure(call, kind, model_error, stream=True):
-    """Return the error of a call, after it has been through pickle."""
-    with pytest.raises(kind) as caught:
-        await call(stream=stream)
-    error = pickle.loads(pickle.dumps(caught.value))
-    assert (type(error), str(error)) == (type(caught.value), str(caught.value))
-    assert isinstance(error, core.InterfazeError)
-    assert not isinstance(error, ValueError | TypeError)
-    assert isinstance(error, model_error) == isinstance(call, LangChainCaller)
-    return error
 
 
 @pytest.mark.parametrize(
@@ -228,7 +216,7 @@ async def test_an_overflow_in_mid_stream_is_an_overflow(fake, call):
     ).is_retryable
 
 
-async def test_failures_before_any_output_are_retried(fake, new_caller, stream):
+async def test_failures_before_any_output_are_retried(fake, new_caller, stream, waits):
     dropped = FakeReply("lost", precontext=[{"name": "lost"}], cut_after=0)
     fake.script(FakeError(429, headers=NOW), FakeError(503, headers=NOW), "ok")
     assert (await new_caller(max_retries=2)(stream=stream)).text == "ok"
@@ -237,22 +225,17 @@ async def test_failures_before_any_output_are_retried(fake, new_caller, stream):
     assert (outcome.text, outcome.precontext) == ("ok", [])
 
 
-async def test_the_waits_between_retries(fake, new_caller, monkeypatch):
-    waits = []
-
-    async def wait(seconds):
-        waits.append(seconds)
-
-    in_a_minute = formatdate(time.time() + 60, usegmt=True)
+async def test_the_waits_between_retries(fake, new_caller, waits, monkeypatch):
+    now = int(time.time())
+    monkeypatch.setattr("time.time", lambda: now)
+    in_a_minute = formatdate(now + 60, usegmt=True)
     asked = [{"Retry-After": "7"}, {"retry-after-ms": "250"}, {"Retry-After": in_a_minute}]
     asked = [{}, {"Retry-After": "soon"}, *asked, {"Retry-After": "3600"}]
     fake.script(*(FakeError(429, headers=headers) for headers in asked))
-    monkeypatch.setattr("time.sleep", waits.append)
-    monkeypatch.setattr("asyncio.sleep", wait)
     await failure(new_caller(max_retries=9), core.RateLimitError, lc.ModelRateLimitError)
     first, second, *honoured = [seconds for seconds in waits if seconds]
     assert 0.375 <= first <= 0.5 < second <= 1
-    assert honoured == [7, 0.25, pytest.approx(45, abs=15)]
+    assert honoured == [7, 0.25, 60]
 
 
 async def test_nothing_listening(new_caller):
@@ -262,42 +245,6 @@ async def test_nothing_listening(new_caller):
         error = await failure(call, openai.APIConnectionError, lc.ModelConnectionError)
     assert error.is_retryable
     assert "127.0.0.1" in str(error)
-
-
-async def test_a_silent_server_times_out(fake, new_caller, stream):
-    fake.script(FakeReply("late", delay=600))
-    await failure(new_caller(timeout=0.05), openai.APITimeoutError, lc.ModelTimeoutError, stream)
-
-
-@pytest.mark.parametrize("beat", [": keep-alive\n\n", frame(), text(""), "data:\n\n", None])
-async def test_heartbeats_with_no_content_end_at_the_chunk_timeout(fake, new_caller, beat):
-    beats = itertools.repeat(beat, 100_000) if beat else [DONE]
-    fake.script(FakeRaw(itertools.chain([text("a")], beats), frame_delay=0.01 if beat else 600))
-    call = new_caller(stream_chunk_timeout=0.3, max_retries=2)
-    error = await failure(call, core.APITimeoutError, lc.ModelTimeoutError)
-    assert "stream_chunk_timeout" in str(error)
-    assert len(fake.requests) == 1
-
-
-async def test_heartbeats_that_are_split_over_reads_are_no_content(fake, new_caller):
-    beats = itertools.cycle(["event: ping\ndata: {", "}", "\n\n"])
-    fake.script(FakeRaw(itertools.chain([text("a")], beats), frame_delay=0.01))
-    await failure(new_caller(stream_chunk_timeout=0.3), core.APITimeoutError, lc.ModelTimeoutError)
-
-
-async def test_the_error_names_the_timeout_that_ran_out(fake, new_caller):
-    fake.script(FakeRaw([text("a"), DONE], frame_delay=600))
-    call = new_caller(timeout=0.2, stream_chunk_timeout=300)
-    assert "300 s" not in str(await failure(call, core.APITimeoutError, lc.ModelTimeoutError))
-
-
-def test_held_back_content_and_a_slow_consumer_do_not_count_as_silence(fake):
-    pieces = ["a", '<precontext>[{"a":"', *"x" * 30, '"}]</precontext>', "b"]
-    fake.script(FakeReply(pieces, frame_delay=0.05))
-    chunks = ChatInterfaze(stream_chunk_timeout=1).stream("Hi")
-    next(chunks)
-    time.sleep(1.1)
-    assert "".join(chunk.content for chunk in chunks) == "b"
 
 
 MEGABYTE = b"x" * 2**20
