@@ -33,9 +33,11 @@ soak: $(VENV)/.ready ## Make 10,000 calls, 500 at a time, one in five with a fau
 bench: .venv-bench/.ready .venv-vendor/.ready ## Measure CPU and memory beside the peers
 	@.venv-bench/bin/python -m benchmarks --vendor-python .venv-vendor/bin/python $(ARGS)
 
-lint: $(VENV)/.ready ## Check all code with ruff
+lint: $(VENV)/.ready ## Check all code with ruff, and the layers with import-linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/ruff check --preview --select PLC2701 libs
+	$(BIN)/lint-imports --no-cache
 
 format: $(VENV)/.ready ## Format all code, and apply ruff's fixes
 	$(BIN)/ruff format .
