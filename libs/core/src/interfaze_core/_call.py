@@ -1,25 +1,29 @@
-"""One chat call: the way into core for the framework adapters."""
+"""One chat call: the way to the service for the client, the tasks and the framework adapters."""
 
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping
 from contextlib import closing
-from typing import Any
+from typing import Any, Self
 
-from ._reply.events import Event, Reply, ReplyDone
-from ._request.build import build_plan
+from ._reply.events import Event, Reply
+from ._request import stored_v1
+from ._request.build import build_requests
+from ._request.prepared import ChatRequest
 from ._settings import Settings
-from ._transport.exchange import Exchange
-from ._transport.loop import arun, run
-from ._transport.route import Route
-
-CHAT_PATH = "/chat/completions"
+from ._transport.loop import aread_reply, arun, read_reply, run
+from ._transport.pool import Pool
+from ._transport.state import CallState
+from ._usage import UsageReporter
 
 
 class Call:
-    """A chat call that has been checked and built, and is made when its result is asked for.
+    """A chat call that has been checked and built, and is made each time its result is asked for.
 
     `messages` are OpenAI-style dicts, whose content lists may also hold `Attachment`s. `options`
     are body parameters and settings for this call alone. Bad input raises `InvalidInputError`.
     """
+
+    _pool: Pool | None = None
+    """A client's own connections, in place of those that the process shares."""
 
     def __init__(
         self,
@@ -30,32 +34,45 @@ class Call:
         stream: bool = False,
     ) -> None:
         self._settings = settings
-        self._plan = build_plan(settings, messages, options or {}, stream=stream)
+        self._requests = build_requests(settings, messages, options or {}, stream=stream)
 
     def reply(self) -> Reply:
         """Make the call, and return its whole reply."""
-        *_, last = self.events()
-        assert isinstance(last, ReplyDone)
-        return last.reply
+        return read_reply(self._start())
 
     async def areply(self) -> Reply:
         """Make the call, and return its whole reply."""
-        *_, last = [event async for event in self.aevents()]
-        assert isinstance(last, ReplyDone)
-        return last.reply
+        return await aread_reply(self._start())
 
     def events(self) -> Generator[Event, None, None]:
         """Make the call, and yield its events. Closing the generator releases the connection."""
-        with closing(run(*self._start())) as frames:
+        with closing(run(self._start())) as frames:
             for decoded in frames:
                 yield from decoded.events
 
     async def aevents(self) -> AsyncGenerator[Event, None]:
         """Make the call, and yield its events. Closing or dropping it releases the connection."""
-        async for decoded in arun(*self._start()):
-            for event in decoded.events:
-                yield event
+        state = self._start()
+        try:
+            async for decoded in arun(state):
+                for event in decoded.events:
+                    yield event
+        finally:
+            state.report_usage()  # asyncio closes `arun` only later.
 
-    def _start(self) -> tuple[Route, Exchange]:
-        route = Route(self._settings, CHAT_PATH, self._plan.delivery)
-        return route, Exchange(self._settings, self._plan, route)
+    @classmethod
+    def _over(cls, pool: Pool, settings: Settings, requests: list[ChatRequest]) -> Self:
+        """Return a call over a client's own connections."""
+        call = cls.__new__(cls)
+        call._pool, call._settings, call._requests = pool, settings, requests
+        return call
+
+    def _start(self) -> CallState:
+        first = self._requests[0]
+        usage = UsageReporter(first.body.get("model", ""), first.task)
+        return CallState(self._settings, self._requests, self._pool, usage)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_plan" in state:
+            self._requests = stored_v1.requests_in(vars(self).pop("_plan"))

@@ -7,8 +7,9 @@ from typing import Any, Generic, Self, TypeVar
 from openai.types.chat import ChatCompletionChunk
 
 from .._reply.filters import SurrogateJoiner
-from .._transport.exchange import Decoded
-from .operation import Operation
+from .._transport.loop import aabandon, abandon, arun, run
+from .._transport.protocols import HttpResponse
+from .._transport.state import CallState, DecodedFrame
 
 FramesT = TypeVar("FramesT")
 Joiners = defaultdict[str, SurrogateJoiner]
@@ -40,15 +41,16 @@ def _mend_surrogates(delta: dict[str, Any], joiners: Joiners) -> None:
 
 
 class _Chunks(Generic[FramesT]):
-    def __init__(self, frames: FramesT, operation: Operation) -> None:
-        self._operation = operation
-        self.response = operation.exchange.response
+    def __init__(self, frames: FramesT, state: CallState) -> None:
+        assert state.response is not None
+        self._state = state
+        self.response: HttpResponse = state.response
         """The HTTP response."""
         self._frames = frames
         self._joiners: Joiners = defaultdict(SurrogateJoiner)
 
 
-class ChunkStream(_Chunks[Generator[Decoded, None, None]]):
+class ChunkStream(_Chunks[Generator[DecodedFrame, None, None]]):
     """Yields raw chunks, tags and all."""
 
     def __iter__(self) -> Self:
@@ -67,10 +69,10 @@ class ChunkStream(_Chunks[Generator[Decoded, None, None]]):
 
     def close(self) -> None:
         """Release the connection."""
-        self._operation.close(self._frames)
+        abandon(self._state, self._frames)
 
 
-class AsyncChunkStream(_Chunks[AsyncGenerator[Decoded, None]]):
+class AsyncChunkStream(_Chunks[AsyncGenerator[DecodedFrame, None]]):
     """Yields raw chunks, tags and all."""
 
     def __aiter__(self) -> Self:
@@ -89,20 +91,20 @@ class AsyncChunkStream(_Chunks[AsyncGenerator[Decoded, None]]):
 
     async def close(self) -> None:
         """Release the connection."""
-        await self._operation.aclose(self._frames)
+        await aabandon(self._state, self._frames)
 
     aclose = close
 
 
-def open_chunks(operation: Operation, opened: Any = None) -> ChunkStream:
+def open_chunks(state: CallState, opened: HttpResponse | None = None) -> ChunkStream:
     """Send the request, and return its chunks."""
-    frames = operation.frames(opened)
+    frames = run(state, opened)
     next(frames)
-    return ChunkStream(frames, operation)
+    return ChunkStream(frames, state)
 
 
-async def aopen_chunks(operation: Operation, opened: Any = None) -> AsyncChunkStream:
+async def aopen_chunks(state: CallState, opened: HttpResponse | None = None) -> AsyncChunkStream:
     """Send the request, and return its chunks."""
-    frames = operation.aframes(opened)
+    frames = arun(state, opened)
     await anext(frames)
-    return AsyncChunkStream(frames, operation)
+    return AsyncChunkStream(frames, state)

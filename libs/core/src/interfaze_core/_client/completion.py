@@ -51,10 +51,13 @@ def _entry(entry: object) -> Precontext:
     return Precontext.model_validate(entry if isinstance(entry, dict) else {"raw": entry})
 
 
-class Parser:
-    """Fills in `parsed` and `parsed_arguments`."""
+class CompletionParser:
+    """Makes a call's completion. If it `parses`, that has `parsed` and `parsed_arguments`."""
 
-    def __init__(self, response_format: Any, tools: list[Any]) -> None:
+    def __init__(self, response_format: Any, tools: list[Any], *, parses: bool) -> None:
+        self.response_format = response_format
+        self.tools = tools
+        self._parses = parses
         self.schema = OutputSchema(response_format) if isinstance(response_format, type) else None
         self._strict_tools = {
             function["name"]: function
@@ -66,6 +69,12 @@ class Parser:
     def has_work(self) -> bool:
         """Whether a model or a strict tool was given."""
         return bool(self.schema or self._strict_tools)
+
+    def completion(self, reply: Reply) -> InterfazeChatCompletion:
+        """Return what `create` or `parse` returns for a reply."""
+        if self._parses:
+            return self.parse(reply, needs_whole=True)
+        return to_completion(reply, InterfazeChatCompletion)
 
     def parse(self, reply: Reply, *, needs_whole: bool) -> ParsedInterfazeChatCompletion[Any]:
         """Return the parsed completion. With `needs_whole`, a reply cut by length is an error."""

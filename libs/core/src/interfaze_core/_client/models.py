@@ -1,7 +1,7 @@
 """`client.models`."""
 
 from collections.abc import AsyncIterator, Generator
-from typing import Any
+from typing import Any, Unpack
 from urllib.parse import quote
 
 from openai.pagination import AsyncPage, SyncPage
@@ -9,39 +9,41 @@ from openai.types import Model
 
 from .. import _json
 from .._errors import InvalidInputError
-from .._request.build import build_delivery
+from .._request.build import build_http_options
+from .._request.options import RequestOptions
 from .._transport.loop import afetch, fetch
-from .._transport.route import Route
-from .operation import Backend
+from .._transport.protocols import HttpResponse
+from .._transport.sender import Sender
+from .backend import Backend
 
 
 class _Lookup:
     """A request for one model, or for all."""
 
-    def __init__(self, backend: Backend, model: str | None, options: dict[str, Any]) -> None:
+    def __init__(self, backend: Backend, model: str | None, options: RequestOptions) -> None:
         if model == "":
             raise InvalidInputError("The model's name is empty.")
         self._key = "data" if model is None else "id"
         path = "/models" if model is None else f"/models/{quote(model, safe='')}"
-        self._route = Route(
-            backend.settings, path, build_delivery(backend.settings, options), backend.pool
+        self._sender = Sender(
+            backend.settings, path, build_http_options(backend.settings, options), backend.pool
         )
 
     def get(self) -> dict[str, Any]:
-        return self._read(fetch(self._route, None, read_body=True))
+        return self._read(fetch(self._sender, None, read_body=True))
 
     async def aget(self) -> dict[str, Any]:
-        return self._read(await afetch(self._route, None, read_body=True))
+        return self._read(await afetch(self._sender, None, read_body=True))
 
-    def _read(self, response: Any) -> dict[str, Any]:
+    def _read(self, response: HttpResponse) -> dict[str, Any]:
         try:
             body = _json.loads(response.content)
         except ValueError:
             body = None
         if isinstance(body, dict) and body.get("error"):
-            raise self._route.failures.from_error_frame(response, response.content, None)
+            raise self._sender.failures.from_error_frame(response, response.content, None)
         if not isinstance(body, dict) or self._key not in body:
-            raise self._route.failures.invalid(response, "it describes no model", response.content)
+            raise self._sender.failures.invalid(response, "it describes no model", response.content)
         return body
 
 
@@ -51,11 +53,11 @@ class Models:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
 
-    def list(self, **options: Any) -> SyncPage[Model]:
+    def list(self, **options: Unpack[RequestOptions]) -> SyncPage[Model]:
         """Return all models."""
         return SyncPage[Model].construct(**_Lookup(self._backend, None, options).get())
 
-    def retrieve(self, model: str, **options: Any) -> Model:
+    def retrieve(self, model: str, **options: Unpack[RequestOptions]) -> Model:
         """Return one model. A self-hosted server has only `list`."""
         return Model.construct(**_Lookup(self._backend, model, options).get())
 
@@ -83,10 +85,10 @@ class AsyncModels:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
 
-    def list(self, **options: Any) -> AsyncModelList:
+    def list(self, **options: Unpack[RequestOptions]) -> AsyncModelList:
         """Return all models."""
         return AsyncModelList(_Lookup(self._backend, None, options))
 
-    async def retrieve(self, model: str, **options: Any) -> Model:
+    async def retrieve(self, model: str, **options: Unpack[RequestOptions]) -> Model:
         """Return one model. A self-hosted server has only `list`."""
         return Model.construct(**await _Lookup(self._backend, model, options).aget())

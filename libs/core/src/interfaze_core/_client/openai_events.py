@@ -11,9 +11,8 @@ from openai.types.chat import ChatCompletionChunk
 
 from .._json import well_formed
 from .._reply.events import Event, Reply, ReplyDone, TextDelta, ToolCall, ToolCallDelta
-from .._transport.exchange import Decoded
-from .completion import filtered, invalid_object
-from .operation import Operation
+from .._transport.state import CallState, DecodedFrame
+from .completion import CompletionParser, filtered, invalid_object
 
 _EXTRAS = ("reasoning", "precontext", "interfaze_context")
 
@@ -21,16 +20,15 @@ _EXTRAS = ("reasoning", "precontext", "interfaze_context")
 class OpenAIEvents:
     """Rewrites each frame. One with no tag and no fault comes out as it went in."""
 
-    def __init__(self, operation: Operation) -> None:
-        schema = operation.parser.schema
-        self._operation = operation
+    def __init__(self, call: CallState, parser: CompletionParser) -> None:
+        schema = parser.schema
+        self._call = call
+        self._parser = parser
         # The state cannot parse an answer that comes under "result".
         self._wrapped = schema if schema and schema.is_wrapped else None
         self.state: ChatCompletionStreamState[Any] = ChatCompletionStreamState(
-            input_tools=operation.tools,
-            response_format=openai.omit
-            if self._wrapped or not schema
-            else operation.response_format,
+            input_tools=parser.tools,
+            response_format=openai.omit if self._wrapped or not schema else parser.response_format,
         )
         self.started = False
         self._role_given = False
@@ -42,22 +40,22 @@ class OpenAIEvents:
         self._open_call = 0
         self._open_arguments = ""
 
-    def feed(self, decoded: Decoded) -> Iterator[ChatCompletionStreamEvent[Any]]:
+    def feed(self, decoded: DecodedFrame) -> Iterator[ChatCompletionStreamEvent[Any]]:
         """Yield the events for a frame."""
         for chunk in self._chunks(decoded):
             self.started = True
             try:
                 events = self.state.handle_chunk(ChatCompletionChunk.construct(**chunk))
             except openai.ContentFilterFinishReasonError:
-                raise filtered(self._operation.exchange.reply_so_far()) from None
+                raise filtered(self._call.reply_so_far()) from None
             except ValueError as error:
-                raise invalid_object(error, self._operation.exchange.reply_so_far()) from None
+                raise invalid_object(error, self._call.reply_so_far()) from None
             for event in events:
                 if event.type == "content.done" and self._wrapped:
                     event.parsed = self._wrapped.parse(Reply(text=event.content))
                 yield event
 
-    def _chunks(self, decoded: Decoded) -> Iterator[dict[str, Any]]:
+    def _chunks(self, decoded: DecodedFrame) -> Iterator[dict[str, Any]]:
         frame, events = decoded.frame, decoded.events
         if frame is None:
             self._late += events
@@ -97,14 +95,14 @@ class OpenAIEvents:
         delta = self._delta(_choice(frame), self._late)
         if reply.guard_codes:
             delta["refusal"] = reply.text
-            if self._operation.parser.schema:
+            if self._parser.schema:
                 del delta["content"]
         if "tool_calls" in delta:
             # The state gives no `done` event for a call that begins in the finish chunk.
             yield self._chunk(frame, delta)
             delta = {}
-        if self._operation.parser.has_work:
-            self._operation.completion(reply)  # Raises our errors before the state raises its own.
+        if self._parser.has_work:
+            self._parser.completion(reply)  # Raises our errors before the state raises its own.
         closing = [self._chunk(frame, delta, reply.finish_reason or "stop")]
         if self._usage_frame:
             closing.append(self._chunk(self._usage_frame, None))

@@ -10,10 +10,10 @@ from openai.types.chat import ParsedChatCompletion
 
 from .._errors import InterfazeError
 from .._reply.events import Event, TextDelta
-from .._transport.exchange import Decoded
-from .completion import to_completion
+from .._transport.loop import aabandon, abandon, arun, run
+from .._transport.state import CallState, DecodedFrame
+from .completion import CompletionParser, to_completion
 from .openai_events import OpenAIEvents
-from .operation import Operation
 from .types import ParsedInterfazeChatCompletion, ParsedT
 
 ItemT = TypeVar("ItemT")
@@ -22,8 +22,9 @@ ItemT = TypeVar("ItemT")
 class _Stream(Generic[ParsedT]):
     """All that needs no I/O."""
 
-    def __init__(self, operation: Operation) -> None:
-        self._operation = operation
+    def __init__(self, state: CallState, parser: CompletionParser) -> None:
+        self._state = state
+        self._parser = parser
         self._openai: OpenAIEvents | None = None
         self._claimed = False
         self._failure: Exception | None = None
@@ -31,16 +32,16 @@ class _Stream(Generic[ParsedT]):
     @property
     def text(self) -> str:
         """The answer so far."""
-        return self._operation.exchange.reply_so_far().text
+        return self._state.reply_so_far().text
 
     @property
     def current_completion_snapshot(self) -> ParsedChatCompletion[Any]:
         """The completion so far."""
-        if self._openai and self._openai.started and not self._operation.exchange.done:
+        if self._openai and self._openai.started and not self._state.done:
             return self._openai.state.current_completion_snapshot
-        if self._operation.exchange.done and self._operation.parser.has_work:
+        if self._state.done and self._parser.has_work:
             return self._final()
-        return to_completion(self._operation.exchange.reply_so_far(), ParsedInterfazeChatCompletion)
+        return to_completion(self._state.reply_so_far(), ParsedInterfazeChatCompletion)
 
     def _claim(self) -> None:
         if self._claimed:
@@ -48,39 +49,38 @@ class _Stream(Generic[ParsedT]):
                 "This stream has already been iterated, and a stream can be read only once. "
                 "Use .text or .get_final_completion() for its result."
             )
-        if self._operation.exchange.abandoned:
-            raise self._operation.exchange.closed_error()
+        if self._state.abandoned:
+            raise self._state.closed_error()
         self._claimed = True
 
-    def _openai_events(self, decoded: Decoded) -> Iterator[ChatCompletionStreamEvent[ParsedT]]:
-        self._openai = self._openai or OpenAIEvents(self._operation)
+    def _openai_events(self, decoded: DecodedFrame) -> Iterator[ChatCompletionStreamEvent[ParsedT]]:
+        self._openai = self._openai or OpenAIEvents(self._state, self._parser)
         return self._openai.feed(decoded)
 
     def _final(self) -> ParsedInterfazeChatCompletion[ParsedT]:
-        if not self._operation.exchange.done:
-            raise self._failure or self._operation.exchange.closed_error()
-        parser = self._operation.parser
-        return parser.parse(self._operation.exchange.result(), needs_whole=parser.has_work)
+        if not self._state.done:
+            raise self._failure or self._state.closed_error()
+        return self._parser.parse(self._state.result(), needs_whole=self._parser.has_work)
 
 
-def _events(decoded: Decoded) -> list[Event]:
+def _events(decoded: DecodedFrame) -> list[Event]:
     return decoded.events
 
 
-def _texts(decoded: Decoded) -> list[str]:
+def _texts(decoded: DecodedFrame) -> list[str]:
     return [event.text for event in decoded.events if isinstance(event, TextDelta)]
 
 
 class InterfazeStream(_Stream[ParsedT]):
     """A streamed reply. Read it once: as OpenAI's events, as text, or as core's events."""
 
-    def __init__(self, operation: Operation) -> None:
-        super().__init__(operation)
-        self._frames = operation.frames()
+    def __init__(self, state: CallState, parser: CompletionParser) -> None:
+        super().__init__(state, parser)
+        self._frames = run(state)
         self._next: Iterator[ChatCompletionStreamEvent[ParsedT]] | None = None
 
     def __enter__(self) -> Self:
-        if self._operation.exchange.response is None:
+        if self._state.response is None:
             next(self._frames, None)  # Sends the request, so that an HTTP error is raised here.
         return self
 
@@ -121,9 +121,9 @@ class InterfazeStream(_Stream[ParsedT]):
 
     def close(self) -> None:
         """Release the connection."""
-        self._operation.close(self._frames)
+        abandon(self._state, self._frames)
 
-    def _read(self, view: Callable[[Decoded], Iterable[ItemT]]) -> Iterator[ItemT]:
+    def _read(self, view: Callable[[DecodedFrame], Iterable[ItemT]]) -> Iterator[ItemT]:
         try:
             for decoded in self._frames:
                 yield from view(decoded)
@@ -136,13 +136,13 @@ class InterfazeStream(_Stream[ParsedT]):
 class AsyncInterfazeStream(_Stream[ParsedT]):
     """A streamed reply. Read it once: as OpenAI's events, as text, or as core's events."""
 
-    def __init__(self, operation: Operation) -> None:
-        super().__init__(operation)
-        self._frames = operation.aframes()
+    def __init__(self, state: CallState, parser: CompletionParser) -> None:
+        super().__init__(state, parser)
+        self._frames = arun(state)
         self._next: AsyncIterator[ChatCompletionStreamEvent[ParsedT]] | None = None
 
     async def __aenter__(self) -> Self:
-        if self._operation.exchange.response is None:
+        if self._state.response is None:
             await anext(self._frames, None)  # Sends the request, so an HTTP error is raised here.
         return self
 
@@ -183,9 +183,9 @@ class AsyncInterfazeStream(_Stream[ParsedT]):
 
     async def close(self) -> None:
         """Release the connection."""
-        await self._operation.aclose(self._frames)
+        await aabandon(self._state, self._frames)
 
-    async def _read(self, view: Callable[[Decoded], Iterable[ItemT]]) -> AsyncIterator[ItemT]:
+    async def _read(self, view: Callable[[DecodedFrame], Iterable[ItemT]]) -> AsyncIterator[ItemT]:
         try:
             async for decoded in self._frames:
                 for item in view(decoded):

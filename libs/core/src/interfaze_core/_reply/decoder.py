@@ -67,6 +67,11 @@ class ReplyDecoder:
         self._usage: Any = None
         self._last_envelope: dict[str, Any] = {}
 
+    @property
+    def usage(self) -> dict[str, Any] | None:
+        """The latest token counts that have come."""
+        return read_usage(self._usage)
+
     def feed(self, frame: dict[str, Any]) -> list[Event]:
         """Take a stream's chunk, or a whole completion."""
         envelope = frame.copy()
@@ -125,7 +130,7 @@ class ReplyDecoder:
             tool_calls=self._tool_calls.calls(),
             guard_codes=self._verdict.codes,
             finish_reason=self.finish_reason,
-            usage=read_usage(self._usage),
+            usage=self.usage,
             **self._metadata,
         )
 

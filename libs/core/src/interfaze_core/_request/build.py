@@ -1,23 +1,22 @@
 """Builds the requests of one call from its settings, messages and options."""
 
-import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import openai
-import pydantic_core
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 from pydantic import ValidationError
 
 from .._errors import InvalidInputError, unknown_argument
 from .._reply.decoder import DecodeOptions
-from .._reply.forced import RequiredCall
 from .._service import HOSTED_URL
 from .._settings import Settings
 from . import tool_choice
 from .directives import system_prompt
-from .messages import Conversation, read_messages
+from .messages import read_messages
+from .options import CreateOptions
+from .prepared import ChatRequest, HttpOptions
+from .stored_v1 import Delivery, Plan, Request  # noqa: F401 - old pickles look for them here
 
 _SWITCH_HEADERS = {
     "show_additional_info": "x-show-additional-info",
@@ -36,94 +35,71 @@ _OWN_SETTINGS = (
     "max_retries",
     "stream_chunk_timeout",
 )
-_KNOWN_OPTIONS = {
-    *_OWN_SETTINGS,
-    *CompletionCreateParamsBase.__annotations__,
-    *("extra_body", "extra_headers", "extra_query", "stream_usage", "top_k"),
-} - {"messages"}
+# A newer openai may know more parameters than we do.
+_KNOWN_OPTIONS = {*CreateOptions.__annotations__, *CompletionCreateParamsBase.__annotations__} - {
+    "messages"
+}
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    """One request's body, and how to read its reply."""
-
-    body: dict[str, Any] = field(repr=False)
-    decoding: DecodeOptions
-    required: RequiredCall | None
-
-    def encode(self) -> bytes:
-        """Return the body as JSON."""
-        try:
-            return pydantic_core.to_json(self.body)
-        except pydantic_core.PydanticSerializationError:
-            pass
-        try:
-            # Lone surrogates, as in a file name that was not UTF-8, can still go as escapes.
-            return json.dumps(self.body).encode()
-        except (TypeError, ValueError) as error:
-            raise InvalidInputError(f"The request cannot be written as JSON: {error}.") from None
-
-
-@dataclass(frozen=True, slots=True)
-class Delivery:
-    """All that goes with a request apart from its body."""
-
-    headers: dict[str, Any] = field(repr=False)
-    query: dict[str, Any] = field(repr=False)
-    timeout: Any
-    max_retries: int
-    stream_chunk_timeout: float | None
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """A call's requests, of which the next is made only if a required tool was not called."""
-
-    requests: list[Request]
-    delivery: Delivery
-    stream: bool
-    decode: bool
-
-
-def build_plan(
+def build_requests(
     settings: Settings,
     messages: Iterable[Any],
     options: Mapping[str, Any],
     *,
     stream: bool,
-    decode: bool = True,
-) -> Plan:
+    raw_chunks: bool = False,
+) -> list[ChatRequest]:
     """Check everything and build the requests. A call's options override the settings.
 
-    Without `decode` the caller gets the service's own bytes, so nothing can be supplied for it:
-    `stop` and `tool_choice` are passed on as they are.
+    A second request is made only if the first does not call a tool that is required. With
+    `raw_chunks` nothing can be supplied for the caller, so `stop` and `tool_choice` are passed on.
     """
     params = {name: getattr(settings, name) for name in (*_BODY_SETTINGS, *_OWN_SETTINGS)}
     params |= _checked(options)
     own = {name: params.pop(name) for name in _OWN_SETTINGS}
     if own["show_additional_info"] is None:
-        own["show_additional_info"] = stream and decode and own["parse_tags"]
+        own["show_additional_info"] = stream and not raw_chunks and own["parse_tags"]
     extras = {name: params.pop(name, None) for name in ("extra_headers", "extra_query")}
-    delivery = _delivery(settings, own | extras, stream=stream)
+    http = _http_options(settings, own | extras, stream=stream)
 
     params = _body_params(params, settings.model, stream=stream)
-    stop = _stop_sequences(params.pop("stop", None)) if decode else ()
+    stop = () if raw_chunks else _stop_sequences(params.pop("stop", None))
     conversation = read_messages(messages, own["max_file_bytes"])
-    steps = tool_choice.plan(params) if decode else [tool_choice.Step(params)]
-    return Plan(
-        [_request(step, conversation, own, stop) for step in steps], delivery, stream, decode
-    )
+
+    def request(ask: tool_choice.WayToAsk) -> ChatRequest:
+        system = system_prompt([*conversation.system, ask.instruction], own["task"], own["guard"])
+        leading = [{"role": "system", "content": system.text}] if system.text else []
+        return ChatRequest(
+            body={**ask.params, "messages": leading + conversation.turns},
+            http=http,
+            task=system.task,
+            stream=stream,
+            decoding=DecodeOptions(
+                parse_tags=own["parse_tags"],
+                json_requested=_asks_for_json(ask.params.get("response_format") or {}, system.task),
+                guarded=bool(system.guard),
+                stop=() if ask.required and ask.required.as_json else stop,
+            ),
+            required=ask.required,
+            raw_chunks=raw_chunks,
+        )
+
+    ways = [tool_choice.WayToAsk(params)] if raw_chunks else tool_choice.ways_to_ask(params)
+    return [request(ask) for ask in ways]
 
 
-def build_delivery(settings: Settings, options: Mapping[str, Any]) -> Delivery:
+def build_http_options(settings: Settings, options: Mapping[str, Any]) -> HttpOptions:
     """Return what goes with a request that has no body."""
     own = {name: getattr(settings, name) for name in _OWN_SETTINGS} | _checked(options)
-    return _delivery(settings, own, stream=False)
+    return _http_options(settings, own, stream=False)
 
 
-def _delivery(settings: Settings, own: dict[str, Any], *, stream: bool) -> Delivery:
+build_delivery = build_http_options
+
+
+def _http_options(settings: Settings, own: dict[str, Any], *, stream: bool) -> HttpOptions:
     switches = {header: "true" for name, header in _SWITCH_HEADERS.items() if own[name]}
-    return Delivery(
+    return HttpOptions(
         {**(settings.default_headers or {}), **switches, **(own.get("extra_headers") or {})},
         {**(settings.default_query or {}), **(own.get("extra_query") or {})},
         own["timeout"],
@@ -185,27 +161,14 @@ def _stop_sequences(stop: object) -> tuple[str, ...]:
     return tuple(filter(None, sequences))
 
 
-def _request(
-    step: tool_choice.Step, conversation: Conversation, own: dict[str, Any], stop: tuple[str, ...]
-) -> Request:
-    system = system_prompt([*conversation.system, step.instruction], own["task"], own["guard"])
-    response_format = step.params.get("response_format") or {}
+def _asks_for_json(response_format: object, task: str | None) -> bool:
     if not isinstance(response_format, Mapping):
         raise InvalidInputError(
             "response_format must be a dict here. Use interfaze_core.response_format(schema)."
         )
-    if system.task and response_format.get("json_schema", {}).get("schema", {}).get("properties"):
+    if task and response_format.get("json_schema", {}).get("schema", {}).get("properties"):
         raise InvalidInputError(
-            f"The {system.task} task returns its own raw result, so it cannot be given a schema "
+            f"The {task} task returns its own raw result, so it cannot be given a schema "
             "or be made to call a tool. Leave out one or the other."
         )
-    leading = [{"role": "system", "content": system.text}] if system.text else []
-    decoding = DecodeOptions(
-        parse_tags=own["parse_tags"],
-        json_requested=response_format.get("type") in ("json_object", "json_schema"),
-        guarded=bool(system.guard),
-        stop=() if step.required and step.required.as_json else stop,
-    )
-    return Request(
-        {**step.params, "messages": leading + conversation.turns}, decoding, step.required
-    )
+    return response_format.get("type") in ("json_object", "json_schema")

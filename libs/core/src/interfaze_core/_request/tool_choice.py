@@ -18,7 +18,7 @@ _NO_PARAMETERS = {"type": "object", "properties": {}}
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class WayToAsk:
     """One request's body parameters, and an instruction for its system message."""
 
     params: dict[str, Any]
@@ -26,15 +26,15 @@ class Step:
     instruction: str = ""
 
 
-def plan(params: dict[str, Any]) -> list[Step]:
-    """Return the requests to try in turn."""
+def ways_to_ask(params: dict[str, Any]) -> list[WayToAsk]:
+    """Return the ways to try in turn."""
     params = _only_allowed(params)
     choice, tools = params.get("tool_choice"), params.get("tools") or []
     without_tools = {key: value for key, value in params.items() if key not in _TOOL_KEYS}
     if choice == "none" or (choice in (None, "auto") and not tools):
-        return [Step(without_tools)]
+        return [WayToAsk(without_tools)]
     if choice in (None, "auto"):
-        return [Step(params)]
+        return [WayToAsk(params)]
 
     functions = {tool["function"]["name"]: tool["function"] for tool in tools if "function" in tool}
     name = _chosen_name(choice, functions)
@@ -50,7 +50,7 @@ def plan(params: dict[str, Any]) -> list[Step]:
     if len(functions) == 1 and params.get("parallel_tool_calls") is False:
         return [as_json]
     native = RequiredCall(tuple(functions), as_json=False)
-    return [Step({**params, "tool_choice": "required"}, native), as_json]
+    return [WayToAsk({**params, "tool_choice": "required"}, native), as_json]
 
 
 def _only_allowed(params: dict[str, Any]) -> dict[str, Any]:
@@ -73,7 +73,7 @@ def _chosen_name(choice: object, functions: Mapping[str, Any]) -> str | None:
     )
 
 
-def _as_json(params: dict[str, Any], functions: list[dict[str, Any]]) -> Step:
+def _as_json(params: dict[str, Any], functions: list[dict[str, Any]]) -> WayToAsk:
     names = tuple(function["name"] for function in functions)
     if len(functions) == 1:
         name, schema = names[0], functions[0].get("parameters") or _NO_PARAMETERS
@@ -83,7 +83,7 @@ def _as_json(params: dict[str, Any], functions: list[dict[str, Any]]) -> Step:
         instruction = "Answer with the name and the JSON arguments of one of these functions:"
     response_format = {"type": "json_schema", "json_schema": {"name": name, "schema": schema}}
     listing = "\n".join(json.dumps(function, ensure_ascii=False) for function in functions)
-    return Step(
+    return WayToAsk(
         {**params, "response_format": response_format},
         RequiredCall(names, as_json=True),
         f"{instruction}\n{listing}",

@@ -3,12 +3,15 @@
 import codecs
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from .. import _json
 from .._errors import APIError
 from .._reply.sse import SSEReader
+from .._reply.usage import read_usage
 from .failures import Failures
+from .protocols import HttpResponse
 
 _START = 1024
 _HEARTBEATS = {b"ping", b"heartbeat", b"keep-alive", b"keepalive"}
@@ -17,7 +20,7 @@ _HEARTBEATS = {b"ping", b"heartbeat", b"keep-alive", b"keepalive"}
 class BodyReader:
     """Reads server-sent events or one JSON object, whichever the body turns out to be."""
 
-    def __init__(self, response: Any, failures: Failures, max_bytes: int) -> None:
+    def __init__(self, response: HttpResponse, failures: Failures, max_bytes: int) -> None:
         self.saw_done = False
         self.ends_inside_frame = False
         self.is_event_stream: bool | None = None
@@ -34,6 +37,11 @@ class BodyReader:
     def is_inside_frame(self) -> bool:
         """Whether a frame is still arriving. One can run to megabytes."""
         return self._sse.is_inside_data if self.is_event_stream else self.is_event_stream is False
+
+    @property
+    def is_labelled_as_stream(self) -> bool:
+        """Whether the content type says that the body is an event stream."""
+        return "text/event-stream" in self._response.headers.get("content-type", "")
 
     def feed(self, chunk: bytes) -> Iterator[dict[str, Any]]:
         """Take the next read, and yield the frames that it completes."""
@@ -72,6 +80,10 @@ class BodyReader:
         """Make the error for this body."""
         return self._failures.invalid(self._response, problem, self._start)
 
+    def incomplete(self, *, dropped: bool) -> APIError:
+        """Make the error for a stream that ended early."""
+        return self._failures.incomplete(self._response, dropped=dropped)
+
     def failed(self, error: object) -> APIError:
         """Make the error for a failure that a frame's choice reports."""
         data = json.dumps({"error": error}).encode()
@@ -98,6 +110,28 @@ class BodyReader:
         if frame.get("error"):
             raise self._failures.from_error_frame(self._response, data, self._reply_id)
         return frame
+
+
+class UsageFinder:
+    """Finds the usage in a body that the caller reads itself, and whose faults are not ours."""
+
+    def __init__(self, body: BodyReader) -> None:
+        self._body = body
+        self._usage: object = None
+
+    def feed(self, chunk: bytes) -> None:
+        """Take the next read."""
+        self._look_in(self._body.feed(chunk))
+
+    def finish(self) -> dict[str, Any] | None:
+        """Return the usage in all that was read."""
+        self._look_in(self._body.flush())
+        return read_usage(self._usage)
+
+    def _look_in(self, frames: Iterator[dict[str, Any]]) -> None:
+        with suppress(APIError):
+            for frame in frames:
+                self._usage = frame.get("usage") or self._usage
 
 
 def _has_message(choice: object) -> bool:

@@ -4,17 +4,18 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 from . import http
+from .protocols import HttpResponse
 
 KEPT_BYTES = 64 * 1024
 
 
-def cut(response: Any) -> None:
+def cut(response: HttpResponse) -> None:
     """Keep only the start of the body, unless the request succeeded."""
     if not response.is_success:
         response.stream = _Start(response.stream)
 
 
-async def acut(response: Any) -> None:
+async def acut(response: HttpResponse) -> None:
     """Do as `cut`, for an async client."""
     cut(response)
 

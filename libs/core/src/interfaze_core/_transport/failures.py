@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from .. import _errors as errors
 from .. import _json
 from . import http
 from .error_pages import KEPT_BYTES
+from .protocols import HttpResponse
 
 _BY_STATUS: dict[int, type[errors.APIStatusError]] = {
     400: errors.BadRequestError,
@@ -52,7 +52,7 @@ class Failures:
         self._url = url
         self._secrets = secrets
 
-    def from_status(self, response: Any) -> errors.APIError:
+    def from_status(self, response: HttpResponse) -> errors.APIError:
         """Make the error for a response with an error status."""
         status = response.status_code
         content = self._redact(response.content[:KEPT_BYTES])
@@ -70,7 +70,9 @@ class Failures:
             error.is_retryable = False
         return error
 
-    def from_error_frame(self, response: Any, data: bytes, reply_id: str | None) -> errors.APIError:
+    def from_error_frame(
+        self, response: HttpResponse, data: bytes, reply_id: str | None
+    ) -> errors.APIError:
         """Make the error for a failure that the service reported under HTTP 200."""
         content = self._redact(data[:KEPT_BYTES])
         body = _error_body(content)
@@ -82,7 +84,7 @@ class Failures:
         )
         return error
 
-    def invalid(self, response: Any, problem: str, data: bytes) -> errors.APIError:
+    def invalid(self, response: HttpResponse, problem: str, data: bytes) -> errors.APIError:
         """Make the error for a response that cannot be read."""
         content = self._redact(data[:KEPT_BYTES])
         start = content[:_PREVIEW].decode(errors="replace")
@@ -90,7 +92,7 @@ class Failures:
         text += f"It begins: {start!r}" if start else "Its body is empty."
         return self._make(errors.InvalidResponseError, text, response, content, start)
 
-    def incomplete(self, response: Any, *, dropped: bool) -> errors.APIError:
+    def incomplete(self, response: HttpResponse, *, dropped: bool) -> errors.APIError:
         """Make the error for a stream that ended early."""
         text = "The stream ended with no finish reason, so the reply is incomplete. "
         if dropped:
@@ -117,7 +119,7 @@ class Failures:
         self,
         kind: type[errors.APIError],
         message: str,
-        response: Any = None,
+        response: HttpResponse | None = None,
         content: bytes = b"",
         body: object = None,
     ) -> errors.APIError:

@@ -7,124 +7,163 @@ A loop that ends closes all of them at once, and logs an error for each that is 
 import asyncio
 import contextlib
 import socket
-import threading
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
-from typing import Any
+from itertools import islice
 
 import anyio
 
+from .._reply.events import Reply
 from . import http
-from .exchange import Decoded, Exchange
-from .route import Route
+from .protocols import HttpResponse
+from .sender import Sender
+from .state import CallState, DecodedFrame
 
 # A connection can be used again only once its response has been read to the end. That end follows
 # `[DONE]` at once, unless a server holds the stream open.
 _WAIT_FOR_END = 1.0
 
 
-def run(route: Route, exchange: Exchange, opened: Any = None) -> Generator[Decoded, None, None]:
+def run(
+    state: CallState, opened: HttpResponse | None = None
+) -> Generator[DecodedFrame, None, None]:
     """Make a call's requests, and yield what they bring. The first may be `opened` already."""
-    while not exchange.done:
+    while not state.done:
         try:
-            response, opened = opened or route.open(exchange.next_body()), None
+            response, opened = opened or state.sender.open(state.next_body()), None
             with contextlib.closing(response):
-                yield from read(response, exchange)
-            yield from exchange.end()
+                yield from _read(response, state)
+            yield from state.end()
         except Exception as error:
-            time.sleep(exchange.delay_or_raise(error))
+            time.sleep(state.delay_or_raise(error))
+        finally:
+            state.report_usage()
 
 
 async def arun(
-    route: Route, exchange: Exchange, opened: Any = None
-) -> AsyncGenerator[Decoded, None]:
+    state: CallState, opened: HttpResponse | None = None
+) -> AsyncGenerator[DecodedFrame, None]:
     """Make a call's requests, and yield what they bring. The first may be `opened` already."""
-    while not exchange.done:
+    while not state.done:
         try:
-            response, opened = opened or await route.aopen(exchange.next_body()), None
+            response, opened = opened or await state.sender.aopen(state.next_body()), None
             async with contextlib.aclosing(response):
-                async for decoded in aread(response, exchange):
+                async for decoded in _aread(response, state):
                     yield decoded
-            for decoded in exchange.end():
+            for decoded in state.end():
                 yield decoded
         except Exception as error:
-            await asyncio.sleep(exchange.delay_or_raise(error))
+            await asyncio.sleep(state.delay_or_raise(error))
+        finally:
+            state.report_usage()
 
 
-def fetch(route: Route, body: bytes | None, *, read_body: bool) -> Any:
+def read_reply(state: CallState, opened: HttpResponse | None = None) -> Reply:
+    """Run a call to its end."""
+    for _ in run(state, opened):
+        pass
+    return state.result()
+
+
+async def aread_reply(state: CallState, opened: HttpResponse | None = None) -> Reply:
+    """Run a call to its end."""
+    async for _ in arun(state, opened):
+        pass
+    return state.result()
+
+
+def abandon(state: CallState, frames: Generator[DecodedFrame, None, None]) -> None:
+    """End a call, even if another thread is reading it."""
+    state.abandoned = True
+    try:
+        frames.close()
+    except ValueError:
+        _hang_up(state.response)
+
+
+async def aabandon(state: CallState, frames: AsyncGenerator[DecodedFrame, None]) -> None:
+    """End a call, even if another task is reading it."""
+    state.abandoned = True
+    try:
+        await frames.aclose()
+    except RuntimeError:
+        _hang_up(state.response)
+
+
+def fetch(sender: Sender, body: bytes | None, *, read_body: bool) -> HttpResponse:
     """Return a response as it is, after any retries."""
     while True:
         try:
-            response = route.open(body)
+            response = sender.open(body)
             if read_body:
                 with contextlib.closing(response):
                     response.read()
             return response
         except Exception as error:
-            time.sleep(route.delay_or_raise(error))
+            time.sleep(sender.delay_or_raise(error))
 
 
-async def afetch(route: Route, body: bytes | None, *, read_body: bool) -> Any:
+async def afetch(sender: Sender, body: bytes | None, *, read_body: bool) -> HttpResponse:
     """Return a response as it is, after any retries."""
     while True:
         try:
-            response = await route.aopen(body)
+            response = await sender.aopen(body)
             if read_body:
                 async with contextlib.aclosing(response):
                     await response.aread()
             return response
         except Exception as error:
-            await asyncio.sleep(route.delay_or_raise(error))
+            await asyncio.sleep(sender.delay_or_raise(error))
 
 
-def read(response: Any, exchange: Exchange) -> Generator[Decoded, None, None]:
+def _read(response: HttpResponse, state: CallState) -> Generator[DecodedFrame, None, None]:
     """Read one response."""
-    yield exchange.begin(response)
+    yield state.begin(response)
     chunks = response.iter_raw() if _is_plain(response) else response.iter_bytes()
     try:
         for chunk in chunks:
-            yield from exchange.feed(chunk)
-            if exchange.saw_done:
-                return finish(response, chunks)
+            yield from state.feed(chunk)
+            if state.saw_done:
+                return _finish(response)
     except Exception as error:
-        if not exchange.survives(error):
+        if not state.survives(error):
             raise
 
 
-async def aread(response: Any, exchange: Exchange) -> AsyncGenerator[Decoded, None]:
+async def _aread(response: HttpResponse, state: CallState) -> AsyncGenerator[DecodedFrame, None]:
     """Read one response."""
-    yield exchange.begin(response)
+    yield state.begin(response)
     chunks = response.aiter_raw() if _is_plain(response) else response.aiter_bytes()
     try:
         async for chunk in chunks:
-            for decoded in exchange.feed(chunk):
+            for decoded in state.feed(chunk):
                 yield decoded
-            if exchange.saw_done:
-                await afinish(chunks)
+            if state.saw_done:
+                await _afinish(chunks)
                 return
     except Exception as error:
-        if not exchange.survives(error):
+        if not state.survives(error):
             raise
 
 
-def _is_plain(response: Any) -> bool:
+def _is_plain(response: HttpResponse) -> bool:
     """Whether the body can be read without the HTTP library's decoding, which costs even then."""
     return not response.is_stream_consumed and "content-encoding" not in response.headers
 
 
-def finish(response: Any, chunks: Iterator[bytes]) -> None:
+def _finish(response: HttpResponse) -> None:
     """Read the end of a finished stream, but do not wait long for it."""
-    # A blocking read cannot be given a new timeout, so a timer ends it.
-    timer = threading.Timer(_WAIT_FOR_END, hang_up, [response])
-    timer.start()
-    try:
-        with _ignoring_network_errors():
-            next(chunks, None)
-    finally:
-        timer.cancel()
+    limits = response.request.extensions.get("timeout")
+    if not (limits and _own_socket(response)):
+        return
+    # An iteration keeps the timeout that it began with, so a new one takes over where it stopped.
+    limits["read"] = _WAIT_FOR_END
+    trailers = 1 if "content-encoding" in response.headers else 0
+    with _ignoring_network_errors():
+        list(islice(response.stream, trailers + 1))
 
 
-async def afinish(chunks: AsyncIterator[bytes]) -> None:
+async def _afinish(chunks: AsyncIterator[bytes]) -> None:
     """Read the end of a finished stream, but do not wait long for it."""
     # The pool may be closing sockets by then. It is shielded from anyio's timeouts, but one of
     # asyncio's would leave them open.
@@ -132,14 +171,20 @@ async def afinish(chunks: AsyncIterator[bytes]) -> None:
         await anext(chunks, None)
 
 
-def hang_up(response: Any) -> None:
-    """End another thread's or task's read of a response, unless its connection is shared."""
-    stream = response.extensions.get("network_stream")
-    if response.is_closed or not stream or response.http_version != "HTTP/1.1":
-        return
-    if connection := stream.get_extra_info("socket"):
+def _hang_up(response: HttpResponse | None) -> None:
+    """Make another thread's or task's read fail, since a running generator cannot be closed."""
+    if response is not None and (connection := _own_socket(response)):
         with contextlib.suppress(OSError):
             connection.shutdown(socket.SHUT_RDWR)
+
+
+def _own_socket(response: HttpResponse) -> socket.socket | None:
+    """Return an open response's socket, unless it has none or shares it with other responses."""
+    stream = response.extensions.get("network_stream")
+    if response.is_closed or not stream or response.http_version != "HTTP/1.1":
+        return None
+    connection: socket.socket | None = stream.get_extra_info("socket")
+    return connection
 
 
 @contextlib.contextmanager

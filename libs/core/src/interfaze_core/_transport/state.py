@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 from .._errors import APIError, APITimeoutError, InterfazeError, ToolCallError
 from .._reply.decoder import FailedReplyError, MalformedReplyError, ReplyDecoder
@@ -11,36 +11,61 @@ from .._reply.events import Event, Reply, ReplyDone
 from .._reply.extras import Extras
 from .._reply.forced import RequiredCallReader
 from .._reply.usage import add_usage
-from .._request.build import Plan
+from .._request.prepared import ChatRequest
 from .._settings import Settings
 from . import http
 from .body import BodyReader
-from .route import Route
+from .pool import Pool
+from .protocols import HttpResponse
+from .sender import Sender
 
 
 @dataclass(slots=True)
-class Decoded:
+class DecodedFrame:
     """The events of one frame. `frame` is `None` when a response begins and when it ends."""
 
     frame: dict[str, Any] | None
     events: list[Event]
 
 
-class Exchange:
+class UsageListener(Protocol):
+    """Hears of each request of a call."""
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether anyone has yet to hear how the latest request ended."""
+
+    def start(self) -> None:
+        """Hear that a request is about to be sent. An error raised here stops it."""
+
+    def end(self, usage: dict[str, Any] | None) -> None:
+        """Hear how the latest request ended. Only the first word of it counts."""
+
+
+class CallState:
     """Makes every decision of a call, so that the sync and async loops need make none."""
 
-    def __init__(self, settings: Settings, plan: Plan, route: Route) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        requests: list[ChatRequest],
+        pool: Pool | None,
+        usage: UsageListener,
+    ) -> None:
         self._result: Reply | None = None
         self._settings = settings
-        self._plan = plan
-        self._longest_silence = plan.delivery.stream_chunk_timeout
-        self._requests = list(plan.requests)
-        self._route = route
+        self._requests = list(requests)
+        self._http = requests[0].http
+        self._longest_silence = self._http.stream_chunk_timeout
+        self._streams = requests[0].stream
+        self.raw_chunks = requests[0].raw_chunks
+        self.sender = Sender(settings, "/chat/completions", self._http, pool, usage.start)
+        self.usage = usage
         self._delivered = False
         self._earlier_usage: dict[str, Any] | None = None
         self._extras = Extras()
         self._body: BodyReader | None = None
-        self.response: Any = None
+        self.response: HttpResponse | None = None
         self.abandoned = False
         """Set when the caller closes the stream, perhaps from another thread."""
 
@@ -71,18 +96,22 @@ class Exchange:
         self._body = None
         return self._requests[0].encode()
 
-    def begin(self, response: Any) -> Decoded:
+    def begin(self, response: HttpResponse) -> DecodedFrame:
         """Start on a response."""
         request = self._requests[0]
         self.response = response
-        self._body = BodyReader(response, self._route.failures, self._settings.max_response_bytes)
+        self._body = self.body_reader(response)
         self._decoder = ReplyDecoder(request.decoding, self._extras)
         self._required = RequiredCallReader(request.required) if request.required else None
         self._saw_frame = False
         self._last_content = time.monotonic()
-        return Decoded(None, [])
+        return DecodedFrame(None, [])
 
-    def feed(self, chunk: bytes) -> Iterator[Decoded]:
+    def body_reader(self, response: HttpResponse) -> BodyReader:
+        """Return a new reader for a response's frames."""
+        return BodyReader(response, self.sender.failures, self._settings.max_response_bytes)
+
+    def feed(self, chunk: bytes) -> Iterator[DecodedFrame]:
         """Take the next read."""
         assert self._body
         if self.abandoned:
@@ -96,32 +125,39 @@ class Exchange:
         if self._decoder.pieces_read > pieces or self._body.is_inside_frame:
             self._last_content = time.monotonic()
         elif time.monotonic() - self._last_content > self._longest_silence:
-            raise self._route.failures.stalled(self._longest_silence)
+            raise self.sender.failures.stalled(self._longest_silence)
 
-    def end(self) -> Iterator[Decoded]:
+    def end(self) -> Iterator[DecodedFrame]:
         """End the response. If the call is not `done` then, another request is due."""
         assert self._body
         for frame in self._body.flush():
             yield self._decode(frame)
+        self.report_usage()
         if self._body.is_event_stream and self._decoder.finish_reason is None:
-            if not (self._saw_frame or self._body.saw_done or self._is_labelled_as_stream()):
+            if not (self._saw_frame or self._body.saw_done or self._body.is_labelled_as_stream):
                 raise self._body.invalid("it is neither JSON nor an event stream")
             if self._body.ends_inside_frame:
-                raise self._route.failures.incomplete(self.response, dropped=True)
+                raise self._body.incomplete(dropped=True)
             if self._settings.require_finish_signal is not False:
-                raise self._route.failures.incomplete(self.response, dropped=False)
+                raise self._body.incomplete(dropped=False)
         events = self._pass(self._decoder.flush())
         reply = self._reply()
         outcome = self._required.finish(reply) if self._required else (reply, [])
         if outcome is None:
-            yield Decoded(None, events)
+            yield DecodedFrame(None, events)
             self._try_next_request(reply)
             return
         self._result, last_events = outcome
-        yield Decoded(None, [*events, *last_events, ReplyDone(self._result)])
+        yield DecodedFrame(None, [*events, *last_events, ReplyDone(self._result)])
+
+    def report_usage(self) -> None:
+        """Report what the latest request has brought, however it ended. A repeat does nothing."""
+        if self.usage.is_awaited:
+            self.usage.end(self._decoder.usage if self._body else None)
 
     def delay_or_raise(self, error: Exception) -> float:
         """Return the seconds to wait before the request is repeated, or raise the error."""
+        self.report_usage()
         if self.abandoned:
             raise self.closed_error() from None
         failure = self._failure(error)
@@ -135,7 +171,7 @@ class Exchange:
             raise failure from failure.__cause__
         if self._earlier_usage is None:
             self._extras = Extras()
-        return self._route.delay_or_raise(failure)
+        return self.sender.delay_or_raise(failure)
 
     def closed_error(self) -> InterfazeError:
         """Make the error for reading on after the stream was closed."""
@@ -150,35 +186,33 @@ class Exchange:
         return http.is_network_error(error) and self._decoder.finish_reason is not None
 
     def _failure(self, error: Exception) -> Exception:
-        failures = self._route.failures
+        failures = self.sender.failures
         if self._body and isinstance(error, MalformedReplyError):
             return self._body.invalid(str(error))
         if self._body and isinstance(error, FailedReplyError):
             return self._body.failed(*error.args)
         if http.is_network_error(error) and not isinstance(error, APIError):
             if http.is_timeout(error):
-                limit = http.make_timeout(self._plan.delivery.timeout, self._longest_silence).read
+                limit = http.make_timeout(self._http.timeout, self._longest_silence).read
                 if self._body and limit and limit == self._longest_silence:
                     return failures.stalled(limit)
-            elif self._body and (self._body.is_event_stream or self._is_labelled_as_stream()):
-                return failures.incomplete(self.response, dropped=True)
-        return self._route.translate(error)
+            elif self._body and (self._body.is_event_stream or self._body.is_labelled_as_stream):
+                return self._body.incomplete(dropped=True)
+        return self.sender.translate(error)
 
-    def _is_labelled_as_stream(self) -> bool:
-        return "text/event-stream" in self.response.headers.get("content-type", "")
-
-    def _decode(self, frame: dict[str, Any]) -> Decoded:
+    def _decode(self, frame: dict[str, Any]) -> DecodedFrame:
         self._saw_frame = True
-        return Decoded(frame, self._pass(self._decoder.feed(frame)))
+        return DecodedFrame(frame, self._pass(self._decoder.feed(frame)))
 
     def _pass(self, events: list[Event]) -> list[Event]:
         if self._required:
             events = self._required.feed(events)
-        if self._plan.stream and (events or not self._plan.decode):
+        if self._streams and (events or self.raw_chunks):
             self._delivered = True
         return events
 
     def _reply(self) -> Reply:
+        assert self.response is not None
         reply, headers = self._decoder.reply(), dict(self.response.headers)
         return replace(
             reply,

@@ -1,0 +1,78 @@
+"""The one place through which the usage of every chat request passes, exactly once.
+
+A request belongs to the meters that are active where it starts, even if it ends after their blocks.
+A worker thread sees them only if it runs in a copy of its caller's context.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from ._reply.usage import add_usage
+
+
+class Meter:
+    """Sums up requests. A subclass can refuse them, or keep more detail."""
+
+    def __init__(self) -> None:
+        self.requests = 0
+        """How many have ended, in whatever way. Each retry is one."""
+        self.unreported = 0
+        """How many of those brought no usage."""
+        self.usage: dict[str, Any] | None = None
+        """The sum of the token counts, in OpenAI's form."""
+        self._lock = threading.Lock()
+
+    def before_request(self, model: str, task: str | None) -> None:
+        """Hear that a request is about to be sent. An error raised here stops it."""
+
+    def record(self, model: str, task: str | None, usage: dict[str, Any] | None) -> None:
+        """Count a request that has ended. `model` is the one that was asked for."""
+        with self._lock:
+            self.requests += 1
+            self.unreported += usage is None
+            self.usage = add_usage(self.usage, usage)
+
+
+_active: ContextVar[tuple[Meter, ...]] = ContextVar("interfaze_meters", default=())
+
+
+@contextmanager
+def metered(meter: Meter | None = None) -> Iterator[Meter]:
+    """Count the requests that start in the block. Outer blocks count them too."""
+    meter = meter or Meter()
+    token = _active.set((*_active.get(), meter))
+    try:
+        yield meter
+    finally:
+        _active.reset(token)
+
+
+class UsageReporter:
+    """Tells the meters of one call's requests, which follow one another."""
+
+    def __init__(self, model: str, task: str | None) -> None:
+        self._model = model
+        self._task = task
+        self._meters: tuple[Meter, ...] = ()
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether a meter has yet to hear how the latest request ended."""
+        return bool(self._meters)
+
+    def start(self) -> None:
+        """Report that a request is about to be sent."""
+        self.end(None)
+        meters = _active.get()
+        for meter in meters:
+            meter.before_request(self._model, self._task)
+        self._meters = meters
+
+    def end(self, usage: dict[str, Any] | None) -> None:
+        """Report how the latest request ended, unless that has been done."""
+        meters, self._meters = self._meters, ()
+        for meter in meters:
+            meter.record(self._model, self._task, usage)
