@@ -79,9 +79,7 @@ class Completions:
     ) -> InterfazeStream[ParsedT]:
         """Return a decoded stream, for a `with` block or to iterate directly."""
         return InterfazeStream(
-            *self._backend.start(
-                "stream", messages, {**options, "response_format": response_format}
-            )
+            self._backend.start("stream", messages, {**options, "response_format": response_format})
         )
 
 
@@ -143,7 +141,5 @@ class AsyncCompletions:
     ) -> AsyncInterfazeStream[ParsedT]:
         """Return a decoded stream, for an `async with` block or to iterate directly."""
         return AsyncInterfazeStream(
-            *self._backend.start(
-                "stream", messages, {**options, "response_format": response_format}
-            )
+            self._backend.start("stream", messages, {**options, "response_format": response_format})
         )

@@ -22,9 +22,8 @@ ItemT = TypeVar("ItemT")
 class _Stream(Generic[ParsedT]):
     """All that needs no I/O."""
 
-    def __init__(self, state: CallState, parser: CompletionParser) -> None:
-        self._state = state
-        self._parser = parser
+    def __init__(self, operation: tuple[CallState, CompletionParser]) -> None:
+        self._state, self._parser = operation
         self._openai: OpenAIEvents | None = None
         self._claimed = False
         self._failure: Exception | None = None
@@ -74,9 +73,9 @@ def _texts(decoded: DecodedFrame) -> list[str]:
 class InterfazeStream(_Stream[ParsedT]):
     """A streamed reply. Read it once: as OpenAI's events, as text, or as core's events."""
 
-    def __init__(self, state: CallState, parser: CompletionParser) -> None:
-        super().__init__(state, parser)
-        self._frames = run(state)
+    def __init__(self, operation: tuple[CallState, CompletionParser]) -> None:
+        super().__init__(operation)
+        self._frames = run(self._state)
         self._next: Iterator[ChatCompletionStreamEvent[ParsedT]] | None = None
 
     def __enter__(self) -> Self:
@@ -136,9 +135,9 @@ class InterfazeStream(_Stream[ParsedT]):
 class AsyncInterfazeStream(_Stream[ParsedT]):
     """A streamed reply. Read it once: as OpenAI's events, as text, or as core's events."""
 
-    def __init__(self, state: CallState, parser: CompletionParser) -> None:
-        super().__init__(state, parser)
-        self._frames = arun(state)
+    def __init__(self, operation: tuple[CallState, CompletionParser]) -> None:
+        super().__init__(operation)
+        self._frames = arun(self._state)
         self._next: AsyncIterator[ChatCompletionStreamEvent[ParsedT]] | None = None
 
     async def __aenter__(self) -> Self:
