@@ -1,7 +1,8 @@
 """`Interfaze` and `AsyncInterfaze`."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar, Unpack
@@ -11,9 +12,10 @@ import openai
 from .._options import SettingsOptions
 from .._settings import Settings, clean_key
 from .._transport.pool import Pool
-from .completions import AsyncCompletions, Completions
+from .backend import Backend
+from .chat import AsyncCompletions, Completions
 from .models import AsyncModels, Models
-from .operation import Backend
+from .raw import AsyncStreamingResponse, RawCompletions, RawResponse, StreamingResponse
 from .tasks import AsyncTasks, Tasks
 from .underlying import AsyncOpenAI, SyncOpenAI, async_openai, sync_openai
 
@@ -137,12 +139,14 @@ class Interfaze(_Client):
         return Tasks(self._backend)
 
     @property
-    def with_raw_response(self) -> RawClient[Any]:
+    def with_raw_response(self) -> RawClient[RawCompletions[RawResponse]]:
         """Another way to `chat.completions.with_raw_response`."""
         return RawClient(Chat(self.chat.completions.with_raw_response))
 
     @property
-    def with_streaming_response(self) -> RawClient[Any]:
+    def with_streaming_response(
+        self,
+    ) -> RawClient[RawCompletions[AbstractContextManager[StreamingResponse]]]:
         """Another way to `chat.completions.with_streaming_response`."""
         return RawClient(Chat(self.chat.completions.with_streaming_response))
 
@@ -186,12 +190,14 @@ class AsyncInterfaze(_Client):
         return AsyncTasks(self._backend)
 
     @property
-    def with_raw_response(self) -> RawClient[Any]:
+    def with_raw_response(self) -> RawClient[RawCompletions[Coroutine[Any, Any, RawResponse]]]:
         """Another way to `chat.completions.with_raw_response`."""
         return RawClient(Chat(self.chat.completions.with_raw_response))
 
     @property
-    def with_streaming_response(self) -> RawClient[Any]:
+    def with_streaming_response(
+        self,
+    ) -> RawClient[RawCompletions[AbstractAsyncContextManager[AsyncStreamingResponse]]]:
         """Another way to `chat.completions.with_streaming_response`."""
         return RawClient(Chat(self.chat.completions.with_streaming_response))
 

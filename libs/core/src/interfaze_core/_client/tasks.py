@@ -5,7 +5,7 @@ from typing import Any
 
 from .._tasks.reader import task_result
 from .._tasks.requests import ResultT, TaskMethods, TaskRequest
-from .operation import Backend
+from .backend import Backend
 
 
 class _ClientTasks(TaskMethods[ResultT]):
