@@ -15,7 +15,7 @@ from .backend import Backend
 from .chunks import aopen_chunks, open_chunks
 from .completion import CompletionParser
 
-ResponseT = TypeVar("ResponseT")
+ResponseT_co = TypeVar("ResponseT_co", covariant=True)
 
 
 class _Response:
@@ -249,11 +249,11 @@ def _reporting_failure(state: CallState) -> Iterator[None]:
         raise
 
 
-class RawCompletions(Generic[ResponseT]):
+class RawCompletions(Generic[ResponseT_co]):
     """`create` and `parse`, returning the response in place of its content."""
 
     def __init__(
-        self, backend: Backend, send: Callable[[CallState, CompletionParser], ResponseT]
+        self, backend: Backend, send: Callable[[CallState, CompletionParser], ResponseT_co]
     ) -> None:
         self._backend = backend
         self._send = send
@@ -264,10 +264,10 @@ class RawCompletions(Generic[ResponseT]):
         messages: Iterable[Any],
         stream: bool | Unset = None,
         **options: Unpack[CreateOptions],
-    ) -> ResponseT:
+    ) -> ResponseT_co:
         """Like `chat.completions.create`."""
         return self._send(*self._backend.start("create", messages, {**options, "stream": stream}))
 
-    def parse(self, *, messages: Iterable[Any], **options: Unpack[CreateOptions]) -> ResponseT:
+    def parse(self, *, messages: Iterable[Any], **options: Unpack[CreateOptions]) -> ResponseT_co:
         """Like `chat.completions.parse`."""
         return self._send(*self._backend.start("parse", messages, options))
