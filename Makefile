@@ -3,10 +3,13 @@ VENV ?= .venv
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := $(VENV)/bin
 PARALLEL := -n auto --dist worksteal
+COMPILE = $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	--no-emit-package interfaze-core --no-emit-package langchain-interfaze \
+	--no-emit-package llama-index-interfaze
 PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-install test-openai2 test-live soak bench lint format typecheck build constraints
+.PHONY: help demo test test-install test-openai2 test-peers test-ray test-live soak bench lint format typecheck build constraints
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -22,6 +25,12 @@ test-install: build ## Install each adapter alone, from wheels and from git, and
 
 test-openai2: .venv-openai2/.ready ## Run the tests on the oldest openai that we support
 	.venv-openai2/bin/pytest $(PARALLEL) $(ARGS)
+
+test-peers: .venv-peers/.ready ## Run our client and middleware inside other libraries
+	.venv-peers/bin/pytest tests/peers $(ARGS)
+
+test-ray: .venv-ray/.ready ## Load a folder on a local Ray, and kill one of its workers
+	.venv-ray/bin/pytest tests/ray $(ARGS)
 
 test-live: $(VENV)/.ready ## Run a few billed calls against the service (needs INTERFAZE_API_KEY)
 	@test -n "$$INTERFAZE_API_KEY" || { echo "Set INTERFAZE_API_KEY to run the live tests."; exit 1; }
@@ -50,27 +59,35 @@ build: | $(UV) ## Build wheels and source archives into dist/
 	$(UV) build --all-packages --python $(PYTHON) --out-dir dist
 
 constraints: | $(UV) ## Pin new dependencies in constraints.txt (ARGS=--upgrade moves all pins)
-	$(UV) pip compile --quiet --universal --python-version 3.11 --group dev --no-header --no-annotate \
-		--no-emit-package interfaze-core --no-emit-package langchain-interfaze \
-		--no-emit-package llama-index-interfaze --output-file constraints.txt $(ARGS)
+	$(COMPILE) --group dev --group docs --group ray --output-file constraints.txt $(ARGS)
+	$(COMPILE) --group peers --output-file tests/peers/constraints.txt $(ARGS)
 
 # Set-up is silent, so that the first line of `make demo` is the demo's own.
-# $(1) is what to install, and $(2) a pinned package to set free.
+# $(1) is what to install, and $(2) a pinned package to set free. The pins are the first prerequisite.
 define environment
 @$(UV) venv --quiet --allow-existing --python $(PYTHON) $(@D)
-@grep -v '^$(2)==' constraints.txt >$(@D)/constraints.txt
+@grep -v '^$(2)==' $< >$(@D)/constraints.txt
 @$(UV) pip install --quiet --python $(@D) --constraint $(@D)/constraints.txt $(1)
 @touch $@
 endef
 
-$(VENV)/.ready: $(PROJECTS) constraints.txt | $(UV)
+$(VENV)/.ready: constraints.txt $(PROJECTS) | $(UV)
 	$(call environment,--group dev)
 
-.venv-openai2/.ready: $(PROJECTS) constraints.txt | $(UV)
+.venv-openai2/.ready: constraints.txt $(PROJECTS) | $(UV)
 	$(call environment,--group dev openai==2.45.0,openai)
 
-.venv-bench/.ready: $(PROJECTS) constraints.txt | $(UV)
-	$(call environment,--group dev llama-index-llms-openai-like==0.8.1 matplotlib)
+.venv-peers/.ready: tests/peers/constraints.txt $(PROJECTS) | $(UV)
+	$(call environment,--group peers)
+
+.venv-ray/.ready: constraints.txt $(PROJECTS) | $(UV)
+	$(call environment,--group dev --group ray)
+
+.venv-docs/.ready: constraints.txt $(PROJECTS) | $(UV)
+	$(call environment,--group dev --group docs)
+
+.venv-bench/.ready: constraints.txt $(PROJECTS) | $(UV)
+	$(call environment,--group dev llama-index-llms-openai-like==0.8.1 langextract==1.7.1 matplotlib,websockets)
 
 # The vendor's package needs openai 2.
 .venv-vendor/.ready: constraints.txt | $(UV)

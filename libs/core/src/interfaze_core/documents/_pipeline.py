@@ -51,11 +51,16 @@ def _read(item: Media | Text, options: LoadOptions, result: LoadResult) -> Work[
         result.passages += [piece.of(item.name) for piece in item.pieces]
     else:
         answers = yield from split(item, options)
-        pieces, missing = assemble(item, task_for(item, options), answers, options)
+        assembled = assemble(item, task_for(item, options), answers, options)
         # Two links may differ only in the token that their name leaves out.
         ambiguous = isinstance(item.source, Url) and item.source.has_secrets
-        result.passages += [piece.of(item.source.name, ambiguous=ambiguous) for piece in pieces]
-        result.warnings += [*(said for answer in answers for said in answer.warnings), *missing]
+        result.passages += [
+            piece.of(item.source.name, ambiguous=ambiguous) for piece in assembled.pieces
+        ]
+        result.warnings += [
+            *(said for answer in answers for said in answer.warnings),
+            *assembled.warnings,
+        ]
         returned = [found for answer in answers for found in answer.results]
     if not result.passages:
         said = f" The service returned {str(returned)[:300]}" if returned else ""

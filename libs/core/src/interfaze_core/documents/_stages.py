@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
 from .._tasks.requests import TaskRequest
+from ..results import Page, Segment
 from ._passages import Piece
 from ._sources import File, Url
 
@@ -60,6 +61,18 @@ class Answer:
     place: Place
     results: list[Any] = field(repr=False)
     warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Assembled:
+    """A source's answers, put together."""
+
+    pieces: list[Piece]
+    warnings: list[str] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
+    """With their true numbers."""
+    segments: list[Segment] = field(default_factory=list)
+    """With the recording's own times."""
 
 
 Work: TypeAlias = Generator[Iterable[Part], list[Answer], T]

@@ -1,14 +1,40 @@
 """From OCR results to pages with true numbers. No I/O."""
 
+import io
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from ..._media import types
 from ...results import OcrResult, Page
 from ...results._view import count, field, unique
+from .._options import LoadOptions
 from .._passages import Piece
+from .._sources import File
+from .._stages import Answer, Assembled, Media
+
+
+def assemble_pages(media: Media, answers: list[Answer], options: LoadOptions) -> Assembled:
+    """Return the pages that the answers hold."""
+    results = [result for answer in answers for result in answer.results]
+    is_pdf = media.mime == types.PDF
+    scan = Scan(results, is_pdf=is_pdf)
+    if is_pdf and results and not scan.total and isinstance(media.source, File):
+        scan = Scan(results, _page_count(media.source), is_pdf=True)
+    missing = scan.missing()
+    return Assembled(list(scan.pieces(boxes=options.include_boxes)), [missing] if missing else [])
+
+
+def _page_count(pdf: File) -> int | None:
+    from pypdf import PdfReader
+
+    try:
+        return len(PdfReader(io.BytesIO(pdf.read())).pages)
+    # A damaged file can make it raise anything, and the service has read the file all the same.
+    except Exception:
+        return None
 
 
 class Scan:

@@ -6,11 +6,19 @@ from typing import Any
 
 from ...results import Segment, Transcript
 from ...results._view import unique
+from .._options import LoadOptions
 from .._passages import Piece
+from .._stages import Answer, Assembled
 
 # Ends a passage whose segments have no times. It is about two minutes of speech.
 _UNTIMED_CHARS = 2000
 _SENTENCE_ENDS = tuple(".?!\u2026\u3002\uff1f\uff01")
+
+
+def assemble_speech(answers: list[Answer], options: LoadOptions) -> Assembled:
+    """Return the speech that the answers hold."""
+    results = [result for answer in answers for result in answer.results]
+    return Assembled(list(speech_pieces(results, options.passage_seconds)))
 
 
 def speech_pieces(results: Sequence[Any], seconds: float) -> Iterator[Piece]:
