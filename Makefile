@@ -63,10 +63,10 @@ constraints: | $(UV) ## Pin new dependencies in constraints.txt (ARGS=--upgrade 
 	$(COMPILE) --group peers --output-file tests/peers/constraints.txt $(ARGS)
 
 # Set-up is silent, so that the first line of `make demo` is the demo's own.
-# $(1) is what to install, and $(2) a pinned package to set free. The pins are the first prerequisite.
+# $(1) is what to install, and $(2) the pins to set free. The first prerequisite has the pins.
 define environment
 @$(UV) venv --quiet --allow-existing --python $(PYTHON) $(@D)
-@grep -v '^$(2)==' $< >$(@D)/constraints.txt
+@grep -Ev '^($(2))==' $< >$(@D)/constraints.txt
 @$(UV) pip install --quiet --python $(@D) --constraint $(@D)/constraints.txt $(1)
 @touch $@
 endef
@@ -87,7 +87,7 @@ $(VENV)/.ready: constraints.txt $(PROJECTS) | $(UV)
 	$(call environment,--group dev --group docs)
 
 .venv-bench/.ready: constraints.txt $(PROJECTS) | $(UV)
-	$(call environment,--group dev llama-index-llms-openai-like==0.8.1 langextract==1.7.1 matplotlib,websockets)
+	$(call environment,--group dev llama-index-llms-openai-like==0.8.1 langextract==1.7.1 matplotlib,tenacity|websockets)
 
 # The vendor's package needs openai 2.
 .venv-vendor/.ready: constraints.txt | $(UV)
