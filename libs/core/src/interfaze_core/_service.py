@@ -10,6 +10,8 @@ DEFAULT_MODEL = "interfaze-1"
 # The service may work for 800 s before it answers.
 DEFAULT_TIMEOUT = 900.0
 MAX_FILE_BYTES = 20 * 1024 * 1024
+# What a self-hosted server reads of one PDF. The hosted limit is not known.
+MAX_PAGES = 50
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,10 @@
 """A loader's options as keyword arguments, for editors and type checkers."""
 
+from collections.abc import Callable, Mapping
 from os import PathLike
+from typing import Any
+
+from pydantic import SecretStr
 
 from .._options import SettingsOptions
 
@@ -12,6 +16,12 @@ class LoaderOptions(SettingsOptions, total=False):
     recursive: bool
     passage_seconds: float
     include_boxes: bool
+    pages: str | None
+    pages_per_request: int
+    password: str | SecretStr | None
+    text_layer: bool
+    encoding: str | None
+    converters: Mapping[str, Callable[[bytes], Any]] | None
     max_concurrency: int
     show_progress: bool
     continue_on_error: bool

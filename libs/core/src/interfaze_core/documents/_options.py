@@ -1,17 +1,23 @@
 """The options that steer a source through the stages."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any, ClassVar
 
-from pydantic import Field, field_serializer, field_validator
+from pydantic import Field, SecretStr, field_serializer, field_validator
 
 from .._errors import InvalidInputError
+from .._service import MAX_PAGES
 from .._settings import Settings
+from ._page_ranges import page_ranges
 
 _TASKS = ("ocr", "speech_to_text", "scraper")
 
 
 class LoadOptions(Settings):
     """How sources are read. `task` may be `ocr`, `speech_to_text` or `scraper`."""
+
+    _live_fields: ClassVar[tuple[str, ...]] = (*Settings._live_fields, "converters")
 
     prompt: str | None = None
     """What to ask of the task, in place of all the text."""
@@ -24,6 +30,24 @@ class LoadOptions(Settings):
 
     include_boxes: bool = False
     """Add `boxes`, `page_width` and `page_height` to each page's metadata."""
+
+    pages: str | None = None
+    """Which pages to read, such as `"1-10,15"` or `"20-"`. Only those are sent."""
+
+    pages_per_request: int = Field(default=MAX_PAGES, ge=1)
+    """The most pages to send at once. Fewer make more requests, which run side by side."""
+
+    password: SecretStr | None = Field(default=None, exclude=True, repr=False)
+    """Opens locked PDFs. It is never sent, dumped, logged or put in a cache key."""
+
+    text_layer: bool = False
+    """Read a PDF's own text where a page has good text, and send only the other pages."""
+
+    encoding: str | None = None
+    """The encoding of text files. By default it is detected."""
+
+    converters: Mapping[str, Callable[[bytes], Any]] | None = Field(default=None, exclude=True)
+    """Your own functions by MIME type. Each takes a file's bytes, and returns a text or several."""
 
     max_concurrency: int = Field(default=4, ge=1)
     """How many requests to have in flight at once."""
@@ -43,6 +67,24 @@ class LoadOptions(Settings):
         if task not in (None, *_TASKS):
             raise InvalidInputError(f"A loader's task is one of {', '.join(_TASKS)}, not {task!r}.")
         return task
+
+    @field_validator("pages")
+    @classmethod
+    def _check_pages(cls, pages: str | None) -> str | None:
+        if pages is not None:
+            page_ranges(pages)
+        return pages
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except LookupError:
+            raise InvalidInputError(
+                f"Unknown encoding {encoding!r}. Try 'cp1251' or 'gbk'."
+            ) from None
+        return encoding
 
     @field_serializer("cache_dir")
     def _dump_cache_dir(self, folder: Path | None) -> str | None:

@@ -9,9 +9,10 @@ sources -> detect -> convert -> split -> run -> assemble -> passages
 
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
-from .._tasks.requests import TaskRequest
+from .._settings import Settings
+from .._tasks.reader import Attempts
 from ..results import Page, Segment
 from ._passages import Piece
 from ._sources import File, Url
@@ -41,14 +42,36 @@ class Place:
 
     pages: tuple[int, ...] = ()
     """The true number of each page that is sent."""
+    total_pages: int | None = None
     start_seconds: float = 0
+    seconds: float | None = None
+    """The length of the sound that is sent."""
+
+
+class Request(Protocol):
+    """What can be sent for a part."""
+
+    def run(self, settings: Settings) -> Attempts:
+        """Send it."""
+
+    async def arun(self, settings: Settings) -> Attempts:
+        """Send it."""
+
+
+@runtime_checkable
+class Recipe(Protocol):
+    """Stands for a request that is costly to make, until the cache is known to lack its results."""
+
+    def build(self) -> Request:
+        """Make the request. This may read files, in any thread."""
 
 
 @dataclass(frozen=True, slots=True)
 class Part:
     """One request for a source."""
 
-    request: TaskRequest
+    request: Request | Recipe | None
+    """With `None`, only the cache is asked, and may give no results."""
     key: str
     """What the cache keeps its results under."""
     place: Place = Place()

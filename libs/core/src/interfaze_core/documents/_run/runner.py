@@ -9,7 +9,7 @@ from typing import Generic
 
 from ..._tasks.reader import Attempts
 from .._options import LoadOptions
-from .._stages import Answer, Part, T, Work
+from .._stages import Answer, Part, Recipe, Request, T, Work
 from .cache import Cache
 from .ordered import in_thread
 
@@ -43,6 +43,14 @@ class _Runner:
             self._cache.get(part.key) if self._cache and not self._options.bypass_cache else None
         )
         return None if results in (None, _A_VERDICT) else Answer(part.place, results or [])
+
+    def _prepare(self, part: Part) -> Answer | Request:
+        """Return a part's answer if that needs no request."""
+        if cached := self._cached(part):
+            return cached
+        if part.request is None:
+            return Answer(part.place, [])
+        return part.request.build() if isinstance(part.request, Recipe) else part.request
 
     def _keep(self, part: Part, attempts: Attempts) -> Answer:
         results, warning = attempts
@@ -92,7 +100,9 @@ class Runner(_Runner):
 
     def _answer(self, part: Part) -> Answer:
         try:
-            return self._cached(part) or self._keep(part, part.request.run(self._options))
+            if isinstance(ready := self._prepare(part), Answer):
+                return ready
+            return self._keep(part, ready.run(self._options))
         finally:
             self._requests.release()
 
@@ -152,6 +162,6 @@ class AsyncRunner(_Runner):
         return [answer.result() for answer in started]
 
     async def _answer(self, part: Part) -> Answer:
-        if cached := await asyncio.to_thread(self._cached, part):
-            return cached
-        return await asyncio.to_thread(self._keep, part, await part.request.arun(self._options))
+        if isinstance(ready := await asyncio.to_thread(self._prepare, part), Answer):
+            return ready
+        return await asyncio.to_thread(self._keep, part, await ready.arun(self._options))
