@@ -1,6 +1,5 @@
 """Reading JSON from the service: fast, and safe to store or send on."""
 
-import gc
 import json
 from typing import Any
 
@@ -8,7 +7,6 @@ import jiter
 
 # Deeper values would raise RecursionError in whatever compares, pickles or dumps them later.
 _MAX_DEPTH = 300
-_LARGE = 256 * 1024
 
 
 def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
@@ -19,8 +17,6 @@ def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
     """
     try:
         data = raw.encode() if isinstance(raw, str) else raw
-        if len(data) > _LARGE and gc.isenabled():
-            return _parse_large(data)
         return jiter.from_json(data, cache_mode="keys")
     except ValueError:
         pass  # jiter also refuses lone surrogates, and nesting beyond about 200.
@@ -33,16 +29,6 @@ def loads(raw: str | bytes, *, keep_surrogates_in: str | None = None) -> Any:
     if isinstance(value, dict) and keep_surrogates_in in value:
         cleaned[keep_surrogates_in] = value[keep_surrogates_in]
     return cleaned
-
-
-def _parse_large(data: bytes) -> Any:
-    # A large value would set off several collections of the whole heap, which doubles the time.
-    # They could free nothing of it, and no other thread runs meanwhile, so the collector waits.
-    gc.disable()
-    try:
-        return jiter.from_json(data, cache_mode="keys")
-    finally:
-        gc.enable()
 
 
 def well_formed(text: str) -> str:
