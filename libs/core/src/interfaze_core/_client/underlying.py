@@ -1,5 +1,6 @@
 """`client.openai`: a plain openai client with the same address, key and headers."""
 
+import asyncio
 import os
 from typing import Any
 
@@ -7,7 +8,8 @@ import openai
 
 from .._request.build import build_delivery
 from .._settings import Settings, clean_key
-from .._transport.http import make_timeout
+from .._transport.http import library, make_timeout
+from .._transport.pool import Pool
 from .._transport.route import checked_headers
 from .._transport.sdk import BASE_HEADERS
 
@@ -42,15 +44,54 @@ class AsyncOpenAI(_NoOpenAIEnvironment, openai.AsyncOpenAI):
     """An `openai.AsyncOpenAI` for Interfaze."""
 
 
+class _PoolTransport(library.BaseTransport, library.AsyncBaseTransport):  # type: ignore[misc]
+    """Sends through a pool, so that each process and each event loop has its own connections."""
+
+    def __init__(self, proxy: str | None) -> None:
+        self._proxy = proxy
+        self._pool = Pool(proxy, cut_error_pages=False)
+        self._for_trio: dict[int, Any] = {}  # By process. The SDK runs on trio, and a pool cannot.
+
+    def handle_request(self, request: Any) -> Any:
+        return self._pool.send(request)
+
+    async def handle_async_request(self, request: Any) -> Any:
+        if _in_asyncio():
+            return await self._pool.asend(request)
+        if (process := os.getpid()) not in self._for_trio:
+            self._for_trio[process] = openai.DefaultAsyncHttpxClient(proxy=self._proxy)
+        return await self._for_trio[process].send(request, stream=True, follow_redirects=False)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    async def aclose(self) -> None:
+        if _in_asyncio():
+            await self._pool.aclose()
+        elif client := self._for_trio.pop(os.getpid(), None):
+            await client.aclose()
+
+
+def _in_asyncio() -> bool:
+    try:
+        return asyncio.current_task() is not None
+    except RuntimeError:
+        return False
+
+
 def sync_openai(settings: Settings) -> SyncOpenAI:
     """Return the plain client for these settings."""
-    http_client = settings.http_client or openai.DefaultHttpxClient(proxy=settings.proxy)
+    http_client = settings.http_client or openai.DefaultHttpxClient(
+        transport=_PoolTransport(settings.proxy)
+    )
     return SyncOpenAI(http_client=http_client, **_arguments(settings))
 
 
 def async_openai(settings: Settings) -> AsyncOpenAI:
     """Return the plain async client for these settings."""
-    http_client = settings.http_async_client or openai.DefaultAsyncHttpxClient(proxy=settings.proxy)
+    http_client = settings.http_async_client or openai.DefaultAsyncHttpxClient(
+        transport=_PoolTransport(settings.proxy)
+    )
     return AsyncOpenAI(http_client=http_client, **_arguments(settings))
 
 

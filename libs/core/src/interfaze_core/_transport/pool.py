@@ -1,59 +1,63 @@
-"""Keeps connections open between calls."""
+"""Keeps connections open between calls, for the process that opened them."""
 
-import asyncio
 import functools
 import os
+import socket
 import threading
 import weakref
+from collections.abc import Callable
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, NamedTuple
 
 import openai
 
 from . import error_pages
-from .lifetime import Closer, close_with_loop
+from .lifetime import LoopClient, LoopClients, transport_of
 from .sdk import async_sdk, sync_sdk
 
+# Held while a client is made, which imports modules and loads certificates. A fork waits for it,
+# so that no child starts with that work half done and its locks taken.
+_making = threading.RLock()
+_pools: weakref.WeakSet["Pool"] = weakref.WeakSet()
+_sync_sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
 
-class _LoopClient(NamedTuple):
-    sdk: openai.AsyncOpenAI
-    closer: Closer
+
+class _SyncClient(NamedTuple):
+    http: Any
+    sdk: openai.OpenAI
+    close: "weakref.finalize[[], Pool]"
 
 
 class Pool:
     """One sync client, and one async client for each event loop, all made on first use."""
 
-    def __init__(self, proxy: str | None) -> None:
+    def __init__(self, proxy: str | None, *, cut_error_pages: bool = True) -> None:
         self.closed = False
         self._proxy = proxy
-        self._lock = threading.Lock()
-        self._sync: openai.OpenAI | None = None
-        self._by_loop: dict[asyncio.AbstractEventLoop, _LoopClient] = {}
+        self._cut_error_pages = cut_error_pages
+        self._sync: _SyncClient | None = None
 
     def sync_client(self) -> openai.OpenAI:
         """Return the client for sync calls."""
-        with self._lock:
-            if self._sync is None:
-                http_client = openai.DefaultHttpxClient(**self._arguments(error_pages.cut))
-                weakref.finalize(self, http_client.close)
-                self._sync = sync_sdk(http_client)
-            return self._sync
+        return self._for_threads().sdk
 
     async def async_client(self) -> openai.AsyncOpenAI:
         """Return the running loop's client. A connection works only in the loop that made it."""
-        loop = asyncio.get_running_loop()
-        if (entry := self._by_loop.get(loop)) is None:
-            sdk = async_sdk(openai.DefaultAsyncHttpxClient(**self._arguments(error_pages.acut)))
-            entry = _LoopClient(sdk, await close_with_loop(sdk))
-            with self._lock:
-                still_open = {k: v for k, v in self._by_loop.items() if not k.is_closed()}
-                self._by_loop = {**still_open, loop: entry}
-        return entry.sdk
+        return (await self._for_loop()).sdk
+
+    def send(self, request: Any) -> Any:
+        """Send one of the HTTP library's requests as it is, and leave the response unread."""
+        return self._for_threads().http.send(request, stream=True, follow_redirects=False)
+
+    async def asend(self, request: Any) -> Any:
+        """Do as `send`, in the running loop."""
+        client = await self._for_loop()
+        return await client.http.send(request, stream=True, follow_redirects=False)
 
     def close(self) -> None:
         """Close the sync client's connections."""
         self.closed = True
-        with self._lock:
+        with _making:
             client, self._sync = self._sync, None
         if client:
             client.close()
@@ -61,18 +65,41 @@ class Pool:
     async def aclose(self) -> None:
         """Close the running loop's connections."""
         self.closed = True
-        with self._lock:
-            entry = self._by_loop.pop(asyncio.get_running_loop(), None)
-        if entry:
-            await entry.closer.aclose()
+        await (await LoopClients.of_running_loop()).close(self)
 
-    def _arguments(self, on_response: Any) -> dict[str, Any]:
+    def _for_threads(self) -> _SyncClient:
+        if client := self._sync:
+            return client
+        with _making:
+            if self._sync is None:
+                http = openai.DefaultHttpxClient(**self._arguments(_note_socket, error_pages.cut))
+                self._sync = _SyncClient(http, sync_sdk(http), weakref.finalize(self, http.close))
+                _pools.add(self)
+            return self._sync
+
+    async def _for_loop(self) -> LoopClient:
+        clients = await LoopClients.of_running_loop()
+        if client := clients.get(self):
+            return client
+        transports = {}
+
+        async def note_transport(response: Any) -> None:
+            transports.update(transport_of(response))
+
+        with _making:
+            arguments = self._arguments(note_transport, error_pages.acut)
+            http = openai.DefaultAsyncHttpxClient(**arguments)
+            client = LoopClient(http, async_sdk(http), transports)
+        clients.add(self, client)
+        return client
+
+    def _arguments(self, note: Callable[[Any], Any], cut: Callable[[Any], Any]) -> dict[str, Any]:
         # A pool serves many keys, so no cookie may pass from one call to the next.
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
         return {
             "cookies": no_cookies,
             "proxy": self._proxy,
-            "event_hooks": {"response": [on_response]},
+            "event_hooks": {"response": [note, cut] if self._cut_error_pages else [note]},
         }
 
 
@@ -82,6 +109,26 @@ def shared_pool(proxy: str | None) -> Pool:
     return Pool(proxy)
 
 
+def _note_socket(response: Any) -> None:
+    stream = response.extensions.get("network_stream")
+    if stream and (connection := stream.get_extra_info("socket")):
+        _sync_sockets.add(connection)
+
+
+def _leave_all_to_parent() -> None:
+    _making.release()
+    # This closes only the child's copy, and sends nothing. A stream that was open at the fork
+    # then fails in the child, where it would have taken the parent's bytes.
+    for connection in list(_sync_sockets):
+        connection.close()
+    for pool in list(_pools):
+        if pool._sync:
+            # Closing the client takes a lock, which a thread of the parent may have held.
+            pool._sync.close.detach()
+            pool._sync = None
+
+
 if hasattr(os, "register_at_fork"):
-    # A child that wrote to its parent's sockets would mix up their replies.
-    os.register_at_fork(after_in_child=shared_pool.cache_clear)
+    os.register_at_fork(
+        before=_making.acquire, after_in_parent=_making.release, after_in_child=_leave_all_to_parent
+    )
