@@ -6,12 +6,12 @@ from typing import Any
 
 import openai
 
-from .._request.build import build_delivery
+from .._request.build import build_http_options
 from .._settings import Settings, clean_key
 from .._transport.http import library, make_timeout
 from .._transport.pool import Pool
-from .._transport.route import checked_headers
 from .._transport.sdk import BASE_HEADERS
+from .._transport.sender import checked_headers
 
 
 class _NoOpenAIEnvironment:
@@ -97,7 +97,7 @@ def async_openai(settings: Settings) -> AsyncOpenAI:
 
 def _arguments(settings: Settings) -> dict[str, Any]:
     key = None if settings.keyless else settings.api_key
-    headers = checked_headers(build_delivery(settings, {}).headers)
+    headers = checked_headers(build_http_options(settings, {}).headers)
     return {
         "api_key": key if callable(key) else clean_key(key) or "unused",
         "base_url": settings.base_url,

@@ -1,5 +1,6 @@
 """Keeps connections open between calls, for the process that opened them."""
 
+import encodings.idna  # noqa: F401 - else a first connection imports it, and a fork then may hang.
 import functools
 import os
 import socket
