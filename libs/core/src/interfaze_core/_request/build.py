@@ -94,9 +94,6 @@ def build_http_options(settings: Settings, options: Mapping[str, Any]) -> HttpOp
     return _http_options(settings, own, stream=False)
 
 
-build_delivery = build_http_options
-
-
 def _http_options(settings: Settings, own: dict[str, Any], *, stream: bool) -> HttpOptions:
     switches = {header: "true" for name, header in _SWITCH_HEADERS.items() if own[name]}
     return HttpOptions(
