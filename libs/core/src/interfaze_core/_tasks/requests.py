@@ -20,6 +20,7 @@ from .reader import Attempts, task_attempts
 ResultT = TypeVar("ResultT")
 Content = list[str | Attachment] | str
 
+_MOST_TOKENS = 32_000
 WITH_SPEAKERS = "Write down what is said in this recording, with times, and label each speaker."
 
 
@@ -30,25 +31,23 @@ class TaskRequest:
     task: str
     content: Content = field(repr=False)
     given_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    default_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """Those that count only if neither the call nor the settings give them."""
 
-    @property
-    def messages(self) -> list[dict[str, Any]]:
-        """The messages of its call."""
-        return [{"role": "user", "content": self.content}]
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """The options of its call."""
-        return {**self.given_options, "task": self.task}
+    def call_arguments(self, settings: Settings) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+        """Return the messages and options of its call."""
+        unset = {k: v for k, v in self.default_options.items() if getattr(settings, k) is None}
+        options = {**unset, **self.given_options, "task": self.task}
+        return [{"role": "user", "content": self.content}], options
 
     def run(self, settings: Settings) -> Attempts:
         """Make the call. A task that finds nothing has no results."""
-        reply = Call(settings, self.messages, self.options).reply()
+        reply = Call(settings, *self.call_arguments(settings)).reply()
         return task_attempts(self.task, reply, allow_empty=True)
 
     async def arun(self, settings: Settings) -> Attempts:
         """Make the call. A task that finds nothing has no results."""
-        reply = await Call(settings, self.messages, self.options).areply()
+        reply = await Call(settings, *self.call_arguments(settings)).areply()
         return task_attempts(self.task, reply, allow_empty=True)
 
 
@@ -99,7 +98,9 @@ class TaskMethods(ABC, Generic[ResultT]):
     def translate(self, text: str, *, to: str, **options: Unpack[CallOptions]) -> ResultT:
         """Translate text into a language, given by name or ISO 639-1 code."""
         request = f"Translate into {_not_blank('to', to)}:\n\n{_not_blank('text', text)}"
-        return self._run(TaskRequest("translate", request, options))
+        # A self-hosted model copies the text into a tool call, by default within 4,096 tokens.
+        room = {"max_tokens": _MOST_TOKENS}
+        return self._run(TaskRequest("translate", request, options, room))
 
     def object_detection(
         self,
