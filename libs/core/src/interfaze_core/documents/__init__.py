@@ -7,12 +7,14 @@ from .._pickling import publish as _publish
 from ._keywords import LoaderOptions
 from ._loader import Loader, LoadWarning
 from ._passages import Passage
+from ._pipeline import LoadResult
 from ._search import WebSearch
 from ._sources import FILE_SUFFIXES, Sources
 from ._tools import Tool, Toolbox, ToolResult
 
 __all__ = [
     "FILE_SUFFIXES",
+    "LoadResult",
     "LoadWarning",
     "Loader",
     "LoaderOptions",

@@ -1,8 +1,10 @@
 """Takes one source through the stages. A worker on another machine could do the same."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from .._errors import InterfazeError, SourceError
+from ..results import Page, Segment
 from ._assemble import assemble
 from ._convert import convert
 from ._detect import detect_source
@@ -17,13 +19,24 @@ from ._urls import without_secrets
 
 @dataclass(slots=True)
 class LoadResult:
-    """What came of one source."""
+    """What came of one source. For a mail or an archive, it covers all that is inside."""
 
     source: str
-    passages: list[Passage] = field(default_factory=list)
+    """Its name, as in its passages' metadata."""
+    passages: list[Passage] = field(default_factory=list, repr=False)
+    pages: list[Page] = field(default_factory=list, repr=False)
+    """The pages that were read by OCR or from a text layer, with their true numbers."""
+    segments: list[Segment] = field(default_factory=list, repr=False)
+    """What was said, with the recording's own times."""
+    unread_pages: dict[str, list[int]] = field(default_factory=dict)
+    """The pages that did not come back, under the name of their file."""
     warnings: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    """What was left out, each with the reason."""
     error: SourceError | None = None
+    """Why it failed. If only a member or an attachment did, the others' passages are kept."""
+    usage: Any = None
+    """What its requests cost."""
 
 
 def load(source: Source, options: LoadOptions) -> Work[LoadResult]:
@@ -61,6 +74,8 @@ def _read(item: Media | Text, options: LoadOptions, result: LoadResult) -> Work[
             *(said for answer in answers for said in answer.warnings),
             *assembled.warnings,
         ]
+        result.pages += assembled.pages
+        result.segments += assembled.segments
         returned = [found for answer in answers for found in answer.results]
     if not result.passages:
         said = f" The service returned {str(returned)[:300]}" if returned else ""

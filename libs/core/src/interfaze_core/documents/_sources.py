@@ -55,8 +55,8 @@ class FileSystem(Protocol):
     def isdir(self, path: str, /) -> bool:
         """Say whether a path is a folder."""
 
-    def find(self, path: str, /) -> Iterable[str]:
-        """List every file below a folder."""
+    def ls(self, path: str, /, detail: bool) -> Iterable[Mapping[str, Any]]:
+        """Describe what a folder holds."""
 
     def info(self, path: str, /) -> Mapping[str, Any]:
         """Describe a path."""
@@ -139,22 +139,28 @@ def was_found(item: Source) -> bool:
     return isinstance(item, Skipped) or (isinstance(item, File) and item.in_folder)
 
 
-def _listed(sources: Sources) -> list[OneSource]:
-    """Return one source or several as a list, and refuse what is no source."""
-    several = isinstance(sources, Iterable) and not _is_source(sources)
-    given: list[Any] = list(sources) if several else [sources]  # type: ignore[arg-type]
-    for source in given:
-        if not _is_source(source):
-            raise InvalidInputError(
-                f"A {type(source).__name__} is not a source. "
-                "Give a path, a folder, an http(s) URL, bytes or a binary file."
-            )
-        # An empty path would mean the working directory, and upload all of it.
-        if isinstance(source, str) and not source.strip():
-            raise InvalidInputError("A source is an empty string. Give a path or a URL.")
-        if isinstance(source, str) and source.startswith("data:"):
-            raise InvalidInputError("A data URI is not a source. Give the file's bytes.")
-    return given
+def _each(sources: Sources) -> Iterable[OneSource]:
+    """Return one source or several, checked: a collection at once, and others as they come."""
+    if _is_source(sources) or not isinstance(sources, Iterable):
+        return [_checked(sources)]
+    if isinstance(sources, list | tuple | set):
+        for source in sources:
+            _checked(source)
+    return map(_checked, sources)
+
+
+def _checked(source: Any) -> Any:
+    if not _is_source(source):
+        raise InvalidInputError(
+            f"A {type(source).__name__} is not a source. "
+            "Give a path, a folder, an http(s) URL, bytes or a binary file."
+        )
+    # An empty path would mean the working directory, and upload all of it.
+    if isinstance(source, str) and not source.strip():
+        raise InvalidInputError("A source is an empty string. Give a path or a URL.")
+    if isinstance(source, str) and source.startswith("data:"):
+        raise InvalidInputError("A data URI is not a source. Give the file's bytes.")
+    return source
 
 
 def _is_source(value: object) -> bool:
@@ -163,8 +169,11 @@ def _is_source(value: object) -> bool:
 
 
 def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Iterator[Source]:
-    """Yield each source in order, and for a folder what it holds, by name."""
-    for source in _listed(sources):
+    """Yield each source in order, and for a folder what it holds, by name.
+
+    Each is taken when it is asked for. Only the names in the folders being walked are held.
+    """
+    for source in _each(sources):
         if isinstance(source, str) and is_url(source):
             yield Url(public_url(source.strip()), source.strip())
         elif not isinstance(source, str | os.PathLike):
@@ -204,31 +213,45 @@ def _on_disk(path: Path, *, recursive: bool, in_folder: bool = False) -> Iterato
         yield Skipped(name, "a link to a folder" if recursive else "a subfolder")
     else:
         try:
-            children = sorted(path.iterdir())
+            children = sorted(os.listdir(path))
         except OSError as error:
             yield Unreadable(name, error)
             return
         for child in children:
-            yield from _on_disk(child, recursive=recursive, in_folder=True)
+            yield from _on_disk(path / child, recursive=recursive, in_folder=True)
 
 
 def _on_fs(fs: FileSystem, path: str, *, recursive: bool) -> Iterator[Source]:
     try:
-        found = sorted(fs.find(path)) if fs.isdir(path) else None
-        depth = len(PurePosixPath(fs.info(path)["name"]).parts) if found else 0
+        if not fs.isdir(path):
+            yield File(path, Stored(fs, path))
+            return
+        depth = None
+        for name in _files_below(fs, path):
+            if depth is None:
+                depth = len(PurePosixPath(fs.info(path)["name"]).parts)
+            inside = PurePosixPath(name).parts[depth:]
+            if any(part.startswith(_HIDDEN) for part in inside):
+                yield Skipped(name, "hidden")
+            elif len(inside) > 1 and not recursive:
+                yield Skipped(name, "in a subfolder")
+            else:
+                yield File(name, Stored(fs, name), in_folder=True)
     except OSError as error:
         yield Unreadable(path, error)
-        return
-    if found is None:
-        yield File(path, Stored(fs, path))
-    for name in found or ():
-        inside = PurePosixPath(name).parts[depth:]
-        if any(part.startswith(_HIDDEN) for part in inside):
-            yield Skipped(name, "hidden")
-        elif len(inside) > 1 and not recursive:
-            yield Skipped(name, "in a subfolder")
-        else:
-            yield File(name, Stored(fs, name), in_folder=True)
+
+
+def _files_below(fs: FileSystem, folder: str) -> Iterator[str]:
+    names = sorted(
+        entry["name"].rstrip("/") + "/" if entry["type"] == "directory" else entry["name"]
+        for entry in fs.ls(folder, detail=True)
+        if not (entry["type"] == "directory" and entry.get("islink"))
+    )
+    for name in names:
+        if not name.endswith("/"):
+            yield name
+        elif name.strip("/") != folder.strip("/"):  # Some stores list a folder in itself.
+            yield from _files_below(fs, name.rstrip("/"))
 
 
 def binary(data: object) -> bytes:

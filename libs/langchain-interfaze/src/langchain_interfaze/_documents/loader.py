@@ -11,6 +11,7 @@ from pydantic import Field
 from interfaze_core.documents import Loader, LoaderOptions, Sources
 
 from .convert import to_document
+from .replay import Replay
 
 if TYPE_CHECKING:
     from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
@@ -50,7 +51,7 @@ class InterfazeLoader(Loader, BaseLoader):
     ) -> None:
         # Such as `Path.glob`, which would be empty on a second load.
         used_up = isinstance(sources, Iterator) and not hasattr(sources, "read")
-        kept = list(sources) if used_up else sources  # type: ignore[arg-type]
+        kept = Replay(sources) if used_up else sources  # type: ignore[arg-type]
         fields: dict[str, Any] = {"sources": kept, "fs": fs, **options}
         super().__init__(**fields)
 
