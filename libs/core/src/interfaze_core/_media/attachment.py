@@ -102,12 +102,16 @@ def _mime_type(attachment: Attachment, loaded: Remote | Inline) -> str | None:
     stated = types.canonical(given)
     named = types.from_name(attachment.filename) or types.from_name(loaded.name)
     if isinstance(loaded, Remote):
-        mime = stated or named
+        # Windows calls a CSV file a workbook, and a web page is for the service to judge.
+        mime = named if (stated, named) == (types.XLS, "text/csv") else stated
+        mime = mime or (None if named in (types.HTML, types.EML) else named)
     else:
         labels = (stated, types.canonical(loaded.declared_type), named)
         mime = detect(loaded.head(), lambda: io.BytesIO(loaded.content()), *labels)
         if mime == "text/plain" and mime not in labels and attachment.kind != "file":
             mime = None  # Most likely a path, which happens to be valid base64.
+    if mime in (types.HTML, types.EML):
+        return "text/plain"
     if attachment.kind == "audio" and mime == "video/mp4":
         return "audio/mp4"
     # The service knows this container only as video.

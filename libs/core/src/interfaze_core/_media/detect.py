@@ -1,17 +1,17 @@
 """The one type detector.
 
-Clear evidence in the bytes beats a label or a name. Where the bytes show nothing, or only a
-container that several types share, the first label stands.
+Clear evidence in the bytes beats a label or a name. Where the bytes show nothing, a signature so
+short that it may be chance, or only a container that several types share, the first label stands.
 """
 
+import os
 import re
-import zipfile
 from collections.abc import Callable
 from typing import IO
 
 import filetype
 
-from . import types
+from . import containers, types
 from .text import looks_like_text
 
 HEAD = 8192
@@ -21,17 +21,44 @@ HEAD = 8192
 _SIGNATURES = [
     (re.compile(start, re.DOTALL), mime)
     for start, mime in (
-        (rb"(?:\xef\xbb\xbf)?\s*%PDF-", types.PDF),
-        (rb"GIF8[79]a", "image/gif"),
-        (rb"RIFF....WAVE", "audio/wav"),
-        (rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]", "audio/mpeg"),
-        (rb"\0...ftyp3gp", "video/3gpp"),
-        (rb"\0...ftyphe[iv][cx]", "image/heic"),
+        (rb"(?:\xef\xbb\xbf)?\s*%PDF-(?![\d.]* [a-z]{2})", types.PDF),
+        (rb"\xff\xd8\xff", "image/jpeg"),
+        (rb"\x89PNG\r\n", "image/png"),
+        (rb"GIF8[79]a(?![\t-~]{7})", "image/gif"),
+        (rb"BM.{12}[\x0c\x10\x28\x34\x38\x40\x6c\x7c]\0\0\0", "image/bmp"),
+        (rb"(?:II[*+]\0|MM\0[*+])(?!....CR)", types.TIFF),
+        (rb"(?:RIF[FX]|RF64|BW64)....WAVE", "audio/wav"),
+        (rb"RIFF....AVI ", "video/x-msvideo"),
+        (rb"RIFF....WEBPVP8", "image/webp"),
+        (rb"fLaC[\0\x80]", "audio/flac"),
+        (rb"#!AMR(?:-WB)?\n", "audio/amr"),
+        (rb"\x1aE\xdf\xa3.{0,64}?webm", "video/webm"),
+        (rb"\x1aE\xdf\xa3.{0,64}?matroska", "video/x-matroska"),
     )
 ]
+# The start of a frame of sound, which is all that these have for a signature.
+_FRAMES = [
+    (re.compile(rb"\0*\xff[\xe2\xe3\xf2-\xf5\xfa-\xfd]"), "audio/mpeg"),
+    (re.compile(rb"\0*\xff[\xf0\xf1\xf8\xf9]"), types.AAC),
+]
+# What `filetype` tells from two to four bytes that other files may well begin with.
+_BY_CHANCE = re.compile(
+    r"bmp|mpeg|aac|icon|ms-photo|msdownload|postscript|shockwave|compress$|font|brotli"
+)
+_ID3 = re.compile(rb"ID3[\x02-\x04]\0.[\0-\x7f]{4}", re.DOTALL)
+_LATE_PDF = re.compile(rb"%PDF-\d\.\d\s+(?:%[^\r\n]*[\r\n]\s*)*+\d+\s+\d+\s+obj")
+_HTML = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:(?><!--.*?-->)\s*)*+<(?:!doctype\s+html|html|head|body)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+_MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*+)++")
+_ONLY_IN_MAIL = re.compile(r"^(?:received:\s+(?:from|by)\s|message-id:|from:.*@)", re.I | re.M)
+# Windows gives CSV files Excel's type, and TypeScript a video's. Exports misuse Office's suffixes.
+_NEVER_TEXT = (types.XLS, types.XLSX, types.MSG, types.ZIP, "application/msword", "video/mp2t")
 _SHARED_CONTAINERS = (
     {"video/mp4", "audio/mp4", "video/quicktime", "video/3gpp"},
     {"video/webm", "audio/webm", "video/x-matroska"},
+    {"video/x-ms-wmv", "audio/x-ms-wma"},
     {"image/heic", "image/heif"},
 )
 _IN_A_ZIP = re.compile(r"officedocument|opendocument|\+zip")
@@ -42,35 +69,80 @@ def detect(head: bytes, whole: Callable[[], IO[bytes]], *labels: str | None) -> 
 
     Args:
         head: Its first bytes.
-        whole: Gives the file, which is asked for only to list an archive.
+        whole: Gives the file, which is asked for only where the first bytes cannot tell.
         labels: The types that it is said to have, the most trusted first.
     """
-    shown, guessed = _from_bytes(head), types.canonical(filetype.guess_mime(head))
-    if shown == "text/plain":
+    said = [label for label in labels if label]
+    label = said[0] if said else None
+    if shown := _from_signature(head, whole):
+        return label if label and _may_be(shown, label) else shown
+    guessed, is_text = types.canonical(filetype.guess_mime(head)), looks_like_text(head)
+    if guessed and not is_text and not _BY_CHANCE.search(guessed):
+        return label if label and _may_be(guessed, label) else guessed
+    is_late_pdf = label != types.EML and _LATE_PDF.search(head)
+    if is_late_pdf and (label == types.PDF or _ends_like_a_pdf(whole())):
+        return types.PDF
+    if is_text:
         # LlamaIndex labels a text that begins with "BMW" by its signature.
-        return next((label for label in labels if label and label != guessed), shown)
-    if shown == types.ZIP and _is_word_file(whole()):
-        shown = types.DOCX
-    label = next(filter(None, labels), None)
-    return label if shown is None or (label and _may_be(shown, label)) else shown
+        return _kind_of_text(head, [label for label in said if label != guessed])
+    frames = _from_frame(head)
+    # A file of a known binary type would have shown its own signature.
+    if frames and (label is None or (label in types.KNOWN and not types.is_text(label))):
+        return frames
+    return label or guessed
 
 
-def _from_bytes(head: bytes) -> str | None:
-    if found := next((mime for start, mime in _SIGNATURES if start.match(head)), None):
-        return found
-    # Some signatures are so short that text which begins with "BMW" or "GIFT" would match.
-    return "text/plain" if looks_like_text(head) else types.canonical(filetype.guess_mime(head))
+def _from_signature(head: bytes, whole: Callable[[], IO[bytes]]) -> str | None:
+    if _ID3.match(head):
+        return _behind_tags(whole())
+    if head.startswith(containers.ZIP_STARTS):
+        return containers.in_zip(whole()) or types.canonical(filetype.guess_mime(head)) or types.ZIP
+    if head.startswith(containers.OLE_START):
+        return containers.in_ole(whole())
+    return _from_start(head) or containers.in_mp4(head)
+
+
+def _from_start(head: bytes) -> str | None:
+    return next((mime for start, mime in _SIGNATURES if start.match(head)), None)
+
+
+def _from_frame(head: bytes) -> str | None:
+    return next((mime for start, mime in _FRAMES if start.match(head)), None)
+
+
+def _behind_tags(file: IO[bytes]) -> str:
+    """Taggers put ID3 tags in front of FLAC and AAC as well as MP3."""
+    position = file.seek(0)
+    while _ID3.match(head := file.read(HEAD)):
+        size = sum(byte << 7 * place for place, byte in enumerate(reversed(head[6:10])))
+        has_footer = head[5] & 0x10
+        position = file.seek(position + size + (20 if has_footer else 10))
+    return _from_start(head.lstrip(b"\0")) or _from_frame(head) or "audio/mpeg"
+
+
+def _ends_like_a_pdf(file: IO[bytes]) -> bool:
+    """Tell a PDF behind some header lines from a text that quotes one."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - HEAD))
+    # A form upload that was saved whole ends with its boundary.
+    return re.search(rb"(?:%%EOF|endobj)[\s\0]*(?:--\S+\s*)?\Z", file.read(HEAD)) is not None
+
+
+def _kind_of_text(head: bytes, labels: list[str]) -> str:
+    possible = [label for label in labels if label not in _NEVER_TEXT]
+    if possible:
+        return next(filter(types.is_text, possible), possible[0])
+    # Markup and headers are ASCII, so this serves for UTF-16 too.
+    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").decode("latin-1")
+    if _HTML.match(start):
+        return types.HTML
+    if (headers := _MAIL_HEADERS.match(start)) and _ONLY_IN_MAIL.search(headers[0]):
+        return types.EML if headers[0].count(":") > 2 else "text/plain"
+    return "text/csv" if types.XLS in labels and not start.startswith("<") else "text/plain"
 
 
 def _may_be(shown: str, label: str) -> bool:
     if shown == types.ZIP:
         return _IN_A_ZIP.search(label) is not None
+    if shown == containers.OLE:
+        return label.startswith("application/") and label != types.PDF
     return any({shown, label} <= family for family in _SHARED_CONTAINERS)
-
-
-def _is_word_file(file: IO[bytes]) -> bool:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            return "word/document.xml" in archive.namelist()
-    except (zipfile.BadZipFile, ValueError):
-        return False

@@ -1,4 +1,4 @@
-"""MIME types: which the service accepts, and how it spells them."""
+"""MIME types: which the service accepts, which are converted or read here, and their spelling."""
 
 import mimetypes
 from pathlib import PurePosixPath
@@ -6,6 +6,15 @@ from pathlib import PurePosixPath
 PDF = "application/pdf"
 ZIP = "application/zip"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+XLS = "application/vnd.ms-excel"
+MSG = "application/vnd.ms-outlook"
+EML = "message/rfc822"
+EPUB = "application/epub+zip"
+HTML = "text/html"
+TIFF = "image/tiff"
+AAC = "audio/aac"
 
 # The types that the service is known to accept. The first extension is the usual one.
 ACCEPTED = {
@@ -17,7 +26,7 @@ ACCEPTED = {
     "image/heif": ("heif",),
     "audio/wav": ("wav", "wave"),
     "audio/mpeg": ("mp3", "mpga"),
-    "audio/mp4": ("m4a",),
+    "audio/mp4": ("m4a", "m4b"),
     "audio/ogg": ("ogg", "oga", "opus"),
     "audio/flac": ("flac",),
     "video/mp4": ("mp4", "m4v"),
@@ -38,17 +47,61 @@ ACCEPTED = {
 }
 REJECTED = {"image/gif": ("gif",), "image/avif": ("avif",)}
 
-_BY_EXTENSION = {ext: mime for mime, exts in (ACCEPTED | REJECTED).items() for ext in exts}
-_ALIASES = {
-    "application/csv": "text/csv",
-    "application/ogg": "audio/ogg",
-    "audio/vnd.wave": "audio/wav",
-    "image/apng": "image/png",
-    "image/pjpeg": "image/jpeg",
-    "image/x-ms-bmp": "image/bmp",
-    "video/matroska": "video/x-matroska",
+# Pictures and recordings that are not known to be accepted, but can be brought into a form that is.
+CONVERTED = {
+    **REJECTED,
+    TIFF: ("tiff", "tif"),
+    AAC: ("aac",),
+    "audio/x-aiff": ("aiff", "aif"),
+    "audio/amr": ("amr",),
+    "audio/x-ms-wma": ("wma",),
+    "video/x-ms-wmv": ("wmv",),
+    "video/mpeg": ("mpg", "mpeg"),
+    "video/x-flv": ("flv",),
 }
-_UNINFORMATIVE = ("application/octet-stream", "binary/octet-stream")
+# Documents and containers that a loader reads with no request.
+READ_HERE = {
+    PPTX: ("pptx",),
+    XLSX: ("xlsx", "xlsm"),
+    XLS: ("xls",),
+    HTML: ("html", "htm", "xhtml"),
+    EPUB: ("epub",),
+    EML: ("eml",),
+    MSG: ("msg",),
+    ZIP: ("zip",),
+}
+KNOWN = ACCEPTED | CONVERTED | READ_HERE
+
+_BY_EXTENSION = {ext: mime for mime, exts in KNOWN.items() for ext in exts}
+_ALIASES = {
+    "application/acrobat": PDF,
+    "application/ogg": "audio/ogg",
+    "application/vnd.pdf": PDF,
+    "application/x-zip-compressed": ZIP,
+    "application/xhtml+xml": HTML,
+    "audio/aacp": AAC,
+    "audio/mp4a-latm": "audio/mp4",
+    "audio/mpeg3": "audio/mpeg",
+    "audio/mpg": "audio/mpeg",
+    "audio/vnd.dlna.adts": AAC,
+    "audio/vnd.wave": "audio/wav",
+    "audio/x-mpeg": "audio/mpeg",
+    "audio/x-mpeg-3": "audio/mpeg",
+    "audio/x-pn-wav": "audio/wav",
+    "image/apng": "image/png",
+    "image/heic-sequence": "image/heic",
+    "image/heif-sequence": "image/heif",
+    "image/pjpeg": "image/jpeg",
+    "image/x-citrix-jpeg": "image/jpeg",
+    "image/x-citrix-png": "image/png",
+    "image/x-ms-bmp": "image/bmp",
+    "image/x-windows-bmp": "image/bmp",
+    "text/comma-separated-values": "text/csv",
+    "text/x-comma-separated-values": "text/csv",
+    "video/matroska": "video/x-matroska",
+    "video/msvideo": "video/x-msvideo",
+}
+_UNINFORMATIVE = ("octet-stream", "binary", "unknown", "download", "force-download", "*", "")
 
 
 def canonical(declared: str | None) -> str | None:
@@ -57,12 +110,12 @@ def canonical(declared: str | None) -> str | None:
     if "/" not in mime:
         name = f"file.{mime.removeprefix('.')}"
         return (from_name(name) or canonical(mimetypes.guess_type(name)[0])) if mime else None
-    if mime in _UNINFORMATIVE:
+    family, _, subtype = mime.partition("/")
+    if subtype.removeprefix("x-") in _UNINFORMATIVE:
         return None
-    if mime in ACCEPTED or mime in _ALIASES:
+    if mime in KNOWN or mime in _ALIASES:
         return _ALIASES.get(mime, mime)
     # Most other spellings, like audio/mp3, audio/x-wav and text/xml, name the extension.
-    family, _, subtype = mime.partition("/")
     named = _BY_EXTENSION.get(subtype.removeprefix("x-"))
     if named and (family != "audio" or named.startswith("audio/")):
         return named
@@ -70,7 +123,7 @@ def canonical(declared: str | None) -> str | None:
 
 
 def from_name(name: str | None) -> str | None:
-    """Return the type that a file name's extension stands for, if the service knows it."""
+    """Return the type that a file name's extension stands for, if it is a known one."""
     return _BY_EXTENSION.get(PurePosixPath(name or "").suffix[1:].lower())
 
 
@@ -79,11 +132,17 @@ def is_recording(mime: str | None) -> bool:
     return (mime or "").startswith(("audio/", "video/"))
 
 
+def is_convertible(mime: str | None) -> bool:
+    """Whether a picture or a recording of this type can be converted for sending."""
+    is_known = mime in ACCEPTED or mime in CONVERTED
+    return is_known and (is_recording(mime) or (mime or "").startswith("image/"))
+
+
 def is_text(mime: str) -> bool:
-    """Whether the service reads files of this type as text."""
-    return mime.startswith("text/") or mime.endswith(("/json", "/xml", "/yaml"))
+    """Whether files of this type are text, which is how the service takes HTML and mail too."""
+    return mime == EML or mime.startswith("text/") or mime.endswith(("/json", "/xml", "/yaml"))
 
 
 def extension(mime: str) -> str:
     """Return the usual extension with its dot, or nothing."""
-    return f".{ACCEPTED[mime][0]}" if mime in ACCEPTED else mimetypes.guess_extension(mime) or ""
+    return f".{KNOWN[mime][0]}" if mime in KNOWN else mimetypes.guess_extension(mime) or ""

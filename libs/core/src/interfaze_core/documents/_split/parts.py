@@ -18,7 +18,7 @@ def task_for(media: Media, options: LoadOptions) -> str:
     """Return the task that reads the media."""
     if options.task:
         return options.task
-    if media.mime is None:
+    if media.mime is None or (isinstance(media.source, Url) and media.mime in types.READ_HERE):
         return "scraper"
     return "speech_to_text" if types.is_recording(media.mime) else "ocr"
 

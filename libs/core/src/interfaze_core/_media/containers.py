@@ -1,0 +1,84 @@
+"""Looks into the containers that several types share: ZIP, OLE and MP4."""
+
+import re
+import zipfile
+from typing import IO
+
+from . import types
+
+ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08PK", b"PK00PK")
+OLE_START = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+OLE = "application/x-ole-storage"
+
+_MAIN_PARTS = {
+    "word/document.xml": types.DOCX,
+    "word/document2.xml": types.DOCX,
+    "ppt/presentation.xml": types.PPTX,
+    "xl/workbook.xml": types.XLSX,
+}
+_MAIN_STREAMS = {
+    "__properties_version1.0": types.MSG,
+    "WordDocument": "application/msword",
+    "PowerPoint Document": "application/vnd.ms-powerpoint",
+    "Workbook": types.XLS,
+    "Book": types.XLS,
+}
+# The size of the first box has a byte that no text has.
+_FIRST_BOX = re.compile(
+    rb"(?=.{0,3}[\0-\x08])....(?:ftyp|styp|free|skip|wide|pnot|moov|moof|mdat)", re.DOTALL
+)
+# The first that a file lists as a brand.
+_BRANDS = [
+    (re.compile(brands, re.DOTALL), mime)
+    for brands, mime in (
+        (rb"(?:....)*?avi[fs]", "image/avif"),
+        (rb"(?:....)*?he[iv][cxms]", "image/heic"),
+        (rb"m[is]f1", "image/heif"),
+        (rb"crx ", "image/x-canon-cr3"),
+        (rb"[MF]4[ABP] ", "audio/mp4"),
+        (rb"qt  ", "video/quicktime"),
+        (rb"3g", "video/3gpp"),
+    )
+]
+
+
+def in_zip(file: IO[bytes]) -> str | None:
+    """Return the type of a ZIP archive, or `None` if it cannot be listed."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            names = set(archive.namelist())
+            if found := next((mime for name, mime in _MAIN_PARTS.items() if name in names), None):
+                return found
+            if "mimetype" in names:
+                with archive.open("mimetype") as member:
+                    stated = member.read(100).decode("latin-1").strip()
+                if stated.startswith("application/vnd.oasis.opendocument."):
+                    return stated
+            is_book = {"mimetype", "META-INF/container.xml"} <= names
+            return types.EPUB if is_book else types.ZIP
+    # A damaged archive can make it raise nearly anything.
+    except Exception:
+        return None
+
+
+def in_ole(file: IO[bytes]) -> str:
+    """Return the type of an old Office file. Without the extra that reads those, it is `OLE`."""
+    try:
+        import olefile  # type: ignore[import-untyped]
+
+        storage = olefile.OleFileIO(file)
+        return next((mime for name, mime in _MAIN_STREAMS.items() if storage.exists(name)), OLE)
+    # The same goes for a damaged one.
+    except Exception:
+        return OLE
+
+
+def in_mp4(head: bytes) -> str | None:
+    """Return the type of a file of MP4's family, or `None` if it is not one."""
+    if not _FIRST_BOX.match(head):
+        return None
+    box = re.search(rb"\0\0\0(.)[fs]typ", head, re.DOTALL)
+    if box is None:
+        return "video/quicktime"
+    brands = head[box.end() : box.start() + ord(box[1])]
+    return next((mime for listed, mime in _BRANDS if listed.match(brands)), "video/mp4")
