@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterable
 
 from .._errors import InvalidInputError
 
@@ -18,3 +19,23 @@ def page_ranges(text: str) -> list[range]:
         if not found or not ranges[-1] or ranges[-1].start < 1:
             raise InvalidInputError(f'pages must be like "1-10,15", counted from 1, not {text!r}.')
     return ranges
+
+
+def chosen_pages(text: str | None, total: int) -> list[int]:
+    """Return, in order, the pages of a file that a text names. With no text, that is all."""
+    ranges = page_ranges(text or "1-")
+    return sorted({page for one in ranges for page in range(one.start, min(one.stop, total + 1))})
+
+
+def runs_of(pages: Iterable[int]) -> list[range]:
+    """Return pages, which are in order, as unbroken runs."""
+    runs: list[range] = []
+    for page in pages:
+        start = runs.pop().start if runs and runs[-1].stop == page else page
+        runs.append(range(start, page + 1))
+    return runs
+
+
+def as_text(pages: Iterable[int]) -> str:
+    """Return pages in the form that `page_ranges` reads. Cache keys hold it."""
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs_of(pages))

@@ -46,6 +46,8 @@ class Place:
     start_seconds: float = 0
     seconds: float | None = None
     """The length of the sound that is sent."""
+    uncut: bool = False
+    """Whether all of the file is sent, so that the service's page numbers are true already."""
 
 
 class Request(Protocol):
@@ -84,6 +86,8 @@ class Answer:
     place: Place
     results: list[Any] = field(repr=False)
     warnings: tuple[str, ...] = ()
+    blank: bool = False
+    """Whether its pages were seen here to have nothing on them, so that they are not missed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +100,8 @@ class Assembled:
     """With their true numbers."""
     segments: list[Segment] = field(default_factory=list)
     """With the recording's own times."""
+    unread_pages: list[int] = field(default_factory=list)
+    """Pages that were wanted, are not known to be blank, and did not come back."""
 
 
 Work: TypeAlias = Generator[Iterable[Part], list[Answer], T]
