@@ -1,0 +1,185 @@
+"""Cuts a file's Markdown into pages, by matching it with each page's plain text. No I/O.
+
+A blank line parts blocks and pages alike. So each block is looked for in the plain text, in order,
+and the cut that leaves the least unmatched on both sides wins. Only a few cuts are kept in the
+running, and each looks only a little way ahead, so time is linear.
+"""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+_CUTS_KEPT = 4
+_CHARACTERS_AHEAD = 2000
+_PAGES_AHEAD = 50
+_MARGIN_LINES = 3
+"""The most lines that a header or a footer has."""
+_LONGEST_MARGIN_LINE = 200
+
+_MARKUP = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|(?<=\])\([^()\s]*\)")
+_LIST_MARK = re.compile(r"^[\s#>*+-]*\(?(?:\d[\d.]{0,8}|[a-zA-Z]|[ivxIVX]{1,5})[.)]\s")
+_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+")
+_PAGE_NUMBER = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
+
+
+def cut_markdown(markdown: str, texts: list[str]) -> list[str | None]:
+    """Return the Markdown for each plain text, or `None` where the two do not agree.
+
+    The Markdown has no headers or footers. Those that no other page repeats are put back.
+    """
+    spans = _blocks(markdown)
+    margins = Counter(margin for text in texts for margin in set(_margins(text).values()))
+    filled = [index for index, text in enumerate(texts) if text.strip()]
+    pages = [_Plain(texts[index], margins) for index in filled]
+    blocks = [markdown[start:end] for start, end in spans]
+    extents: dict[int, tuple[int, int]] = {}
+    for (start, end), page in zip(spans, _assign(blocks, pages) if pages else [], strict=False):
+        extents[filled[page]] = (extents.get(filled[page], (start, end))[0], end)
+    return [
+        _completed(markdown[slice(*extents[index])], text, margins) if index in extents else None
+        for index, text in enumerate(texts)
+    ]
+
+
+def _blocks(markdown: str) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    start, is_open = 0, False
+    for line in markdown.split("\n"):
+        if line.strip():
+            spans.append((spans.pop()[0] if is_open else start, start + len(line.rstrip("\r"))))
+        start, is_open = start + len(line) + 1, bool(line.strip())
+    return spans
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def _key(text: str) -> str:
+    return "".join(_words(text))
+
+
+def _unmarked(markdown: str) -> str:
+    return html.unescape(_MARKUP.sub(" ", markdown))
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip()]
+
+
+def _margins(text: str) -> dict[tuple[int, str], tuple[str, str]]:
+    """Map a page's outer lines, by index and edge, to what they share with other pages'."""
+    lines = _lines(text)
+    indexes = range(len(lines))
+    edges = {"top": indexes[:_MARGIN_LINES], "bottom": indexes[-_MARGIN_LINES:]}
+    return {
+        (index, edge): (edge, _key(_PAGE_NUMBER.sub("", lines[index])))
+        for edge, outer in edges.items()
+        for index in outer
+    }
+
+
+class _Plain:
+    """A page's plain text, as letters and digits alone."""
+
+    def __init__(self, text: str, margins: Counter[tuple[str, str]]) -> None:
+        keys = [_key(line) for line in _lines(text)]
+        starts = [0, *accumulate(map(len, keys))]
+        self.key = "".join(keys)
+        self._breaks = set(starts)
+        self._repeats: Counter[int] = Counter()
+        for (index, edge), margin in _margins(text).items():
+            if (edge == "top") == (index < len(keys) / 2):
+                self._repeats[starts[index]] = margins[margin] - 1
+
+    def match(self, lines: list[str], position: int) -> tuple[float, int]:
+        """Look for a block's lines from a position. Return the cost, and the next position."""
+        cost = 0.0
+        for line in lines:
+            found = self.key.find(line, position, position + len(line) + _CHARACTERS_AHEAD)
+            if found < 0:
+                cost += len(line)
+                continue
+            cost += found - position
+            position = found + len(line)
+            # Fractions settle ties: part of a line, or a running header, is the worse match.
+            cost += 0.2 * len({found, position} - self._breaks)
+            cost += 0.1 * self._repeats[found] / (self._repeats[found] + 1)
+        return cost, position
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Cut:
+    """One way to place the blocks so far."""
+
+    cost: float
+    """The characters left unmatched."""
+    page: int
+    position: int
+
+
+def _assign(blocks: list[str], pages: list[_Plain]) -> list[int]:
+    """Return the page of each block."""
+    cuts = [_Cut(0, 0, 0)]
+    # For each block, and each page that it may be on, the page of the block before.
+    history: list[dict[int, int]] = []
+    for block in blocks:
+        lines = [_key(_LIST_MARK.sub("", _unmarked(line))) for line in block.splitlines()]
+        lines = [line for line in lines if line]
+        # If nothing else decides, a heading opens a page, and other text closes one.
+        lean = -1e-6 if block.startswith("#") else 1e-6
+        steps = [(new, cut.page) for cut in cuts for new in _steps(cut, lines, pages, lean)]
+        best: dict[int, tuple[_Cut, int]] = {}
+        for new, origin in sorted(steps, key=lambda step: step[0].cost):
+            if len(best) < _CUTS_KEPT:
+                best.setdefault(new.page, (new, origin))
+        cuts = [new for new, _ in best.values()]
+        history.append({page: origin for page, (_, origin) in best.items()})
+    before = [0, *accumulate(len(page.key) for page in pages)]
+    page = min(cuts, key=lambda cut: cut.cost - before[cut.page] - cut.position).page
+    assigned = []
+    for origins in reversed(history):
+        assigned.append(page)
+        page = origins[page]
+    return assigned[::-1]
+
+
+def _steps(cut: _Cut, lines: list[str], pages: list[_Plain], lean: float) -> Iterator[_Cut]:
+    """Yield the cuts that put a block on the same page, or on one of the next."""
+    skipped, position = 0, cut.position
+    for index in range(cut.page, min(cut.page + _PAGES_AHEAD, len(pages))):
+        page = pages[index]
+        cost, after = page.match(lines, position)
+        is_found = after > position
+        if is_found or index <= cut.page + 1:
+            yield _Cut(cut.cost + skipped + cost + lean * index, index, after)
+        if index > cut.page and (is_found or not lines or skipped > _CHARACTERS_AHEAD):
+            return
+        skipped, position = skipped + len(page.key) - position, 0
+
+
+def _completed(markdown: str, text: str, margins: Counter[tuple[str, str]]) -> str | None:
+    """Return a page's Markdown with its own header and footer, unless it lacks more than those."""
+    lines = _lines(text)
+    words = set(_words(_unmarked(markdown))) | set(_words(markdown))
+    lacking = {index for index, line in enumerate(lines) if _is_lacking(line, words)}
+    outer = _margins(text)
+    if (
+        len(lacking) == len(lines)
+        or not lacking <= {index for index, _ in outer}
+        or any(len(lines[index]) > _LONGEST_MARGIN_LINE for index in lacking)
+    ):
+        return None
+    own = sorted(lacking - {index for (index, _), margin in outer.items() if margins[margin] > 1})
+    body = min(set(range(len(lines))) - lacking)
+    above = [lines[index] for index in own if index < body]
+    below = [lines[index] for index in own if index > body]
+    return "\n\n".join([*above, markdown, *below])
+
+
+def _is_lacking(line: str, known: set[str]) -> bool:
+    words = _words(line)
+    return sum(len(word) for word in words if word not in known) > sum(map(len, words)) / 4
