@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 from typing import TypeAlias
 
@@ -27,7 +27,7 @@ def in_reading_order(rows: list[Row], *, right_to_left: bool, depth: int = 1) ->
     refused: list[tuple[_Gutter, int]] = []
     for index in range(len(rows) if depth < _MOST_COLUMNS else 0):
         refused = [(gutter, stop) for gutter, stop in refused if stop > index]
-        for gap in _gaps(rows[index : index + 2]) if index >= done else ():
+        for gap in islice(_gaps(rows[index : index + 2]), _MOST_COLUMNS) if index >= done else ():
             if any(gap[0] < right and left < gap[1] for (left, right), _ in refused):
                 continue
             gutter, start, stop = _follow(rows, gap, index, done)

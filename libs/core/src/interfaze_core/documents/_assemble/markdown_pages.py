@@ -11,13 +11,21 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import TypeAlias
 
 _CUTS_KEPT = 4
+_UNMATCHED_WEIGHT = 4
+"""Plain text that the Markdown lacks is usual, as headers are. The reverse is not."""
 _CHARACTERS_AHEAD = 2000
 _PAGES_AHEAD = 50
 _MARGIN_LINES = 3
 """The most lines that a header or a footer has."""
 _LONGEST_MARGIN_LINE = 200
+_MOST_STRAY_LINES = 2
+"""Lines that the Markdown may lack besides those, such as a note in the margin."""
+
+_Margin: TypeAlias = tuple[int, str]
+"""A line's place from the top (0, 1, 2) or the bottom (-1, -2, -3), and what it says."""
 
 _MARKUP = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|(?<=\])\([^()\s]*\)")
 _LIST_MARK = re.compile(r"^[\s#>*+-]*\(?(?:\d[\d.]{0,8}|[a-zA-Z]|[ivxIVX]{1,5})[.)]\s")
@@ -31,7 +39,7 @@ def cut_markdown(markdown: str, texts: list[str]) -> list[str | None]:
     The Markdown has no headers or footers. Those that no other page repeats are put back.
     """
     spans = _blocks(markdown)
-    margins = Counter(margin for text in texts for margin in set(_margins(text).values()))
+    margins = Counter(margin for text in texts for _, margin in _margins(_lines(text)))
     filled = [index for index, text in enumerate(texts) if text.strip()]
     pages = [_Plain(texts[index], margins) for index in filled]
     blocks = [markdown[start:end] for start, end in spans]
@@ -42,6 +50,16 @@ def cut_markdown(markdown: str, texts: list[str]) -> list[str | None]:
         _completed(markdown[slice(*extents[index])], text, margins) if index in extents else None
         for index, text in enumerate(texts)
     ]
+
+
+def join_markdown(markdown: str, paragraphs: list[str]) -> list[str]:
+    """Return all the Markdown for a Word file's first paragraph, and any other that it lacks.
+
+    One list or table holds many paragraphs, so there is no place to cut.
+    """
+    words = _known_words(markdown)
+    texts = [text if _is_lacking(text, words) else "" for text in paragraphs]
+    return [f"{texts[0]}\n\n{markdown}" if texts[0] else markdown, *texts[1:]]
 
 
 def _blocks(markdown: str) -> list[tuple[int, int]]:
@@ -70,30 +88,26 @@ def _lines(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.strip()]
 
 
-def _margins(text: str) -> dict[tuple[int, str], tuple[str, str]]:
-    """Map a page's outer lines, by index and edge, to what they share with other pages'."""
-    lines = _lines(text)
-    indexes = range(len(lines))
-    edges = {"top": indexes[:_MARGIN_LINES], "bottom": indexes[-_MARGIN_LINES:]}
-    return {
-        (index, edge): (edge, _key(_PAGE_NUMBER.sub("", lines[index])))
-        for edge, outer in edges.items()
-        for index in outer
-    }
+def _margins(lines: list[str]) -> list[tuple[int, _Margin]]:
+    """Return the index of each line that may be a header or a footer, and what it would repeat."""
+    reach = min(_MARGIN_LINES, len(lines))
+    return [
+        (place % len(lines), (place, _key(_PAGE_NUMBER.sub("", lines[place]))))
+        for place in range(-reach, reach)
+    ]
 
 
 class _Plain:
     """A page's plain text, as letters and digits alone."""
 
-    def __init__(self, text: str, margins: Counter[tuple[str, str]]) -> None:
+    def __init__(self, text: str, margins: Counter[_Margin]) -> None:
         keys = [_key(line) for line in _lines(text)]
         starts = [0, *accumulate(map(len, keys))]
         self.key = "".join(keys)
         self._breaks = set(starts)
         self._repeats: Counter[int] = Counter()
-        for (index, edge), margin in _margins(text).items():
-            if (edge == "top") == (index < len(keys) / 2):
-                self._repeats[starts[index]] = margins[margin] - 1
+        for index, margin in _margins(_lines(text)):
+            self._repeats[starts[index]] = max(self._repeats[starts[index]], margins[margin] - 1)
 
     def match(self, lines: list[str], position: int) -> tuple[float, int]:
         """Look for a block's lines from a position. Return the cost, and the next position."""
@@ -101,7 +115,7 @@ class _Plain:
         for line in lines:
             found = self.key.find(line, position, position + len(line) + _CHARACTERS_AHEAD)
             if found < 0:
-                cost += len(line)
+                cost += _UNMATCHED_WEIGHT * len(line)
                 continue
             cost += found - position
             position = found + len(line)
@@ -116,7 +130,7 @@ class _Cut:
     """One way to place the blocks so far."""
 
     cost: float
-    """The characters left unmatched."""
+    """Of the characters left unmatched."""
     page: int
     position: int
 
@@ -161,23 +175,28 @@ def _steps(cut: _Cut, lines: list[str], pages: list[_Plain], lean: float) -> Ite
         skipped, position = skipped + len(page.key) - position, 0
 
 
-def _completed(markdown: str, text: str, margins: Counter[tuple[str, str]]) -> str | None:
+def _completed(markdown: str, text: str, margins: Counter[_Margin]) -> str | None:
     """Return a page's Markdown with its own header and footer, unless it lacks more than those."""
     lines = _lines(text)
-    words = set(_words(_unmarked(markdown))) | set(_words(markdown))
+    words = _known_words(markdown)
     lacking = {index for index, line in enumerate(lines) if _is_lacking(line, words)}
-    outer = _margins(text)
+    outer = _margins(lines)
     if (
         len(lacking) == len(lines)
-        or not lacking <= {index for index, _ in outer}
+        or len(lacking - {index for index, _ in outer}) > _MOST_STRAY_LINES
         or any(len(lines[index]) > _LONGEST_MARGIN_LINE for index in lacking)
     ):
         return None
-    own = sorted(lacking - {index for (index, _), margin in outer.items() if margins[margin] > 1})
+    own = sorted(lacking - {index for index, margin in outer if margins[margin] > 1})
     body = min(set(range(len(lines))) - lacking)
     above = [lines[index] for index in own if index < body]
     below = [lines[index] for index in own if index > body]
     return "\n\n".join([*above, markdown, *below])
+
+
+def _known_words(markdown: str) -> set[str]:
+    # What looks like a tag may be text.
+    return {*_words(_unmarked(markdown)), *_words(markdown)}
 
 
 def _is_lacking(line: str, known: set[str]) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from ...results import Line, OcrResult, Page, Word
 from ...results._rows import is_right_to_left, runs_in_rows
 from .columns import Row, in_reading_order
-from .markdown_pages import cut_markdown
+from .markdown_pages import cut_markdown, join_markdown
 
 
 def page_texts(result: OcrResult) -> list[str]:
@@ -14,13 +14,21 @@ def page_texts(result: OcrResult) -> list[str]:
     It is the page's share of the Markdown, which a self-hosted server gives. A page that has only
     plain text is put in rows, since the hosted service's lines are not in order.
     """
-    texts = [page.text for page in result.pages]
-    if _unspaced(result.text) == _unspaced("".join(texts)):
-        return [_in_rows(page) for page in result.pages]
+    pages = result.pages
+    texts = [page.text for page in pages]
+    if not pages or _adds_nothing(result.text, "\n\n".join(texts)):
+        return list(map(_in_rows, pages))
+    if not result.total_pages and not any(page.number or page.lines for page in pages):
+        return join_markdown(result.text, texts)
     return [
-        markdown if markdown and _unspaced(markdown) != _unspaced(page.text) else _in_rows(page)
-        for page, markdown in zip(result.pages, cut_markdown(result.text, texts), strict=True)
+        _in_rows(page) if markdown is None or _adds_nothing(markdown, page.text) else markdown
+        for page, markdown in zip(pages, cut_markdown(result.text, texts), strict=True)
     ]
+
+
+def _adds_nothing(markdown: str, text: str) -> bool:
+    has_more_blocks = markdown.strip().count("\n\n") > text.count("\n\n")
+    return not has_more_blocks and _unspaced(markdown) == _unspaced(text)
 
 
 def _unspaced(text: str) -> str:
