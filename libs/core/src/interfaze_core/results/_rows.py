@@ -85,7 +85,7 @@ def runs_in_rows(page: Page) -> tuple[list[Line], list[list[Run]]]:
     unplaced: list[Line] = []
     runs: list[Run] = []
     for line, items in boxed:
-        places = [(item, box and _place(box, angle, has_slopes)) for item, box in items]
+        places = [(item, _place(box, angle, has_slopes) if box else None) for item, box in items]
         if found := _runs(line, places):
             runs += found
         else:
