@@ -5,6 +5,7 @@ from ._call import Call
 from ._client.client import AsyncInterfaze, Interfaze
 from ._client.streams import AsyncInterfazeStream, InterfazeStream
 from ._client.types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, Precontext
+from ._cost import Usage, track_usage
 from ._errors import (
     APIConnectionError,
     APIError,
@@ -12,6 +13,7 @@ from ._errors import (
     APITimeoutError,
     AuthenticationError,
     BadRequestError,
+    BudgetExceededError,
     ConflictError,
     ContextOverflowError,
     GuardError,
@@ -62,6 +64,7 @@ __all__ = [
     "Attachment",
     "AuthenticationError",
     "BadRequestError",
+    "BudgetExceededError",
     "Call",
     "ConflictError",
     "ContextOverflowError",
@@ -100,11 +103,13 @@ __all__ = [
     "ToolCallDelta",
     "ToolCallError",
     "UnprocessableEntityError",
+    "Usage",
     "compact_precontext",
     "empty_task_schema",
     "inputs",
     "model_info",
     "response_format",
+    "track_usage",
 ]
 
 _publish(__name__)

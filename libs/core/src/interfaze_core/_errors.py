@@ -3,6 +3,7 @@
 ```text
 InterfazeError
 ├── InvalidInputError          nothing was sent
+├── BudgetExceededError        nothing was sent, because of `max_cost`
 ├── APIError                   the call failed
 │   ├── APIStatusError         one subclass for each HTTP status
 │   ├── APIConnectionError     APITimeoutError, IncompleteStreamError
@@ -18,6 +19,7 @@ None of these is a `ValueError` or `TypeError`: LlamaIndex turns those into the 
 """
 
 import difflib
+import functools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -71,6 +73,10 @@ def unknown_argument(owner: str, name: str, known: Iterable[str], advice: str) -
     close = difflib.get_close_matches(name, list(known), n=1)
     hint = f"Did you mean {close[0]!r}?" if close else advice
     return InvalidInputError(f"{owner} takes no argument {name!r}. {hint}")
+
+
+class BudgetExceededError(InterfazeError):
+    """A request was not sent, because `max_cost` is spent or the model has no price."""
 
 
 class APIError(InterfazeError, openai.APIError):
@@ -180,6 +186,28 @@ class SourceError(InterfazeError):
     def __init__(self, message: str, *, source: str) -> None:
         Exception.__init__(self, message)
         self.source = source
+
+
+def also_a_source_error(error: InterfazeError, source: str) -> InterfazeError:
+    """Return a copy of an error that `except SourceError` catches too."""
+    both = _blank_source_error(type(error), f"{source} could not be loaded. {error}")
+    vars(both).update(vars(error), source=source, is_retryable=error.is_retryable)
+    both.__cause__ = error
+    return both
+
+
+def _blank_source_error(kind: type[InterfazeError], *args: Any) -> InterfazeError:
+    # Pickles call this, since the class has no name to be imported by.
+    return _blank(_with_source_error(kind), args)
+
+
+@functools.cache
+def _with_source_error(kind: type[InterfazeError]) -> type[InterfazeError]:
+    def reduce(error: InterfazeError) -> tuple[Any, ...]:
+        return _blank_source_error, (kind, *error.args), InterfazeError.__reduce__(error)[2]
+
+    members = {"__reduce__": reduce, "__module__": kind.__module__}
+    return type(kind.__name__, (kind, SourceError), members)
 
 
 class ToolCallError(ReplyError):

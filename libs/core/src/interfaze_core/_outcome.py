@@ -3,6 +3,7 @@
 They share a module because each needs the other. `_errors` has the rest of the errors.
 """
 
+import pickle
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -86,7 +87,17 @@ class InterfazeError(openai.OpenAIError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The default calls the constructor with `args` alone, which loses keyword arguments.
-        return type(self).__new__, (type(self), *self.args), self.__dict__
+        cause = {"__cause__": _fit_to_pickle(self.__cause__)} if self.__cause__ else {}
+        return type(self).__new__, (type(self), *self.args), self.__dict__ | cause
+
+
+def _fit_to_pickle(error: BaseException) -> BaseException:
+    """Return an error, or its words if it would not come back from a pickle, as many do not."""
+    try:
+        pickle.loads(pickle.dumps(error))
+    except Exception:
+        return InterfazeError(f"{type(error).__name__}: {error}")
+    return error
 
 
 class ReplyError(InterfazeError):

@@ -109,3 +109,13 @@ _MODELS = {
 def model_info(model: str) -> ModelInfo | None:
     """Return what is known of a model, if anything."""
     return _MODELS.get(model)
+
+
+_FLAGSHIP_PRICE = (1.50, 3.50)
+PRICES: Mapping[str, tuple[float, float]] = {
+    DEFAULT_MODEL: _FLAGSHIP_PRICE,
+    "interfaze": _FLAGSHIP_PRICE,
+    "interfaze-beta": _FLAGSHIP_PRICE,
+    "interfaze-1-lite": (0.85, 1.50),
+}
+"""USD for a million input tokens and a million output tokens, as published in December 2026."""

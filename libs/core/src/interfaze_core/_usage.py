@@ -23,6 +23,8 @@ class Meter:
         """How many of those brought no usage."""
         self.usage: dict[str, Any] | None = None
         """The sum of the token counts, in OpenAI's form."""
+        self.is_stranded = False
+        """Whether its block has ended, but could not take it out of the context that began it."""
         self._lock = threading.Lock()
 
     def before_request(self, model: str, task: str | None) -> None:
@@ -35,19 +37,33 @@ class Meter:
             self.unreported += usage is None
             self.usage = add_usage(self.usage, usage)
 
+    def record_cache_hit(self) -> None:
+        """Hear that a stored result has saved a request."""
+
 
 _active: ContextVar[tuple[Meter, ...]] = ContextVar("interfaze_meters", default=())
+
+
+def active_meters() -> tuple[Meter, ...]:
+    """Return the meters of the blocks around the caller, the outermost first."""
+    return tuple(meter for meter in _active.get() if not meter.is_stranded)
 
 
 @contextmanager
 def metered(meter: Meter | None = None) -> Iterator[Meter]:
     """Count the requests that start in the block. Outer blocks count them too."""
     meter = meter or Meter()
-    token = _active.set((*_active.get(), meter))
+    token = _active.set((*active_meters(), meter))
     try:
         yield meter
     finally:
-        _active.reset(token)
+        # A generator's block may end out of turn, or in another thread or task.
+        others = tuple(other for other in _active.get() if other is not meter)
+        try:
+            _active.reset(token)
+        except ValueError:
+            meter.is_stranded = True
+        _active.set(others)
 
 
 class UsageReporter:
@@ -66,7 +82,7 @@ class UsageReporter:
     def start(self) -> None:
         """Report that a request is about to be sent."""
         self.end(None)
-        meters = _active.get()
+        meters = active_meters()
         for meter in meters:
             meter.before_request(self._model, self._task)
         self._meters = meters

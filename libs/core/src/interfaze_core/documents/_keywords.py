@@ -9,7 +9,14 @@ from pydantic import SecretStr
 from .._options import SettingsOptions
 
 
-class LoaderOptions(SettingsOptions, total=False):
+class PacingOptions(SettingsOptions, total=False):
+    """The settings, and the rate limits that loaders, retrievers and tools all take."""
+
+    requests_per_second: float | None
+    rate_limiter: Any
+
+
+class LoaderOptions(PacingOptions, total=False):
     """The fields of `Loader`, which says what each means: `**options: Unpack[LoaderOptions]`."""
 
     prompt: str | None

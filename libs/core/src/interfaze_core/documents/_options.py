@@ -1,23 +1,22 @@
 """The options that steer a source through the stages."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any, ClassVar
 
-from pydantic import Field, SecretStr, field_serializer, field_validator
+from pydantic import Field, SecretStr, field_validator
 
 from .._errors import InvalidInputError
 from .._service import MAX_PAGES
-from .._settings import Settings
 from ._page_ranges import page_ranges
+from ._run.settings import CachedSettings
 
 _TASKS = ("ocr", "speech_to_text", "scraper")
 
 
-class LoadOptions(Settings):
+class LoadOptions(CachedSettings):
     """How sources are read. `task` may be `ocr`, `speech_to_text` or `scraper`."""
 
-    _live_fields: ClassVar[tuple[str, ...]] = (*Settings._live_fields, "converters")
+    _live_fields: ClassVar[tuple[str, ...]] = (*CachedSettings._live_fields, "converters")
 
     prompt: str | None = None
     """What to ask of the task, in place of all the text."""
@@ -58,9 +57,6 @@ class LoadOptions(Settings):
     continue_on_error: bool = False
     """Go on after a source fails, and list it in `failures`."""
 
-    cache_dir: Path | None = None
-    """A folder in which to keep results, so that no file is paid for twice."""
-
     @field_validator("task")
     @classmethod
     def _check_loading_task(cls, task: str | None) -> str | None:
@@ -85,8 +81,3 @@ class LoadOptions(Settings):
                 f"Unknown encoding {encoding!r}. Try 'cp1251' or 'gbk'."
             ) from None
         return encoding
-
-    @field_serializer("cache_dir")
-    def _dump_cache_dir(self, folder: Path | None) -> str | None:
-        # LlamaIndex hands a plain dump to `json`.
-        return None if folder is None else str(folder)

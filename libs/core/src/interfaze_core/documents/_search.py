@@ -5,13 +5,14 @@ from typing import Any
 from pydantic import Field
 
 from .._errors import InvalidInputError, TaskError
-from .._settings import Settings
 from .._tasks.requests import ask
 from ..results import SearchHit, get_results, web_sources
 from ._passages import Passage, Piece
+from ._run.single import asend, send
+from ._run.settings import PacedSettings
 
 
-class WebSearch(Settings):
+class WebSearch(PacedSettings):
     """Searches the web. Only the hosted service can."""
 
     k: int = Field(default=4, ge=1)
@@ -20,12 +21,12 @@ class WebSearch(Settings):
     def search(self, query: str, *, k: int | None = None) -> list[Passage]:
         """Return the best hits first, with `source` and `title`. No hits is an empty list."""
         limit = self._limit(k)
-        return _as_passages(ask.web_search(query).run(self).results)[:limit]
+        return _as_passages(send(ask.web_search(query), self).results)[:limit]
 
     async def asearch(self, query: str, *, k: int | None = None) -> list[Passage]:
         """Return the best hits first, with `source` and `title`. No hits is an empty list."""
         limit = self._limit(k)
-        return _as_passages((await ask.web_search(query).arun(self)).results)[:limit]
+        return _as_passages((await asend(ask.web_search(query), self)).results)[:limit]
 
     def _limit(self, k: int | None) -> int:
         if k is not None and (not isinstance(k, int) or k < 1):

@@ -1,74 +1,138 @@
-"""Runs work side by side, and yields its results in the order of the input."""
+"""Runs jobs side by side, and yields their results in the order of the input.
+
+Nothing is started while the consumer is not waiting. The twins differ only in how they wait.
+"""
 
 import asyncio
-import concurrent.futures as futures
-import threading
+import pickle
 from collections import deque
-from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable
-from contextvars import copy_context
-from itertools import islice
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator
+from concurrent import futures
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-# While one slow item holds up the order, the others go on, up to this many for each worker.
-_AHEAD = 4
+# While one slow job holds up the order, the others go on until their results take this much.
+_READ_AHEAD_BYTES = 64 * 2**20
+_BYTES_OF_A_JOB = 4096
+_MEMORY_FOR_A_PICKLED_BYTE = 4
+_BYTES_IF_UNKNOWN = 2**20
 
 
-def in_thread(work: Callable[[T], R], item: T) -> futures.Future[R]:
-    """Start `work` in a thread that does not hold up the program's exit, as a pool's would."""
-    future: futures.Future[R] = futures.Future()
+class _Window:
+    """The jobs, futures or tasks, that have started and have not been handed on."""
 
-    def run() -> None:
+    def __init__(self, limit: int, is_last: Callable[[Any], bool]) -> None:
+        self.jobs: deque[Any] = deque()
+        self.running: set[Any] = set()
+        self._limit = limit
+        self._is_last = is_last
+        self._is_closed = False
+        self._sizes: dict[Any, int] = {}
+        self._held = 0
+        self._input_error: Exception | None = None
+
+    def has_room(self) -> bool:
+        self._collect()
+        is_full = len(self.running) >= self._limit or self._held >= _READ_AHEAD_BYTES
+        return not (self._is_closed or is_full)
+
+    def take(self, items: Iterator[T]) -> T | None:
+        """Return the next item. If that fails, the error waits for the jobs before it."""
+        item = None
         try:
-            future.set_result(work(item))
-        except BaseException as error:
-            future.set_exception(error)
+            item = next(items, None)
+        except Exception as error:
+            self._input_error = error
+        self._is_closed = item is None
+        return item
 
-    threading.Thread(target=copy_context().run, args=(run,), name="interfaze", daemon=True).start()
-    return future
+    def add(self, job: Any) -> None:
+        self.jobs.append(job)
+        self.running.add(job)
+
+    def must_wait(self) -> bool:
+        """Whether nothing can be handed on yet. An error waits for all that is being paid for."""
+        if not self.running:
+            return False
+        return self.jobs[0] in self.running or self.jobs[0].exception() is not None
+
+    def pop(self) -> Any:
+        job = self.jobs.popleft()
+        self._held -= self._sizes.pop(job, 0)
+        return job.result()
+
+    def raise_input_error(self) -> None:
+        if self._input_error:
+            raise self._input_error
+
+    def _collect(self) -> None:
+        for job in [job for job in self.running if job.done()]:
+            self.running.remove(job)
+            if job.exception() or self._is_last(job.result()):
+                self._is_closed = True
+            elif job is not self.jobs[0]:
+                self._sizes[job] = _size(job.result())
+                self._held += self._sizes[job]
+
+    def can_pop(self) -> bool:
+        self._collect()
+        return bool(self.jobs) and not self.must_wait()
 
 
-def in_order(work: Callable[[T], R], items: Iterable[T], limit: int) -> Generator[R, None, None]:
-    """Run `work` in threads. Nothing is started while the consumer is not waiting."""
-    waiting = iter(items)
-    started: deque[futures.Future[R]] = deque()
+def in_order(
+    start: Callable[[T], futures.Future[R]],
+    items: Iterator[T],
+    limit: int,
+    is_last: Callable[[R], bool],
+) -> Generator[R, None, None]:
+    """Start a job for each item, `limit` at a time, but none after a result that `is_last`."""
+    window = _Window(limit, is_last)
     while True:
-        for item in islice(waiting, _may_start(started, limit)):
-            started.append(in_thread(work, item))
-        if not started:
-            return
-        futures.wait(_awaited(started), return_when=futures.FIRST_COMPLETED)
-        while started and started[0].done():
-            yield started.popleft().result()
+        for _ in range(limit):
+            if not window.has_room() or (item := window.take(items)) is None:
+                break
+            window.add(start(item))
+        if not window.jobs:
+            return window.raise_input_error()
+        if window.must_wait():
+            futures.wait(window.running, return_when=futures.FIRST_COMPLETED)
+        while window.can_pop():
+            yield window.pop()
 
 
 async def ain_order(
-    work: Callable[[T], Coroutine[Any, Any, R]], items: Iterable[T], limit: int
+    start: Callable[[T], asyncio.Task[R]],
+    items: Iterator[T],
+    limit: int,
+    is_last: Callable[[R], bool],
 ) -> AsyncGenerator[R, None]:
-    """Run `work` in tasks, which are cancelled if the consumer stops."""
-    waiting = iter(items)
-    started: deque[asyncio.Task[R]] = deque()
+    """Do as `in_order`, and cancel the tasks if the consumer stops."""
+    window = _Window(limit, is_last)
     try:
         while True:
-            for item in islice(waiting, _may_start(started, limit)):
-                started.append(asyncio.create_task(work(item)))
-            if not started:
+            for _ in range(limit):
+                if not window.has_room():
+                    break
+                if (item := await asyncio.to_thread(window.take, items)) is not None:
+                    window.add(start(item))
+            if not window.jobs:
+                window.raise_input_error()
                 return
-            await asyncio.wait(_awaited(started), return_when=asyncio.FIRST_COMPLETED)
-            while started and started[0].done():
-                yield started.popleft().result()
+            if window.must_wait():
+                await asyncio.wait(window.running, return_when=asyncio.FIRST_COMPLETED)
+            while window.can_pop():
+                yield window.pop()
     finally:
-        for task in started:
+        for task in window.jobs:
             task.cancel()
-        await asyncio.gather(*started, return_exceptions=True)
+        await asyncio.gather(*window.jobs, return_exceptions=True)
 
 
-def _may_start(started: deque[Any], limit: int) -> int:
-    running = sum(not job.done() for job in started)
-    return min(limit - running, limit * _AHEAD - len(started))
-
-
-def _awaited(started: deque[Any]) -> set[Any]:
-    return {started[0], *(job for job in started if not job.done())}
+def _size(result: object) -> int:
+    """Estimate the memory that a result takes."""
+    try:
+        return _BYTES_OF_A_JOB + _MEMORY_FOR_A_PICKLED_BYTE * len(pickle.dumps(result))
+    except Exception:  # It may hold an object of a class that the user made in a function.
+        return _BYTES_IF_UNKNOWN

@@ -1,167 +1,185 @@
-"""Does a source's work. The twins differ only in how they wait."""
+"""Does the work of any number of sources: each part from the store, or else from the service."""
 
 import asyncio
-import threading
-from collections.abc import Iterable
-from concurrent import futures
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic
+from weakref import WeakValueDictionary
 
-from ..._tasks.reader import Attempts
-from .._options import LoadOptions
+from ..._errors import InterfazeError
+from ..._usage import Meter, active_meters, metered
 from .._stages import Answer, Part, Recipe, Request, T, Work
-from .cache import Cache
-from .ordered import in_thread
+from .attachments import size_of
+from .dispatch import Dispatcher
+from .settings import PacedSettings
+from .stopping import Breaker
+from .store import Store
+from .threads import Background
 
-# An earlier release could take a guard's verdict for a result, and cache it.
-_A_VERDICT = ["safe"]
+# Sending a file takes several times its size in memory, so fewer large ones go at once.
+_BYTES_FOR_EACH_REQUEST = 16 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
-class _Finished(Generic[T]):
+class Finished(Generic[T]):
+    """What a work returned."""
+
     value: T
 
 
-def _advance(
+def advance(
     work: Work[T], outcome: list[Answer] | Exception | None
-) -> Iterable[Part] | _Finished[T]:
+) -> Iterable[Part] | Finished[T]:
+    """Tell a work how its last parts went, and return its next ones."""
     try:
         if outcome is None:
             return next(work)
         return work.throw(outcome) if isinstance(outcome, Exception) else work.send(outcome)
     except StopIteration as end:
-        return _Finished(end.value)
+        return Finished(end.value)
 
 
-class _Runner:
-    def __init__(self, options: LoadOptions) -> None:
-        self._options = options
-        self._cache = Cache(options.cache_dir) if options.cache_dir else None
+class Slots:
+    """The room for sources, requests and their bytes in one event loop."""
 
-    def _cached(self, part: Part) -> Answer | None:
-        results = (
-            self._cache.get(part.key) if self._cache and not self._options.bypass_cache else None
-        )
-        return None if results in (None, _A_VERDICT) else Answer(part.place, results or [])
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.sources = asyncio.Semaphore(limit)
+        self.requests = asyncio.Semaphore(limit)
+        self._bytes = 0
+        self._freed = asyncio.Event()
+
+    @asynccontextmanager
+    async def sending(self, size: int) -> AsyncIterator[None]:
+        """Wait for room for so many bytes, and hold it. A request that is alone always fits."""
+        while self._bytes and self._bytes + size > self.limit * _BYTES_FOR_EACH_REQUEST:
+            self._freed.clear()
+            await self._freed.wait()
+        self._bytes += size
+        try:
+            yield
+        finally:
+            self._bytes -= size
+            self._freed.set()
+
+
+class _Gate(Meter):
+    """Holds back a request that a thread was still encoding when the caller left."""
+
+    is_shut = False
+
+    def before_request(self, model: str, task: str | None) -> None:
+        if self.is_shut:
+            raise InterfazeError("The run has ended.")
+
+
+class Runner:
+    """One run. Making it opens the cache, which may block."""
+
+    def __init__(
+        self,
+        settings: PacedSettings,
+        slots: Slots,
+        background: Background | None,
+        *,
+        patient: bool = True,
+        on_answer: Callable[[Answer], None] = lambda answer: None,
+    ) -> None:
+        self._slots = slots
+        self._on_answer = on_answer
+        self._store = Store(settings)
+        self._gate = _Gate()
+        self._breaker = Breaker(slots.limit)
+        self._dispatcher = Dispatcher(settings, self._breaker, background, patient=patient)
+        self._to_thread = self._dispatcher.to_thread
+        self._key_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def close(self) -> None:
+        """Send nothing more."""
+        self._gate.is_shut = True
+        self._store.close()
+
+    async def finish(self, work: Work[T]) -> T:
+        """Do a work to its end, or raise `RunStoppedError`, which the work cannot catch."""
+        outcome: list[Answer] | Exception | None = None
+        source = object()
+        async with self._slots.sources:
+            self._breaker.check()
+            with metered(self._gate):
+                while not isinstance(step := await self._to_thread(advance, work, outcome), Finished):
+                    outcome = await self._answers(step, source)
+                    if isinstance(outcome, Exception):
+                        self._breaker.check()
+        return step.value
+
+    async def _answers(self, parts: Iterable[Part], source: object) -> list[Answer] | Exception:
+        """Return the answers or the first failure, once all that was sent is answered and kept."""
+        tasks: list[asyncio.Task[Answer | Exception]] = []
+        outcomes: list[Answer | Exception] = []
+        try:
+            try:
+                waiting = iter(parts)
+                while task := await self._start_next(waiting, source):
+                    tasks.append(task)
+            except Exception as error:
+                outcomes.append(error)
+            outcomes[:0] = await asyncio.gather(*tasks)
+        except asyncio.CancelledError:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            raise
+        failure = next((outcome for outcome in outcomes if isinstance(outcome, Exception)), None)
+        return failure or [outcome for outcome in outcomes if isinstance(outcome, Answer)]
+
+    async def _start_next(
+        self, parts: Iterator[Part], source: object
+    ) -> asyncio.Task[Answer | Exception] | None:
+        # Held while the part is made, so that memory follows the parts in flight.
+        await self._slots.requests.acquire()
+        part = None
+        try:
+            self._breaker.check()
+            part = await self._to_thread(next, parts, None)
+        finally:
+            if part is None:
+                self._slots.requests.release()
+        if part is None:
+            return None
+        task = asyncio.create_task(self._outcome(part, source))
+        task.add_done_callback(lambda _: self._slots.requests.release())
+        return task
+
+    async def _outcome(self, part: Part, source: object) -> Answer | Exception:
+        try:
+            # An equal part waits here, and then finds the first one's answer.
+            async with self._key_locks.setdefault(part.key, asyncio.Lock()):
+                answer = await self._to_thread(self._prepare, part)
+                if not isinstance(answer, Answer):
+                    keep = partial(self._store.keep, part)
+                    async with self._slots.sending(size_of(answer)):
+                        answer = await self._dispatcher.send(answer, keep, source)
+        except Exception as error:
+            return _without_frames(error)
+        self._on_answer(answer)
+        return answer
 
     def _prepare(self, part: Part) -> Answer | Request:
         """Return a part's answer if that needs no request."""
-        if cached := self._cached(part):
-            return cached
+        if found := self._store.find(part):
+            for meter in active_meters():
+                meter.record_cache_hit()
+            return found
         if part.request is None:
             return Answer(part.place, [])
         return part.request.build() if isinstance(part.request, Recipe) else part.request
 
-    def _keep(self, part: Part, attempts: Attempts) -> Answer:
-        results, warning = attempts
-        # What failed in part, or came back empty, may do better next time.
-        if self._cache and results and not warning:
-            try:
-                self._cache.put(part.key, results)
-            except OSError as error:
-                warning = f"Its result could not be cached: {error}."
-        return Answer(part.place, results, (warning,) if warning else ())
 
-
-class Runner(_Runner):
-    """Sends the requests of any number of sources, `max_concurrency` at a time, from threads."""
-
-    def __init__(self, options: LoadOptions) -> None:
-        super().__init__(options)
-        self._requests = threading.Semaphore(options.max_concurrency)
-
-    def finish(self, work: Work[T]) -> T:
-        """Do the work to its end."""
-        outcome: list[Answer] | Exception | None = None
-        while not isinstance(step := _advance(work, outcome), _Finished):
-            try:
-                outcome = self._answers(step)
-            except Exception as error:
-                outcome = error
-        return step.value
-
-    def _answers(self, parts: Iterable[Part]) -> list[Answer]:
-        waiting, started = iter(parts), []
-        try:
-            while True:
-                # Held while the part is made, so that memory follows the parts in flight.
-                self._requests.acquire()
-                part = None
-                try:
-                    if (part := next(waiting, None)) is None:
-                        break
-                finally:
-                    if part is None:
-                        self._requests.release()
-                started.append(in_thread(self._answer, part))
-        finally:
-            futures.wait(started)  # Also after a failure, so that what is paid for is cached.
-        return [answer.result() for answer in started]
-
-    def _answer(self, part: Part) -> Answer:
-        try:
-            if isinstance(ready := self._prepare(part), Answer):
-                return ready
-            return self._keep(part, ready.run(self._options))
-        finally:
-            self._requests.release()
-
-
-class Slots:
-    """What the loads of one loader share in one event loop.
-
-    `SimpleDirectoryReader` starts a load for each file, all at once.
-    """
-
-    def __init__(self, limit: int) -> None:
-        self.sources = asyncio.Semaphore(limit)
-        self.requests = asyncio.Semaphore(limit)
-
-
-class AsyncRunner(_Runner):
-    """Sends requests from tasks. Files are read and written in threads."""
-
-    def __init__(self, options: LoadOptions, slots: Slots) -> None:
-        super().__init__(options)
-        self._slots = slots
-
-    async def finish(self, work: Work[T]) -> T:
-        """Do the work to its end."""
-        outcome: list[Answer] | Exception | None = None
-        async with self._slots.sources:
-            while not isinstance(
-                step := await asyncio.to_thread(_advance, work, outcome), _Finished
-            ):
-                try:
-                    outcome = await self._answers(step)
-                except Exception as error:
-                    outcome = error
-        return step.value
-
-    async def _answers(self, parts: Iterable[Part]) -> list[Answer]:
-        waiting, started = iter(parts), []
-        requests = self._slots.requests
-        try:
-            while True:
-                await requests.acquire()
-                part = None
-                try:
-                    if (part := await asyncio.to_thread(next, waiting, None)) is None:
-                        break
-                finally:
-                    if part is None:
-                        requests.release()
-                started.append(asyncio.create_task(self._answer(part)))
-                started[-1].add_done_callback(lambda _: requests.release())
-        except asyncio.CancelledError:
-            for task in started:
-                task.cancel()
-            raise
-        finally:
-            await asyncio.gather(*started, return_exceptions=True)
-        return [answer.result() for answer in started]
-
-    async def _answer(self, part: Part) -> Answer:
-        if isinstance(ready := await asyncio.to_thread(self._prepare, part), Answer):
-            return ready
-        return await asyncio.to_thread(self._keep, part, await ready.arun(self._options))
+def _without_frames(error: Exception) -> Exception:
+    """Let go of a failed part's bytes while the source's other parts go on."""
+    link: BaseException | None = error
+    while link is not None and link.__traceback__:
+        link.__traceback__, link = None, link.__cause__ or link.__context__
+    return error

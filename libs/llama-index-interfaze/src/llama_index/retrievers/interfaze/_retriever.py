@@ -7,11 +7,11 @@ from llama_index.core.callbacks import CallbackManager
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
-from interfaze_core import InvalidInputError, SettingsOptions
-from interfaze_core.documents import Passage, WebSearch
+from interfaze_core import InvalidInputError
+from interfaze_core.documents import PacingOptions, Passage, WebSearch
 
 
-class SearchOptions(SettingsOptions, total=False):
+class SearchOptions(PacingOptions, total=False):
     """The fields of `SearchSettings`, and its other names for them."""
 
     k: int

@@ -1,0 +1,115 @@
+"""Sends a run's requests, each in its turn, and again if need be.
+
+Retries are made here and not by the transport, so that each waits for the rate limit, and none
+follows the end of the run.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from ..._errors import APIError, InterfazeError, RateLimitError
+from ..._tasks.reader import Attempts
+from ..._transport.retry import retry_delay
+from .._stages import Request
+from .settings import PacedSettings
+from .stopping import Breaker
+from .threads import Background
+
+T = TypeVar("T")
+
+# With the backoff between them, these outlast a limit that is counted by the minute.
+_MOST_REFUSALS = 12
+# The rate rises during a wait.
+_LONGEST_NAP = 0.25
+
+
+class Dispatcher:
+    """Makes sync calls in the threads of `background`, or async ones if there is none.
+
+    If it is `patient`, a 429 from a service that serves others does not count as a retry.
+    """
+
+    def __init__(
+        self,
+        settings: PacedSettings,
+        breaker: Breaker,
+        background: Background | None,
+        *,
+        patient: bool,
+    ) -> None:
+        self._settings = settings.model_copy(update={"max_retries": 0})
+        self._max_retries = settings.max_retries
+        self._patient = patient and settings.max_retries > 0
+        self._pace = settings._pace
+        self._breaker = breaker
+        self._background = background
+        self._queue = asyncio.Lock()
+
+    def to_thread(self, function: Callable[..., T], /, *args: Any) -> Awaitable[T]:
+        """Call a function that may block."""
+        return (self._background or asyncio).to_thread(function, *args)
+
+    async def send(self, request: Request, keep: Callable[[Attempts], T], source: object) -> T:
+        """Send a request for a source, and return what `keep` makes of its results."""
+        retries = refusals = 0
+        answered_before = self._pace.answered
+        while True:
+            await self._wait_for_turn()
+            try:
+                return await self._attempt(request, keep)
+            except InterfazeError as error:
+                # The frames hold the file's bytes, several times over.
+                failure = error.with_traceback(None)
+                failure.__context__ = None
+            delay = _delay(failure, retries + refusals)
+            if delay is not None and self._is_only_too_fast(failure) and refusals < _MOST_REFUSALS:
+                refusals += 1
+                if refusals == 1:
+                    answered_before = self._pace.answered
+            elif delay is not None and retries < self._max_retries:
+                retries += 1
+            else:
+                if refusals == _MOST_REFUSALS and self._pace.answered == answered_before:
+                    self._breaker.stop(failure)
+                self._breaker.failed(failure, source)
+                self._breaker.check()
+                raise failure
+            await self._breaker.sleep(delay)
+
+    def _is_only_too_fast(self, error: InterfazeError) -> bool:
+        serves_others = self._pace.answered > 0 or self._pace.in_flight > 0
+        return self._patient and serves_others and isinstance(error, RateLimitError)
+
+    async def _wait_for_turn(self) -> None:
+        async with self._queue:
+            self._breaker.check()
+            while wait := self._pace.take_turn(self._settings.requests_per_second):
+                await self._breaker.sleep(min(wait, _LONGEST_NAP))
+            if (limiter := self._settings.rate_limiter) is not None:
+                # LangChain's name, and LlamaIndex's.
+                twin = getattr(limiter, "aacquire", None) or getattr(limiter, "async_acquire", None)
+                await (twin() if twin and not self._background else self.to_thread(limiter.acquire))
+            self._breaker.check()
+
+    async def _attempt(self, request: Request, keep: Callable[[Attempts], T]) -> T:
+        started, answered = self._pace.start(), False
+        try:
+            if self._background:
+                # In one step, so that an answer that comes after the caller has left is kept.
+                kept = await self.to_thread(lambda: keep(request.run(self._settings)))
+            else:
+                kept = await self.to_thread(keep, await request.arun(self._settings))
+            answered = True
+        except RateLimitError as error:
+            # Retry-After is rounded up to a second, and the others need not sit that second out.
+            self._pace.slow_down(started, pause=(_delay(error, 0) or 0) - 1)
+            raise
+        finally:
+            self._pace.end(answered=answered)
+        self._breaker.succeeded()
+        return kept
+
+
+def _delay(error: InterfazeError, retries_made: int) -> float | None:
+    return retry_delay(error, retries_made) if isinstance(error, APIError) else None

@@ -1,0 +1,96 @@
+"""Spaces requests to a rate that is given, or learnt from the service's refusals. It never waits.
+
+After a refusal, the rate falls towards what the service has lately accepted. It then rises, slowly
+at first, so that a run stays near a limit that holds, and soon leaves behind one that is lifted.
+"""
+
+import math
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+_MEASURED_SECONDS = 2.0
+_SHORTEST_MEASURE = 0.25
+_SLOWEST_RATE = 1.0
+_DEEPEST_CUT = 0.8
+_SECONDS_TO_DOUBLE = 2.0
+_SECONDS_TO_FORGET = 10.0
+# A sleep ends a little late, and the next request may make up for this much of that.
+_CATCH_UP_SECONDS = 0.01
+
+
+class Pace:
+    """When the next request may start, for all the threads and loops of one object.
+
+    It is no part of that object's value: all are equal, and a pickled one starts afresh.
+    """
+
+    def __init__(self) -> None:
+        self.answered = 0
+        """How many requests the service has answered."""
+        self.in_flight = 0
+        self._lock = threading.Lock()
+        self._accepted: deque[float] = deque()
+        self._busy_since = self._last_turn = self._paused_until = self._refused_at = -math.inf
+        self._rate_when_refused = math.inf
+
+    def take_turn(self, most_per_second: float | None) -> float:
+        """Return 0 if a request may start now, or else the seconds to wait before asking again."""
+        with self._lock:
+            now = time.monotonic()
+            gap = 1 / min(self._rate(now), most_per_second or math.inf)
+            due = max(self._last_turn + gap, self._paused_until)
+            if now < due:
+                return due - now
+            self._last_turn = due if now - due < _CATCH_UP_SECONDS else now
+            return 0
+
+    def start(self) -> float:
+        """Note that a request is being sent, and return the time."""
+        with self._lock:
+            now = time.monotonic()
+            self._forget_before(now - _MEASURED_SECONDS)
+            if not self._accepted and self._rate(now) == math.inf:
+                self._busy_since = now
+            self._accepted.append(now)
+            self.in_flight += 1
+            return now
+
+    def end(self, *, answered: bool) -> None:
+        """Note that a request has ended."""
+        with self._lock:
+            self.in_flight -= 1
+            self.answered += answered
+
+    def slow_down(self, started: float, pause: float) -> None:
+        """Note that the request of that time was refused, and start none for `pause` seconds."""
+        with self._lock:
+            now = time.monotonic()
+            with suppress(ValueError):
+                self._accepted.remove(started)
+            self._forget_before(now - _MEASURED_SECONDS)
+            seconds = min(max(now - self._busy_since, _SHORTEST_MEASURE), _MEASURED_SECONDS)
+            accepted, rate = len(self._accepted) / seconds, self._rate(now)
+            if rate == math.inf:
+                rate = accepted
+            self._rate_when_refused = max(min(accepted, rate), rate * _DEEPEST_CUT, _SLOWEST_RATE)
+            self._paused_until = max(self._paused_until, now + pause)
+            self._refused_at = self._paused_until if pause > 0 else max(now, self._refused_at)
+
+    def _rate(self, now: float) -> float:
+        calm = max(now - self._refused_at, 0)
+        if calm > _SECONDS_TO_FORGET:
+            return math.inf
+        return self._rate_when_refused * math.pow(2, (calm / _SECONDS_TO_DOUBLE) ** 2)
+
+    def _forget_before(self, moment: float) -> None:
+        while self._accepted and self._accepted[0] < moment:
+            self._accepted.popleft()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pace)

@@ -1,0 +1,83 @@
+"""The results that need no request: those in the cache, and those that this run has paid for."""
+
+import json
+import sqlite3
+import threading
+import zlib
+from contextlib import suppress
+from typing import Any
+
+from ..._tasks.reader import Attempts
+from .._stages import Answer, Part
+from .cache import Cache
+from .settings import CachedSettings, PacedSettings
+
+# An earlier release could take a guard's verdict for a result, and cache it.
+_A_VERDICT = ["safe"]
+_MOST_PAGES_OF_4_KB = 2**18
+
+
+class Store:
+    """Finds and keeps the answers of one run, in any thread."""
+
+    def __init__(self, settings: PacedSettings, *, read_only: bool = False) -> None:
+        location = settings.cache_dir if isinstance(settings, CachedSettings) else None
+        self._cache = Cache(location, read_only=read_only) if location else None
+        self._reads_cache = not settings.bypass_cache
+        self._this_run = _Scratch()
+
+    def find(self, part: Part) -> Answer | None:
+        """Return a part's answer, if there is one."""
+        if found := self._this_run.get(part.key):
+            return _answer(part, *found)
+        results = self._cache.get(part.key) if self._cache and self._reads_cache else None
+        return Answer(part.place, results) if results and results != _A_VERDICT else None
+
+    def keep(self, part: Part, attempts: Attempts) -> Answer:
+        """Keep what a request brought, and return it as the part's answer."""
+        results, warning = attempts
+        # What failed in part, or came back empty, may do better in the next run.
+        if self._cache and results and not warning:
+            if problem := self._cache.put(part.key, results):
+                warning = f"Its result could not be cached: {problem}."
+            elif self._reads_cache:
+                return Answer(part.place, results)
+        self._this_run.put(part.key, Attempts(results, warning))
+        return _answer(part, results, warning)
+
+    def close(self) -> None:
+        """Forget what only this run knows. The cache still takes late answers."""
+        self._this_run.close()
+
+
+def _answer(part: Part, results: list[Any], warning: str | None) -> Answer:
+    return Answer(part.place, results, (warning,) if warning else ())
+
+
+class _Scratch:
+    """Results in SQLite's temporary database: 2 MB of memory, then a file that has no name.
+
+    If it is full or closed, an equal file costs a request, so its errors are passed over.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._database = sqlite3.connect("", check_same_thread=False, isolation_level=None)
+        self._database.execute(f"PRAGMA max_page_count = {_MOST_PAGES_OF_4_KB}")
+        self._database.execute("CREATE TABLE results (key TEXT PRIMARY KEY, data BLOB)")
+
+    def get(self, key: str) -> Attempts | None:
+        row = None
+        with self._lock, suppress(sqlite3.Error):
+            query = "SELECT data FROM results WHERE key = ?"
+            row = self._database.execute(query, (key,)).fetchone()
+        return Attempts(*json.loads(zlib.decompress(row[0]))) if row else None
+
+    def put(self, key: str, attempts: Attempts) -> None:
+        data = zlib.compress(json.dumps(attempts).encode(), level=1)
+        with self._lock, suppress(sqlite3.Error):
+            self._database.execute("REPLACE INTO results VALUES (?, ?)", (key, data))
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
