@@ -51,6 +51,7 @@ from ._service import GUARD_CODES, TASK_NAMES, ModelInfo, model_info
 from ._settings import Settings
 from ._structured import OutputSchema, empty_task_schema, response_format
 from ._tasks.compact import compact_precontext
+from ._tasks.guard import Verdict
 
 __all__ = [
     "GUARD_CODES",
@@ -104,6 +105,7 @@ __all__ = [
     "ToolCallError",
     "UnprocessableEntityError",
     "Usage",
+    "Verdict",
     "compact_precontext",
     "empty_task_schema",
     "inputs",

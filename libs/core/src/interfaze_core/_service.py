@@ -9,6 +9,7 @@ HOSTED_URL = f"https://{HOSTED_HOST}/v1"
 DEFAULT_MODEL = "interfaze-1"
 # The service may work for 800 s before it answers.
 DEFAULT_TIMEOUT = 900.0
+MAX_OUTPUT_TOKENS = 32_000
 MAX_FILE_BYTES = 20 * 1024 * 1024
 # What a self-hosted server reads of one PDF. The hosted limit is not known.
 MAX_PAGES = 50
@@ -93,8 +94,8 @@ class ModelInfo:
     open_weights: bool
 
 
-_FLAGSHIP = ModelInfo(1_000_000, 32_000, video_inputs=True, open_weights=False)
-_LITE = ModelInfo(131_072, 32_000, video_inputs=False, open_weights=True)
+_FLAGSHIP = ModelInfo(1_000_000, MAX_OUTPUT_TOKENS, video_inputs=True, open_weights=False)
+_LITE = ModelInfo(131_072, MAX_OUTPUT_TOKENS, video_inputs=False, open_weights=True)
 _MODELS = {
     DEFAULT_MODEL: _FLAGSHIP,
     # Older names, which are taken to mean the flagship.

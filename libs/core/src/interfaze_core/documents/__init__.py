@@ -4,10 +4,11 @@ The LangChain and LlamaIndex classes are thin layers over these, and another int
 """
 
 from .._pickling import publish as _publish
-from ._keywords import LoaderOptions
+from ._keywords import LoaderOptions, PacingOptions
 from ._loader import Loader, LoadWarning
 from ._passages import Passage
 from ._pipeline import LoadResult
+from ._run.planning import Plan
 from ._search import WebSearch
 from ._sources import FILE_SUFFIXES, Sources
 from ._tools import Tool, Toolbox, ToolResult
@@ -18,7 +19,9 @@ __all__ = [
     "LoadWarning",
     "Loader",
     "LoaderOptions",
+    "PacingOptions",
     "Passage",
+    "Plan",
     "Sources",
     "Tool",
     "ToolResult",

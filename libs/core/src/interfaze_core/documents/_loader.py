@@ -4,8 +4,7 @@ from collections.abc import AsyncGenerator, Generator
 from contextlib import aclosing, closing
 
 from ._batch import Batch
-from ._batch import LoadWarning as LoadWarning  # Pickles of release 0.1 look for these two here.
-from ._batch import _SlotsByLoop as _SlotsByLoop
+from ._batch import LoadWarning as LoadWarning  # Pickles of release 0.1 look for it here.
 from ._passages import Passage
 from ._pipeline import LoadResult, load
 from ._sources import FileSystem, Source, Sources

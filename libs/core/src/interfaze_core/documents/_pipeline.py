@@ -1,8 +1,8 @@
 """Takes one source through the stages. A worker on another machine could do the same."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
+from .._cost import Usage
 from .._errors import InterfazeError, SourceError
 from ..results import Page, Segment
 from ._assemble import assemble
@@ -35,7 +35,7 @@ class LoadResult:
     """What was left out, each with the reason."""
     error: SourceError | None = None
     """Why it failed. If only a member or an attachment did, the others' passages are kept."""
-    usage: Any = None
+    usage: Usage = field(default_factory=Usage)
     """What its requests cost."""
 
 

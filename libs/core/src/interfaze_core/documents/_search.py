@@ -8,8 +8,8 @@ from .._errors import InvalidInputError, TaskError
 from .._tasks.requests import ask
 from ..results import SearchHit, get_results, web_sources
 from ._passages import Passage, Piece
-from ._run.single import asend, send
 from ._run.settings import PacedSettings
+from ._run.single import asend, send
 
 
 class WebSearch(PacedSettings):

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from ..._cost import Usage
 from ..._errors import SourceError
 from .._stages import Answer, Part, Work
-from .runner import Finished, advance
+from .runner import Feedback, Finished, advance, feedback_on
 from .store import Store
 
 
@@ -58,7 +58,7 @@ class Planner:
     def add(self, name: str, work: Work[Any]) -> None:
         """Count the work on a source."""
         requests_before, has_parts = self.plan.requests, False
-        answers: list[Answer] | Exception | None = None
+        answers: Feedback = None
         while not isinstance(step := advance(work, answers), Finished):
             has_parts = True
             try:
@@ -76,15 +76,15 @@ class Planner:
             self.plan.cached += has_parts
             self.plan.local += not has_parts
 
-    def _answers(self, name: str, parts: Iterable[Part]) -> list[Answer] | NotSentError:
-        answers, is_whole = [], True
+    def _answers(self, name: str, parts: Iterable[Part]) -> Feedback:
+        answers: list[Answer | Exception] = []
         for part in parts:
             if (found := self._store.find(part)) or part.request is None:
                 answers.append(found or Answer(part.place, []))
             else:
-                is_whole = False
+                answers.append(NotSentError())
                 self._count(name, part)
-        return answers if is_whole else NotSentError()
+        return feedback_on(parts, answers)
 
     def _count(self, name: str, part: Part) -> None:
         if part.key in self._counted:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic
+from typing import Any, Generic, TypeAlias
 from weakref import WeakValueDictionary
 
 from ..._errors import InterfazeError
@@ -21,6 +21,9 @@ from .threads import Background
 # Sending a file takes several times its size in memory, so fewer large ones go at once.
 _BYTES_FOR_EACH_REQUEST = 16 * 2**20
 
+Feedback: TypeAlias = list[Any] | Exception | None
+"""What a work is sent, or has thrown in. `None` starts it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Finished(Generic[T]):
@@ -29,9 +32,14 @@ class Finished(Generic[T]):
     value: T
 
 
-def advance(
-    work: Work[T], outcome: list[Answer] | Exception | None
-) -> Iterable[Part] | Finished[T]:
+def feedback_on(parts: Iterable[Part], outcomes: list[Answer | Exception]) -> Feedback:
+    """Return the answers, or the first failure. Parts with `keeps_failures` get each its own."""
+    if getattr(parts, "keeps_failures", False):
+        return outcomes
+    return next((outcome for outcome in outcomes if isinstance(outcome, Exception)), outcomes)
+
+
+def advance(work: Work[T], outcome: Feedback) -> Iterable[Part] | Finished[T]:
     """Tell a work how its last parts went, and return its next ones."""
     try:
         if outcome is None:
@@ -103,36 +111,37 @@ class Runner:
 
     async def finish(self, work: Work[T]) -> T:
         """Do a work to its end, or raise `RunStoppedError`, which the work cannot catch."""
-        outcome: list[Answer] | Exception | None = None
+        outcome: Feedback = None
         source = object()
         async with self._slots.sources:
             self._breaker.check()
             with metered(self._gate):
-                while not isinstance(step := await self._to_thread(advance, work, outcome), Finished):
+                while True:
+                    step = await self._to_thread(advance, work, outcome)
+                    if isinstance(step, Finished):
+                        return step.value
                     outcome = await self._answers(step, source)
-                    if isinstance(outcome, Exception):
-                        self._breaker.check()
-        return step.value
 
-    async def _answers(self, parts: Iterable[Part], source: object) -> list[Answer] | Exception:
-        """Return the answers or the first failure, once all that was sent is answered and kept."""
+    async def _answers(self, parts: Iterable[Part], source: object) -> Feedback:
+        """Return what a work is told of its parts, once all that was sent is answered and kept."""
         tasks: list[asyncio.Task[Answer | Exception]] = []
-        outcomes: list[Answer | Exception] = []
+        not_made = None
         try:
             try:
                 waiting = iter(parts)
                 while task := await self._start_next(waiting, source):
                     tasks.append(task)
             except Exception as error:
-                outcomes.append(error)
-            outcomes[:0] = await asyncio.gather(*tasks)
+                not_made = error
+            outcomes = await asyncio.gather(*tasks)
         except asyncio.CancelledError:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
             raise
-        failure = next((outcome for outcome in outcomes if isinstance(outcome, Exception)), None)
-        return failure or [outcome for outcome in outcomes if isinstance(outcome, Answer)]
+        if not_made or any(isinstance(outcome, Exception) for outcome in outcomes):
+            self._breaker.check()
+        return not_made or feedback_on(parts, outcomes)
 
     async def _start_next(
         self, parts: Iterator[Part], source: object

@@ -28,7 +28,9 @@ def send(request: Request, settings: PacedSettings) -> Attempts:
 
 async def asend(request: Request, settings: PacedSettings) -> Attempts:
     """Send a request whose results are not to be cached."""
-    return await (_send(request, settings, None) if _has_limit(settings) else request.arun(settings))
+    return await (
+        _send(request, settings, None) if _has_limit(settings) else request.arun(settings)
+    )
 
 
 def finish(work: Work[T], settings: PacedSettings) -> T:
