@@ -14,7 +14,7 @@ VERSION_1 = Path(__file__).parent / "cache_v1"
 
 
 def entries():
-    return sorted(Path("cache").iterdir())
+    return sorted(path for path in Path("cache").rglob("*") if path.is_file())
 
 
 async def test_an_interrupted_run_pays_only_for_the_rest(fake, load, scans):
