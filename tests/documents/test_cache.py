@@ -61,7 +61,7 @@ async def test_only_options_that_change_the_result_are_paid_again(fake, load, op
         lambda data: data[:-20],
         lambda data: b"\xff\x00\n\xfe",
         lambda data: data.replace(b"950", b"960"),
-        lambda data: data.replace(b'"version": 1', b'"version": 99'),
+        lambda data: data.replace(b'"version": 2', b'"version": 99'),
     ],
     ids=["empty", "cut", "noise", "changed", "later version"],
 )
