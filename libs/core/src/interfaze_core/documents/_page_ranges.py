@@ -27,6 +27,13 @@ def chosen_pages(text: str | None, total: int) -> list[int]:
     return sorted({page for one in ranges for page in range(one.start, min(one.stop, total + 1))})
 
 
+def some_pages(text: str | None, total: int) -> list[int]:
+    """Return the chosen pages, of which there must be one at least."""
+    if pages := chosen_pages(text, total):
+        return pages
+    raise InvalidInputError(f"Its last page is {total}, so pages={text!r} names none of them.")
+
+
 def runs_of(pages: Iterable[int]) -> list[range]:
     """Return pages, which are in order, as unbroken runs."""
     runs: list[range] = []

@@ -25,7 +25,7 @@ def cut(text: str, limit: int) -> str:
 
 def pages(results: list[Any]) -> Iterator[str]:
     """Yield each page under its number, after a note on missing ones."""
-    scan = Scan(results)
+    scan = Scan.of(results)
     if missing := scan.missing():
         yield f"[{missing}]"
     for piece in scan.pieces():

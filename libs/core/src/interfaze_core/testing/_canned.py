@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any
 
+from ._pdfs import pages_read
 from ._script import FakeReply, FakeRequest, FakeToolCall
 
 CANNED = "This is a canned reply from FakeInterfaze, not from a model."
@@ -53,6 +54,11 @@ _THINKING_EFFORTS = {
 
 def canned_reply(request: FakeRequest) -> FakeReply:
     """Return a reply that says that it is canned, in whatever form was asked for."""
+    if (read := pages_read(request)) and read[1] > 1:
+        sections = [{**_PAGE, "page": number} for number in read[0]]
+        text = "\n\n".join([CANNED] * len(sections))
+        pages = {"extracted_text": text, "sections": sections, "total_pages": read[1]}
+        return FakeReply(precontext=[{"name": "ocr", "result": _TASK_RESULTS["ocr"] | pages}])
     if request.task:
         task = "speech_to_text" if request.task == "stt" else request.task
         name = "ai_scraper" if task == "scraper" else task

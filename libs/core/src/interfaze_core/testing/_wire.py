@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ._pdfs import within_page_limit
 from ._script import FakeError, FakeRaw, FakeReply, FakeRequest, text_of
 
 _ERROR_TYPES = {400: "validation_error", 401: "permission_error", 429: "rate_limit_error"}
@@ -27,7 +28,7 @@ def render_error(error: FakeError, request: FakeRequest) -> FakeRaw:
 
 def render_reply(reply: FakeReply, request: FakeRequest) -> FakeRaw:
     """Return a completion, or a stream if the request asked for one."""
-    reply = _as_the_service_would(reply, request)
+    reply = _as_the_service_would(within_page_limit(reply, request), request)
     head = {
         "id": f"req-{uuid.uuid4()}",
         "created": int(time.time()),

@@ -1,121 +1,107 @@
-"""From OCR results to pages with true numbers. No I/O."""
+"""From OCR answers to pages with true numbers, and the pages that they lack. No I/O."""
 
-import io
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from ..._media import types
-from ...results import OcrResult, Page
-from ...results._view import count, field, unique
+from ...results import Page
 from .._options import LoadOptions
+from .._page_numbers import placed_pages, total_pages
+from .._page_ranges import as_text, chosen_pages
 from .._passages import Piece
-from .._sources import File
-from .._stages import Answer, Assembled, Media
+from .._stages import Answer, Assembled, Media, Place
+from .page_text import page_texts
 
 
 def assemble_pages(media: Media, answers: list[Answer], options: LoadOptions) -> Assembled:
     """Return the pages that the answers hold."""
-    results = [result for answer in answers for result in answer.results]
-    is_pdf = media.mime == types.PDF
-    scan = Scan(results, is_pdf=is_pdf)
-    if is_pdf and results and not scan.total and isinstance(media.source, File):
-        scan = Scan(results, _page_count(media.source), is_pdf=True)
-    missing = scan.missing()
-    return Assembled(list(scan.pieces(boxes=options.include_boxes)), [missing] if missing else [])
-
-
-def _page_count(pdf: File) -> int | None:
-    from pypdf import PdfReader
-
-    try:
-        return len(PdfReader(io.BytesIO(pdf.read())).pages)
-    # A damaged file can make it raise anything, and the service has read the file all the same.
-    except Exception:
-        return None
+    scan = Scan(answers, is_pdf=media.mime == types.PDF, chosen=options.pages)
+    pieces = list(scan.pieces(boxes=options.include_boxes))
+    if scan.unread:
+        # The frameworks' loaders return passages and nothing else.
+        note = {"unread_pages": as_text(scan.unread)}
+        pieces = [piece._replace(details=piece.details | note) for piece in pieces]
+    warnings = [missing] if (missing := scan.missing()) else []
+    return Assembled(pieces, warnings, scan.pages, unread_pages=scan.unread)
 
 
 class Scan:
-    """The results for one file, which may repeat or hold a few pages each."""
+    """The answers for one file, which may repeat or hold a few pages each."""
 
     def __init__(
-        self, results: Sequence[Any], page_count: int | None = None, *, is_pdf: bool = False
+        self, answers: Sequence[Answer], *, is_pdf: bool = False, chosen: str | None = None
     ) -> None:
-        self.total = max((OcrResult(r).total_pages or 0 for r in results), default=0) or page_count
+        self._total = total_pages(answers)
         self._is_pdf = is_pdf
-        parts = [_pages(_as_object(r, "extracted_text"), self.total) for r in unique(results)]
-        pages = [page for part in parts for page in part]
-        if is_pdf and not self.total:
-            # A lone section is page 1 of an image, but may be any page of a PDF, or all of them.
-            pages = [replace(page, number=count(field(page.raw, "page"))) for page in pages]
-        elif len(parts) > 1:
-            pages = _pages({"sections": list(map(_as_section, pages))}, self.total)
-        self._pages = pages
+        # A picture has no pages to choose from.
+        chosen = chosen if is_pdf or (self._total or 0) > 1 else None
+        found: list[tuple[Page, str]] = []
+        accounted: set[int | None] = set()
+        blank = {page for answer in answers if answer.blank for page in answer.place.pages}
+        for answer in answers:
+            placed = placed_pages(answer, self._total, is_pdf=is_pdf, texts=page_texts)
+            found += placed
+            accounted.update(page.number for page, _ in placed)
+            # Sections with no numbers are all there if they are as many as the pages.
+            asked = answer.place.pages
+            if sum(not page.number for page, _ in placed) >= len(set(asked) - blank):
+                accounted.update(asked)
+        self._last = self._total or max(filter(None, accounted), default=0)
+        wanted = chosen_pages(chosen, self._last)
+        kept = {None, *wanted}
+        self._found = sorted(
+            (pair for pair in found if not chosen or pair[0].number in kept),
+            key=lambda pair: (not pair[0].number, pair[0].number or 0),
+        )
+        self.pages = [page for page, _ in self._found]
+        self.unread = [page for page in wanted if page not in accounted and page not in blank]
+
+    @classmethod
+    def of(cls, results: list[Any]) -> "Scan":
+        """Return the scan of one request for a whole file."""
+        return cls([Answer(Place(), results)])
 
     def pieces(self, *, boxes: bool = False) -> Iterator[Piece]:
         """Yield each page that has text."""
-        pages = [page for page in self._pages if page.text.strip()]
-        if pages and self._is_paragraphs():
-            yield Piece("", "\n\n".join(page.text for page in pages), {})
+        found = [(page, text) for page, text in self._found if text.strip()]
+        if found and self._is_paragraphs():
+            yield Piece("", "\n\n".join(text for _, text in found), {})
             return
-        is_image = not self._is_pdf and {page.number for page in self._pages} == {1}
-        total = self.total or (1 if is_image else None)
-        numbered = sorted((p for p in pages if p.number), key=lambda page: page.number or 0)
-        for number, group in groupby(numbered, lambda page: page.number):
-            readings = list(group)
-            text = "\n\n".join(dict.fromkeys(page.text for page in readings))
+        is_image = not self._is_pdf and {page.number for page in self.pages} == {1}
+        total = self._total or (1 if is_image else None)
+        for number, group in groupby((p for p in found if p[0].number), lambda p: p[0].number):
+            readings, texts = zip(*group, strict=True)
             details = {"page_label": str(number), "total_pages": total}
-            yield Piece(f"page {number}", text, details | (_boxes(readings) if boxes else {}))
-        for index, page in enumerate(page for page in pages if not page.number):
+            details |= _boxes(readings) if boxes else {}
+            yield Piece(f"page {number}", "\n\n".join(dict.fromkeys(texts)), details)
+        for index, (page, text) in enumerate(pair for pair in found if not pair[0].number):
             details = {"total_pages": total}
-            yield Piece(f"section {index}", page.text, details | (_boxes([page]) if boxes else {}))
+            yield Piece(f"section {index}", text, details | (_boxes([page]) if boxes else {}))
 
     def missing(self) -> str | None:
         """Say which of the file's pages the results lack."""
-        read = {page.number for page in self._pages}
-        if None in read and not self._is_paragraphs():
+        if not self._is_paragraphs() and any(not page.number for page in self.pages):
             return (
-                f"The service returned {len(self._pages)} sections for "
-                f"{self.total or 'an unknown number of'} pages and did not number them, so they "
+                f"The service returned {len(self.pages)} sections for "
+                f"{self._total or 'an unknown number of'} pages and did not number them, so they "
                 "have no page_label and pages may be missing."
             )
-        last = self.total or max(filter(None, read), default=0)
-        present = sorted(number for number in read if number and number <= last)
-        gaps = [
-            str(before + 1) if after - before == 2 else f"{before + 1}-{after - 1}"
-            for before, after in zip([0, *present], [*present, last + 1], strict=True)
-            if after - before > 1
-        ]
-        if not gaps:
+        if not self.unread:
             return None
-        pages = "page" if last - len(present) == 1 else "pages"
         return (
-            f"The service returned nothing for {pages} {', '.join(gaps)} of "
-            f"{self.total or f'at least {last}'}: blank, or not read. Lite reads 50 pages of a "
-            "file, so split a longer one."
+            f"The service returned nothing for {'pages' if self.unread[1:] else 'page'} "
+            f"{as_text(self.unread)} of {self._total or f'at least {self._last}'}: "
+            "without text, or not read."
         )
 
     def _is_paragraphs(self) -> bool:
-        """Lite gives a Word file that way."""
-        return not (self.total or self._is_pdf or any(p.number or p.lines for p in self._pages))
+        """A self-hosted server gives a Word file that way."""
+        return not (self._total or self._is_pdf or any(p.number or p.lines for p in self.pages))
 
 
-def _pages(result: dict[str, Any], total: int | None) -> list[Page]:
-    return OcrResult({**result, "total_pages": total}).pages
-
-
-def _as_section(page: Page) -> dict[str, Any]:
-    placed = {"page": page.number, "width": page.width, "height": page.height}
-    return _as_object(page.raw, "text") | placed
-
-
-def _as_object(value: Any, key: str) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {key: value}
-
-
-def _boxes(readings: list[Page]) -> dict[str, Any]:
+def _boxes(readings: Sequence[Page]) -> dict[str, Any]:
     lines = [
         {"text": line.text, "box": line.box.rect, "confidence": line.confidence}
         for page in readings

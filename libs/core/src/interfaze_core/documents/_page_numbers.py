@@ -1,0 +1,78 @@
+"""Which pages of its file an answer holds. Both the split and the assemble stage need to know."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from ..results import OcrResult, Page
+from ..results._view import count, field, unique
+from ._stages import Answer, Place
+
+
+def total_pages(answers: Iterable[Answer]) -> int | None:
+    """Return how many pages the file has, by the service's count if it has seen all of it."""
+    told, counted = 0, 0
+    for answer in answers:
+        counted = counted or answer.place.total_pages or 0
+        if not _is_cut(answer.place):
+            told = max([told, *(OcrResult(found).total_pages or 0 for found in answer.results)])
+    return told or counted or None
+
+
+def _plain_texts(result: OcrResult) -> list[str]:
+    return [page.text for page in result.pages]
+
+
+def placed_pages(
+    answer: Answer,
+    total: int | None,
+    *,
+    is_pdf: bool = True,
+    texts: Callable[[OcrResult], list[str]] = _plain_texts,
+) -> list[tuple[Page, str]]:
+    """Return an answer's pages, each with its true number if that is sure, and with its text."""
+    asked = answer.place.pages
+    sent = len(asked) if _is_cut(answer.place) else total
+    results = [_result(found, sent) for found in unique(answer.results)]
+    found = [pair for result in results for pair in zip(result.pages, texts(result), strict=True)]
+    if is_pdf and not sent:
+        # A lone section is page 1 of an image, but may be any page of a PDF, or all of them.
+        found = [(replace(page, number=count(field(page.raw, "page"))), t) for page, t in found]
+    elif len(results) > 1:
+        found = _as_one_result(found, sent)
+    if _is_cut(answer.place):
+        return [(replace(page, number=_true_number(page, asked)), text) for page, text in found]
+    if asked and len(asked) != answer.place.total_pages:
+        # The service may read more than the range that it was asked for.
+        kept = {None, *asked}
+        return [(page, text) for page, text in found if page.number in kept]
+    return found
+
+
+def _is_cut(place: Place) -> bool:
+    return bool(place.pages) and not place.uncut
+
+
+def _true_number(page: Page, sent: tuple[int, ...]) -> int | None:
+    if len(sent) == 1:
+        return sent[0]
+    return sent[page.number - 1] if page.number and page.number <= len(sent) else None
+
+
+def _as_one_result(found: list[tuple[Page, str]], total: int | None) -> list[tuple[Page, str]]:
+    """Drop repeats, and number by position, across several runs of the tool."""
+    sections = [
+        _as_object(page.raw, "text")
+        | {"page": page.number, "width": page.width, "height": page.height}
+        for page, _ in found
+    ]
+    text_of = {id(section): text for section, (_, text) in zip(sections, found, strict=True)}
+    return [(page, text_of[id(page.raw)]) for page in _result({"sections": sections}, total).pages]
+
+
+def _result(raw: Any, total: int | None) -> OcrResult:
+    return OcrResult({**_as_object(raw, "extracted_text"), "total_pages": total})
+
+
+def _as_object(value: Any, key: str) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {key: value}

@@ -1,0 +1,84 @@
+"""Asks for pages until they have all come back, or asking again is no use."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ..._page_numbers import placed_pages, total_pages
+from ..._stages import Answer, Part, Place, Work
+
+# Each round after the second halves the parts, so the last has one page where the first had 50.
+_ROUNDS = 7
+
+
+class Progress:
+    """What has come back for one PDF.
+
+    Args:
+        wanted: The numbers of the pages to read.
+        blank_among: Says which of some pages have nothing on them.
+    """
+
+    def __init__(
+        self,
+        wanted: list[int],
+        blank_among: Callable[[list[int]], Iterable[int]] = lambda pages: (),
+    ) -> None:
+        self.missing = wanted
+        self._blank_among = blank_among
+        self._looked_at: set[int] = set()
+        self._blank: set[int] = set()
+        self._answers: list[Answer] = []
+        self._vague: list[Answer] = []
+        """Answers that lack pages and number none, so that all their pages are asked for again."""
+        self._answered: set[tuple[int, ...]] = set()
+
+    def add(self, answers: list[Answer]) -> bool:
+        """Take answers in, and say whether they brought anything."""
+        before, total = len(self.missing), total_pages(answers)
+        unnumbered = []
+        read: set[int | None] = set()
+        for answer in answers:
+            numbers = [page.number for page, _ in placed_pages(answer, total)]
+            if answer.results:
+                self._answered.add(answer.place.pages)
+            if numbers and not any(numbers) and answer.place.pages:
+                unnumbered.append((answer, len(numbers)))
+            else:
+                self._answers.append(answer)
+                read.update(numbers)
+        self._settle(read)
+        for answer, _ in unnumbered:
+            read.update(answer.place.pages)
+        self._vague = [vague for vague in self._vague if read.isdisjoint(vague.place.pages)]
+        for answer, sections in unnumbered:
+            if sections < len(set(answer.place.pages) - self._blank):
+                self._vague.append(answer)
+            else:
+                self._answers.append(answer)
+                self._settle(set(answer.place.pages))
+        return bool(unnumbered) or len(self.missing) < before
+
+    def complete(
+        self, parts_for: Callable[[list[int], int], Iterable[Part]], per_request: int
+    ) -> Work[list[Answer]]:
+        """Ask for what is missing, with parts of at most so many pages. Return all the answers."""
+        is_retry = bool(self._answers or self._vague)
+        for attempt in range(_ROUNDS):
+            if not self.missing:
+                break
+            most = max(1, per_request >> max(0, attempt - 1))
+            answers = yield self._unanswered(parts_for(self.missing, most))
+            if answers and not self.add(answers) and (attempt or is_retry):
+                break
+        blank = Answer(Place(tuple(sorted(self._blank))), [], blank=True)
+        return [*self._answers, *self._vague, *([blank] if self._blank else [])]
+
+    def _unanswered(self, parts: Iterable[Part]) -> Iterator[Part]:
+        """The same request would bring the same pages."""
+        return (part for part in parts if part.place.pages not in self._answered)
+
+    def _settle(self, read: set[int | None]) -> None:
+        missing = [page for page in self.missing if page not in read]
+        if new := [page for page in missing if page not in self._looked_at]:
+            self._blank.update(self._blank_among(new))
+            self._looked_at.update(new)
+        self.missing = [page for page in missing if page not in self._blank]

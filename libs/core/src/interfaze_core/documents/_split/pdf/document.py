@@ -1,0 +1,194 @@
+"""A PDF that is open for cutting. Little more of it is in memory than the pages being cut."""
+
+import io
+import re
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+
+from pypdf import PageObject, PdfReader, PdfWriter
+from pypdf.errors import DependencyError
+from pypdf.generic import NameObject, PdfObject, StreamObject
+
+from ...._errors import InvalidInputError
+from ...._extras import MissingExtraError
+from .trimming import content_of, objects_of, trim_catalog, trim_page
+
+# A request holds several copies of its part, so parts stay well under the service's limit.
+_PART_BYTES = 8 * 2**20
+# What a cut adds to the objects that it copies: once, and for each of them.
+_FILE_OVERHEAD, _OBJECT_OVERHEAD = 1000, 50
+# Streams are forgotten past either of these. Those that pages share are read again.
+_HELD_BYTES, _HELD_STREAMS = 4 * 2**20, 200
+_PAINTS = re.compile(rb"""(?<![\w/])(T[jJ]|Do|BI|sh|[fFbBsS]\*?|['"])(?!\w)""")
+
+
+class DamagedError(InvalidInputError):
+    """pypdf cannot parse the file."""
+
+
+class NeedsCryptographyError(MissingExtraError):
+    """The file is encrypted with AES, so nothing shows even whether it needs a password."""
+
+
+class _Reader(PdfReader):
+    """pypdf keeps every object that it has read, which in the end is the whole file."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._streams: list[tuple[int, int]] = []
+        self._stream_bytes = 0
+        super().__init__(file)
+
+    def cache_indirect_object(
+        self, generation: int, idnum: int, obj: PdfObject | None
+    ) -> PdfObject | None:
+        if isinstance(obj, StreamObject):
+            self._streams.append((generation, idnum))
+            self._stream_bytes += _size(obj)
+        return super().cache_indirect_object(generation, idnum, obj)
+
+    def forget_streams(self) -> None:
+        if self._stream_bytes > _HELD_BYTES or len(self._streams) > _HELD_STREAMS:
+            for key in self._streams:
+                self.resolved_objects.pop(key, None)
+            self._streams, self._stream_bytes = [], 0
+
+
+class Document:
+    """Any thread may use it, for as long as its file is open. Pages are counted from 1."""
+
+    def __init__(self, file: IO[bytes], password: str | None) -> None:
+        self.password: str | None = None
+        """Set only if the file does not open without it."""
+        self._lock = threading.Lock()
+        self._sizes: dict[int, int] = {}
+        try:
+            self._reader = _Reader(file)
+            if self._reader.is_encrypted and not self._reader.decrypt(""):
+                self._unlock(password)
+            self._pages = list(self._reader.pages)
+        except (InvalidInputError, OSError):
+            raise
+        except DependencyError:
+            raise _needs_cryptography() from None
+        # A damaged file can make pypdf raise anything.
+        except Exception as error:
+            raise _damaged(repr(error)) from None
+        self.total = len(self._pages)
+        if not self.total:
+            raise _damaged("it has no pages")
+
+    def _unlock(self, password: str | None) -> None:
+        if not password:
+            raise InvalidInputError("It is locked. Give its password as password=.")
+        if not self._reader.decrypt(password):
+            raise InvalidInputError("It is locked, and the password= that was given is wrong.")
+        self.password = password
+
+    def groups(self, pages: list[int], most: int, limit: int) -> Iterator[tuple[int, ...]]:
+        """Yield the pages in groups of at most so many, whose cuts stay under a limit of bytes.
+
+        A page that is over the limit is a group of its own.
+        """
+        group: list[int] = []
+        held: set[int] = set()
+        size = budget = 0
+        for page in pages:
+            needs = self._needs(page)
+            size += sum(needs[key] for key in needs.keys() - held)
+            if group and (len(group) == most or size > budget):
+                yield tuple(group)
+                group = []
+            if not group:
+                held, size = set(), _FILE_OVERHEAD + sum(needs.values())
+                # Large fonts that all pages share must not leave each page on its own.
+                budget = min(limit, max(_PART_BYTES, size * 3 // 2))
+            group.append(page)
+            held.update(needs)
+        if group:
+            yield tuple(group)
+
+    def cut(self, pages: Sequence[int], limit: int) -> bytes | None:
+        """Return a PDF of some pages, with no lock. `None` if it is too large or cannot be made."""
+        with self._trying():
+            writer, file = PdfWriter(), io.BytesIO()
+            originals = [self._page(number) for number in pages]
+            needed = {key: obj for page in originals for key, obj in objects_of(page)}
+            if sum(self._size_of(key, obj) for key, obj in needed.items()) > 2 * limit:
+                return None
+            for page in originals:
+                writer.add_page(page)
+            for name, value in trim_catalog(self._reader.root_object, originals).items():
+                writer.root_object[NameObject(name)] = value.clone(writer)
+            writer.write(file)
+            # A writer is full of cycles, so its streams would wait for the garbage collector.
+            for obj in needed.values():
+                if isinstance(obj, StreamObject):
+                    StreamObject.set_data(obj.clone(writer), b"")
+            return file.getvalue() if file.tell() <= limit else None
+        return None
+
+    def paints(self, number: int) -> bool:
+        """Say whether a page may put anything on the paper."""
+        with self._trying():
+            page = self._page(number)
+            return bool(page.get("/Annots") or _PAINTS.search(content_of(page)))
+        return True
+
+    def _needs(self, number: int) -> dict[int, int]:
+        """Return the size of each object that a page needs, itself included."""
+        with self._trying():
+            page = self._page(number)
+            sizes = {key: self._size_of(key, obj) for key, obj in objects_of(page)}
+            return {-number: _size(page) + _OBJECT_OVERHEAD, **sizes}
+        return {-number: sys.maxsize}
+
+    def _page(self, number: int) -> PageObject:
+        trim_page(page := self._pages[number - 1])
+        return page
+
+    def _size_of(self, key: int, obj: PdfObject) -> int:
+        if key not in self._sizes:
+            self._sizes[key] = _size(obj) + _OBJECT_OVERHEAD
+        return self._sizes[key]
+
+    @contextmanager
+    def _trying(self) -> Iterator[None]:
+        """Leave the block if pypdf cannot read a page, which pdfium may still draw."""
+        with self._lock:
+            try:
+                yield
+            except DependencyError:
+                raise _needs_cryptography() from None
+            except OSError:
+                raise
+            except Exception:
+                return
+            finally:
+                self._reader.forget_streams()
+
+
+class _Counter(io.BytesIO):
+    size = 0
+
+    def write(self, data: Any, /) -> int:
+        self.size += len(data)
+        return len(data)
+
+
+def _size(obj: PdfObject) -> int:
+    obj.write_to_stream(counter := _Counter())
+    return counter.size
+
+
+def _damaged(reason: str) -> DamagedError:
+    return DamagedError(f"It is damaged, so its pages cannot be cut out to be sent: {reason}.")
+
+
+def _needs_cryptography() -> NeedsCryptographyError:
+    return NeedsCryptographyError(
+        "It is encrypted, and opening it, with or without password=, needs cryptography. "
+        'Run: pip install "interfaze-core[pdf]"'
+    )

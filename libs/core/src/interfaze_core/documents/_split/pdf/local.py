@@ -1,0 +1,122 @@
+"""The requests for a PDF that is at hand."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import IO
+
+from ...._media import types
+from ...._media.attachment import Attachment
+from ..._options import LoadOptions
+from ..._page_numbers import placed_pages
+from ..._page_ranges import as_text, some_pages
+from ..._sources import File
+from ..._stages import Answer, Media, Part, Place, Request, Work
+from ..parts import cache_key, request_for
+from . import rendering
+from .asking import Progress
+from .document import DamagedError, Document, NeedsCryptographyError
+from .ranges import ask_by_range
+from .text_layer import own_text
+
+_ONE_READ = 2**20
+
+
+def ask_for_pdf(source: File, options: LoadOptions) -> Work[list[Answer]]:
+    """Ask for the wanted pages, and return the answers."""
+    # No `with` block, in which the file would take a failed request for a failure to read.
+    opened = ExitStack()
+    try:
+        file = opened.enter_context(source.open())
+        fits = file.seek(0, io.SEEK_END) <= options.max_file_bytes
+        password = options.password.get_secret_value() if options.password else None
+        try:
+            document = Document(file, password)
+        except (DamagedError, NeedsCryptographyError) as error:
+            if not fits or options.pages or (password and not isinstance(error, DamagedError)):
+                raise
+        else:
+            return (yield from _Pdf(source, document, _sha256(file), options).ask(fits=fits))
+    finally:
+        opened.close()
+    # The service may read what we cannot.
+    return (yield from ask_by_range(Media(source, types.PDF), options))
+
+
+def _sha256(file: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    file.seek(0)
+    while more := file.read(_ONE_READ):
+        digest.update(more)
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class _Pdf:
+    source: File
+    document: Document
+    sha256: str
+    options: LoadOptions
+
+    def ask(self, *, fits: bool) -> Work[list[Answer]]:
+        total, most = self.document.total, self.options.pages_per_request
+        wanted = some_pages(self.options.pages, total)
+        own = list(own_text(self.viewer, wanted)) if self.options.text_layer else []
+        known = {page for answer in own for page in answer.place.pages}
+        if not (wanted := [page for page in wanted if page not in known]):
+            return own
+        as_it_is = fits and len(wanted) == total <= most and not self.document.password
+        whole = Part(
+            _Pages(self, None) if as_it_is else None,
+            cache_key(self.sha256, "ocr", self.options),
+            Place(tuple(wanted), total, uncut=True),
+        )
+        progress = Progress(wanted, self._blank_among)
+        (answer,) = yield [whole]
+        if as_it_is or self._is_of_use(answer):
+            progress.add([answer])
+        elif own:
+            # Blank pages are all that is left of most files that have their own text.
+            progress.add([])
+        return [*own, *(yield from progress.complete(self._parts, most))]
+
+    @property
+    def viewer(self) -> rendering.Viewer:
+        return rendering.Viewer(self.source, self.document.password, self.document.total)
+
+    def _is_of_use(self, cached: Answer) -> bool:
+        """Sections with no numbers cannot be narrowed down to some of the pages."""
+        pages = placed_pages(cached, self.document.total)
+        is_all = len(cached.place.pages) == self.document.total
+        return bool(pages) and (is_all or all(page.number for page, _ in pages))
+
+    def _blank_among(self, pages: list[int]) -> list[int]:
+        painted = {page for page in pages if self.document.paints(page)}
+        unpainted = [page for page in pages if page not in painted]
+        return unpainted + self.viewer.blank_among(sorted(painted))
+
+    def _parts(self, pages: list[int], most: int) -> Iterator[Part]:
+        for group in self.document.groups(pages, most, self.options.max_file_bytes):
+            key = cache_key(self.sha256, "ocr", self.options, pages=as_text(group))
+            yield Part(_Pages(self, group), key, Place(group, self.document.total))
+
+
+@dataclass(frozen=True, slots=True)
+class _Pages:
+    """The recipe for some of a PDF's pages, or with `None` for the file as it is."""
+
+    pdf: _Pdf
+    numbers: tuple[int, ...] | None
+
+    def build(self) -> Request:
+        source, options = self.pdf.source, self.pdf.options
+        limit = options.max_file_bytes
+        content = self._cut(self.numbers, limit) if self.numbers else source.read(limit)
+        attachment = Attachment("file", content, types.PDF, PurePath(source.name).name)
+        return request_for("ocr", attachment, options.prompt)
+
+    def _cut(self, numbers: tuple[int, ...], limit: int) -> bytes:
+        return self.pdf.document.cut(numbers, limit) or self.pdf.viewer.as_pictures(numbers, limit)

@@ -1,0 +1,107 @@
+"""What needs a PDF's pages drawn, with pdfium from the `pdf` extra."""
+
+import io
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ...._errors import InvalidInputError
+from ...._extras import MissingExtraError, needing
+from ...._media.pdfium import opened_pdf
+from ..._sources import File
+
+T = TypeVar("T")
+
+# pdfium keeps what it has read until the file is closed, so it is opened anew for each batch.
+_BATCH_BYTES, _BATCH_PAGES = 32 * 2**20, 50
+_POINTS_PER_INCH = 72
+# The first is above the 144 DPI at which a self-hosted server reads. The last is barely legible.
+_DPI_AND_QUALITY = ((200, 85), (144, 75), (144, 40), (100, 40), (72, 30))
+_MOST_PIXELS, _MOST_PIXELS_FOR_INK = 25_000_000, 4_000_000
+# A lone page number has more pixels than this, at 72 DPI, that differ so much from the paper.
+_INK_PIXELS, _INK_CONTRAST = 4, 40
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    """Looks at the pages of one PDF, which are counted from 1."""
+
+    source: File
+    password: str | None = field(repr=False)
+    total: int
+
+    def each(self, pages: Sequence[int], feature: str, look: Callable[[Any], T]) -> Iterator[T]:
+        """Yield what a function makes of each `pypdfium2.PdfPage`."""
+        with needing("pdf", feature):
+            from pypdfium2 import PdfiumError
+
+        with self.source.open() as file:
+            size = file.seek(0, io.SEEK_END)
+        step = max(1, min(_BATCH_PAGES, _BATCH_BYTES * self.total // size))
+        for start in range(0, len(pages), step):
+            seen = []
+            try:
+                with self.source.open() as file, opened_pdf(file, feature, self.password) as pdf:
+                    for number in pages[start : start + step]:
+                        with closing(pdf[number - 1]) as page:
+                            seen.append(look(page))
+            except PdfiumError as error:
+                number = pages[start + len(seen)]
+                raise InvalidInputError(f"It is damaged at page {number}: {error}") from None
+            yield from seen
+
+    def blank_among(self, pages: Sequence[int]) -> list[int]:
+        """Return the pages that are seen to be blank, such as the back of a scanned sheet."""
+        with suppress(MissingExtraError, InvalidInputError):
+            inked = self.each(pages, "Telling blank pages", _has_ink)
+            return [page for page, has_ink in zip(pages, inked, strict=True) if not has_ink]
+        return []
+
+    def as_pictures(self, pages: Sequence[int], limit: int) -> bytes:
+        """Return a PDF within a limit of bytes, whose pages are pictures of these at their size."""
+        from pypdf import PdfWriter
+
+        feature = f"Page {pages[0]} is too large to send, or damaged. Making a picture of it"
+        writer, file = PdfWriter(), io.BytesIO()
+        for picture in self.each(pages, feature, lambda page: _picture(page, limit // len(pages))):
+            if picture is None:
+                raise InvalidInputError(
+                    f"Page {pages[len(writer.pages)]} cannot be made smaller than {limit:,} bytes "
+                    "and stay legible. Raise max_file_bytes."
+                )
+            if len(pages) == 1:
+                return picture
+            writer.append(io.BytesIO(picture))
+        writer.write(file)
+        return file.getvalue()
+
+
+def _drawn(page: Any, dpi: float, most_pixels: int) -> Any:
+    width, height = page.get_size()
+    scale = min(dpi / _POINTS_PER_INCH, math.sqrt(most_pixels / max(1, width * height)))
+    with closing(page.render(scale=scale)) as bitmap:
+        return bitmap.to_pil().convert("RGB")
+
+
+def _has_ink(page: Any) -> bool:
+    shades = _drawn(page, _POINTS_PER_INCH, _MOST_PIXELS_FOR_INK).convert("L").histogram()
+    paper = shades.index(max(shades))
+    ink: int = sum(n for shade, n in enumerate(shades) if abs(shade - paper) > _INK_CONTRAST)
+    return ink >= _INK_PIXELS
+
+
+def _picture(page: Any, limit: int) -> bytes | None:
+    width, height = page.get_size()
+    for dpi, quality in _DPI_AND_QUALITY:
+        # A scanner may give a page a point for each pixel, so its limit has to fall in step.
+        picture = _drawn(page, dpi, int(_MOST_PIXELS * (dpi / _DPI_AND_QUALITY[0][0]) ** 2))
+        exact = (
+            picture.width / width * _POINTS_PER_INCH,
+            picture.height / height * _POINTS_PER_INCH,
+        )
+        picture.save(file := io.BytesIO(), "PDF", dpi=exact, quality=quality)
+        if file.tell() <= limit:
+            return file.getvalue()
+    return None

@@ -1,0 +1,138 @@
+"""Leaves a page only what it needs to be drawn, so that a copy of it brings no more along.
+
+Many writers give all pages one list of all the pictures, and a link leads to another page. The
+changes are made to pypdf's objects in memory, never to the file.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pypdf.generic import (
+    ArrayObject,
+    DictionaryObject,
+    IndirectObject,
+    NameObject,
+    PdfObject,
+    StreamObject,
+)
+
+_PAGE_KEYS = {"/MediaBox", "/CropBox", "/Rotate", "/UserUnit", "/Contents", "/Resources", "/Group"}
+_NAMED_RESOURCES = ("/XObject", "/Font", "/Pattern", "/Shading", "/ExtGState", "/Properties")
+_NOT_DRAWN = ("/PieceInfo", "/Metadata", "/Alternates", "/AF")
+_ANNOTATION_LINKS = {"/P", "/Parent", "/Popup", "/IRT", "/Dest", "/A", "/AA"}
+_ANNOTATION_FILES = {"/FS", "/Sound", "/Movie", "/3DD", "/RichMediaContent", "/RichMediaSettings"}
+_FIELD_KEYS = ("/FT", "/Ff", "/V", "/DA", "/Q", "/Opt", "/MaxLen")
+_DEEPEST_FIELD = 32
+_NAME = re.compile(rb"/[^\s\0/\[\]<>(){}%]*")
+
+
+def trim_page(page: DictionaryObject) -> None:
+    """Drop what a page does not show."""
+    annotations = [_entry(item) for item in _listed(_entry(page.get("/Annots")))]
+    for key in page.keys() - _PAGE_KEYS:
+        del page[key]
+    page[NameObject("/Type")] = NameObject("/Page")
+    if shown := [
+        _trim_annotation(item)
+        for item in annotations
+        if isinstance(item, DictionaryObject) and item.get("/Subtype") not in ("/Link", "/Popup")
+    ]:
+        page[NameObject("/Annots")] = ArrayObject(shown)
+    _trim_resources(page)
+
+
+def trim_catalog(root: DictionaryObject, pages: Sequence[DictionaryObject]) -> dict[str, Any]:
+    """Return what a file says of how to draw its pages: hidden layers, and a form's fonts."""
+    kept = {"/OCProperties": root["/OCProperties"]} if "/OCProperties" in root else {}
+    annotations = [item for page in pages for item in page.get("/Annots", ())]
+    fields = [item for item in annotations if _entry(item).get("/Subtype") == "/Widget"]
+    if fields and isinstance(form := _entry(root.get("/AcroForm")), DictionaryObject):
+        looks = {key: form[key] for key in form if key in ("/DA", "/DR", "/NeedAppearances")}
+        kept["/AcroForm"] = DictionaryObject({**looks, NameObject("/Fields"): ArrayObject(fields)})
+    return kept
+
+
+def objects_of(page: DictionaryObject) -> Iterator[tuple[int, PdfObject]]:
+    """Yield each numbered object that a page leads to, trimmed, with its number."""
+    seen = set()
+    waiting: list[Any] = list(page.values())
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, IndirectObject):
+            if (number := item.idnum) in seen or (item := item.get_object()) is None:
+                continue
+            seen.add(number)
+            if isinstance(item, StreamObject):
+                for key in _NOT_DRAWN:
+                    item.pop(key, None)
+                _trim_resources(item)
+            yield number, item
+        if isinstance(item, dict | list):
+            waiting += item.values() if isinstance(item, dict) else item
+
+
+def content_of(owner: DictionaryObject) -> bytes:
+    """Return the drawing commands of a page, a form or a pattern."""
+    if isinstance(owner, StreamObject):
+        return owner.get_data()
+    streams = map(_entry, _listed(_entry(owner.get("/Contents"))))
+    return b"\n".join(stream.get_data() for stream in streams if isinstance(stream, StreamObject))
+
+
+def _trim_annotation(annotation: DictionaryObject) -> PdfObject:
+    field = annotation
+    for _ in range(_DEEPEST_FIELD):
+        if not isinstance(field := _entry(field.get("/Parent")), DictionaryObject):
+            break
+        for key in field.keys() & _FIELD_KEYS:
+            annotation.setdefault(NameObject(key), field.raw_get(key))
+    # A signature's value leads to the whole document.
+    signature = {"/V"} if annotation.get("/FT") == "/Sig" else set()
+    for key in annotation.keys() & (_ANNOTATION_LINKS | _ANNOTATION_FILES | signature):
+        del annotation[key]
+    return getattr(annotation, "indirect_reference", None) or annotation
+
+
+def _trim_resources(owner: DictionaryObject) -> None:
+    if not isinstance(resources := _entry(owner.get("/Resources")), DictionaryObject):
+        return
+    lists = {
+        kind: listed
+        for kind in _NAMED_RESOURCES
+        if isinstance(listed := _entry(resources.get(kind)), DictionaryObject)
+    }
+    used: set[str] = set()
+    waiting = [owner]
+    while waiting:
+        names = _names_in(content_of(waiting.pop())) - used
+        used |= names
+        for listed in lists.values():
+            waiting += [s for name in names if name in listed for s in _borrowers(listed[name])]
+    # A new object, since others may share the old one.
+    owner[NameObject("/Resources")] = trimmed = DictionaryObject(resources.items())
+    for kind, listed in lists.items():
+        kept = {NameObject(name): listed.raw_get(name) for name in sorted(used) if name in listed}
+        trimmed[NameObject(kind)] = DictionaryObject(kept)
+
+
+def _borrowers(resource: Any) -> list[StreamObject]:
+    """Return the streams of a form or a drawn font that may use the resources of its page."""
+    if not isinstance(resource, DictionaryObject) or _entry(resource.get("/Resources")):
+        return []
+    streams = [resource] if resource.get("/Subtype") == "/Form" else []
+    streams += map(_entry, (_entry(resource.get("/CharProcs")) or {}).values())
+    return [stream for stream in streams if isinstance(stream, StreamObject)]
+
+
+def _names_in(content: bytes) -> set[str]:
+    names = [NameObject.unnumber(name) for name in set(_NAME.findall(content))]
+    return {name.decode(charset, "replace") for name in names for charset in NameObject.CHARSETS}
+
+
+def _entry(value: Any) -> Any:
+    return value.get_object() if isinstance(value, IndirectObject) else value
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
