@@ -8,6 +8,7 @@ from ...._service import MAX_PAGES
 from ..._options import LoadOptions
 from ..._page_numbers import placed_pages, total_pages
 from ..._page_ranges import as_text, chosen_pages, page_ranges, runs_of, some_pages
+from ..._sources import File
 from ..._stages import Answer, Media, Part, Place, Work
 from ..parts import cache_key, whole_part
 from .asking import Progress
@@ -33,7 +34,12 @@ def ask_by_range(media: Media, options: LoadOptions) -> Work[list[Answer]]:
             else:
                 yield from (_range_part(media, whole, run, run, options) for run in runs)
 
-    if not options.pages and most >= MAX_PAGES:
+    if isinstance(media.source, File):
+        answers = yield [whole]
+        # Each range would upload all of it again, which is worth it only past the page limit.
+        if (total_pages(answers) or 0) <= MAX_PAGES:
+            return answers
+    elif not options.pages and most >= MAX_PAGES:
         answers = yield [whole]
     else:
         answers = yield [replace(whole, request=None)]
