@@ -125,8 +125,10 @@ class Document:
             writer.write(file)
             # A writer is full of cycles, so its streams would wait for the garbage collector.
             for obj in needed.values():
-                if isinstance(obj, StreamObject):
-                    StreamObject.set_data(obj.clone(writer), b"")
+                if isinstance(obj, StreamObject) and isinstance(
+                    copy := obj.clone(writer), StreamObject
+                ):
+                    StreamObject.set_data(copy, b"")
             return file.getvalue() if file.tell() <= limit else None
         return None
 

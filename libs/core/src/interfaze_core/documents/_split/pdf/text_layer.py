@@ -50,7 +50,7 @@ def _section(page: Any) -> dict[str, Any] | None:
         rect = _on_screen(_around(word.rect for word in words), frame, rotation)
         return {"text": " ".join(word.text for word in words), "bounds": _bounds(rect)}
 
-    read = [
+    read: list[dict[str, Any]] = [
         placed(line)
         | {"average_confidence": 1, "words": [placed([w]) | {"confidence": 1} for w in line]}
         for line in lines
@@ -99,7 +99,8 @@ def _is_garbled(words: list[str]) -> bool:
     # Dots lead to the numbers in a table of contents, and lines mark the gaps in a form.
     text = re.sub(r"[._-]{3,}", "", "".join(words))
     letters = [c for c in text if c.isalpha()]
-    latin = re.sub("[^a-z]", "", unicodedata.normalize("NFD", text).lower())
+    # Each word once, since a table repeats its few.
+    latin = re.sub("[^a-z]", "", unicodedata.normalize("NFD", "".join(set(words))).lower())
     return (
         len(broken) > 0.05 * len(words)
         or sum(unicodedata.category(c)[0] in "LNM" for c in text) <= 0.5 * len(text)
