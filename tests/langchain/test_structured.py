@@ -67,7 +67,7 @@ async def test_partial_objects_grow(fake, run, schema, method):
         seen = [(lease.tenants[0].name, lease.rent) for lease in objects]
     else:
         seen = [(lease["tenants"][0]["name"], lease.get("rent")) for lease in objects]
-    assert seen == [("A", None), ("Ann", None), ("Ann", 9), ("Ann", 950), ("Ann", 950)]
+    assert seen == [("A", None), ("Ann", None), ("Ann", 9), ("Ann", 950)]
 
 
 async def test_the_last_object_is_the_validated_one_even_if_a_partial_equals_it(fake, run):

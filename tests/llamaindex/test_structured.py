@@ -46,7 +46,7 @@ async def test_an_object_comes_by_schema_with_the_llms_settings(fake, a, method)
     llm = Interfaze(system_prompt="Be exact.", guard="S1", max_tokens=99)
     *partials, last = await objects(llm, a, method)
     assert last == RENT
-    growing = [("A", None), ("Ann", 9), ("Ann", 950)] if "stream" in method else []
+    growing = [("A", None), ("Ann", 9)] if "stream" in method else []
     assert [(partial.tenant, partial.amount) for partial in partials] == growing
     (request,) = fake.requests
     assert (request.system, request.text) == ("<guard>S1</guard>\nBe exact.", "Rent?")

@@ -5,7 +5,7 @@ from typing import Any
 
 import openai
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
-from pydantic import ValidationError
+from pydantic import SecretStr, ValidationError
 
 from .._errors import InvalidInputError, unknown_argument
 from .._reply.decoder import DecodeOptions
@@ -96,9 +96,10 @@ def build_http_options(settings: Settings, options: Mapping[str, Any]) -> HttpOp
 
 def _http_options(settings: Settings, own: dict[str, Any], *, stream: bool) -> HttpOptions:
     switches = {header: "true" for name, header in _SWITCH_HEADERS.items() if own[name]}
+    query = {**(settings.default_query or {}), **(own.get("extra_query") or {})}
     return HttpOptions(
         {**(settings.default_headers or {}), **switches, **(own.get("extra_headers") or {})},
-        {**(settings.default_query or {}), **(own.get("extra_query") or {})},
+        {k: v.get_secret_value() if isinstance(v, SecretStr) else v for k, v in query.items()},
         own["timeout"],
         own["max_retries"],
         (own["stream_chunk_timeout"] or None) if stream else None,

@@ -12,10 +12,14 @@ _URL_PARTS: dict[str, Literal["image", "audio", "video", "file"]] = {
     "video_url": "video",
     "file_url": "file",
 }
+# Another model's reasoning, which is never sent on.
+_REASONING_PARTS = ("reasoning", "reasoning_content", "thinking", "redacted_thinking")
+# What a provider's marker may hold, such as Bedrock's `{"cachePoint": {"type": "default"}}`.
+_BOOKKEEPING = ("type", "id", "index", "ttl", "mode", "signature", "cache_control", "extras")
 
 
 def read_part(part: object) -> str | Attachment:
-    """Return a part's text, or its media."""
+    """Return a part's text, or its media. A marker with no content gives an empty text."""
     if isinstance(part, str | Attachment):
         return part
     if not isinstance(part, Mapping):
@@ -51,10 +55,22 @@ def read_part(part: object) -> str | Attachment:
             url=inner.get("file_url"),
             file_id=inner.get("file_id"),
         )
+    if "type" not in part and isinstance(text := part.get("text"), str):
+        return text
+    if kind in _REASONING_PARTS or not _holds_content(part):
+        return ""
     raise InvalidInputError(
         f"Interfaze cannot read a content part of type {kind!r}. "
         "Send text, an image, audio, video or a file."
     )
+
+
+def _holds_content(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return any(_holds_content(item) for key, item in value.items() if key not in _BOOKKEEPING)
+    if isinstance(value, list | tuple):
+        return any(map(_holds_content, value))
+    return bool(value) and not isinstance(value, bool)
 
 
 def _inner(part: Mapping[str, Any], key: str, source_key: str) -> Mapping[str, Any]:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, assert_never
 
-from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.messages.ai import InputTokenDetails, OutputTokenDetails, UsageMetadata
 from langchain_core.messages.tool import invalid_tool_call, tool_call, tool_call_chunk
 from langchain_core.outputs import ChatGenerationChunk
 
 from interfaze_core import (
+    GuardError,
     PrecontextDelta,
     ReasoningDelta,
     Reply,
@@ -17,6 +18,9 @@ from interfaze_core import (
     ToolCall,
     ToolCallDelta,
 )
+
+from .._errors import to_model_error
+from .sources import citations, server_tool_ids
 
 PROVIDER = "interfaze"
 INVALID_ARGUMENTS = "[invalid JSON] "
@@ -30,17 +34,19 @@ _FINISH_REASONS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class MessageBuilder:
     """Builds a whole message, or chunks that add up to the same message."""
 
     keep_precontext: Callable[[list[Any]], list[Any]]
     include_headers: bool
+    shows_server_tools: bool
+    _entries_streamed: int = 0
 
     def message(self, reply: Reply) -> AIMessage:
         """Return the message for a reply."""
         precontext = self.keep_precontext(reply.precontext)
-        extras = {"reasoning_content": reply.reasoning, "precontext": _unmergeable(precontext)}
+        extras = {"reasoning_content": reply.reasoning, **self._tool_results(precontext, 0)}
         valid, invalid = [], []
         for call in reply.tool_calls:
             if (args := call.parse_arguments()) is None:
@@ -49,7 +55,8 @@ class MessageBuilder:
                 valid.append(tool_call(name=call.name, args=args, id=call.id))
         return AIMessage(
             content=reply.text,
-            additional_kwargs={k: v for k, v in extras.items() if v} | _closing_kwargs(reply),
+            additional_kwargs={k: v for k, v in extras.items() if v}
+            | _closing_kwargs(reply, precontext),
             response_metadata=self._metadata(reply, precontext),
             tool_calls=valid,
             invalid_tool_calls=invalid,
@@ -66,7 +73,8 @@ class MessageBuilder:
             yield _chunk(additional_kwargs={"reasoning_content": event.text})
         elif isinstance(event, PrecontextDelta):
             if entries := self.keep_precontext(event.entries):
-                yield _chunk(additional_kwargs={"precontext": _unmergeable(entries)})
+                yield _chunk(additional_kwargs=self._tool_results(entries, self._entries_streamed))
+                self._entries_streamed += len(entries)
         elif isinstance(event, ToolCallDelta):
             # The arguments wait for the end, when it is known whether they are whole.
             if event.id:
@@ -79,14 +87,21 @@ class MessageBuilder:
         """Yield the last chunks of a stream, with `more` for its `additional_kwargs`."""
         for index, call in enumerate(reply.tool_calls):
             yield _chunk(tool_call_chunks=[tool_call_chunk(args=_arguments(call), index=index)])
-        if kwargs := _closing_kwargs(reply) | more:
+        precontext = self.keep_precontext(reply.precontext)
+        if kwargs := _closing_kwargs(reply, precontext) | more:
             yield _chunk(additional_kwargs=kwargs)
         # Merging joins strings and adds numbers, so each of these is sent once.
         yield _chunk(
-            response_metadata=self._metadata(reply, self.keep_precontext(reply.precontext)),
+            response_metadata=self._metadata(reply, precontext),
             usage_metadata=_usage(reply),
             chunk_position="last",
         )
+
+    def _tool_results(self, entries: list[Any], start: int) -> dict[str, Any]:
+        ids = (
+            {"server_tool_ids": server_tool_ids(entries, start)} if self.shows_server_tools else {}
+        )
+        return {"precontext": _unmergeable(entries), **ids}
 
     def _metadata(self, reply: Reply, precontext: list[Any]) -> dict[str, Any]:
         metadata = {
@@ -108,14 +123,38 @@ class MessageBuilder:
         return {key: value for key, value in metadata.items() if value is not None}
 
 
+def to_reply(message: BaseMessage, text: str) -> Reply:
+    """Return as much of the reply behind a message as tells how it ended."""
+    return Reply(
+        text=text,
+        finish_reason=message.response_metadata.get("finish_reason"),
+        refusal=message.additional_kwargs.get("refusal"),
+        guard_codes=list(message.additional_kwargs.get("guard", ())),
+    )
+
+
+def raise_if_refused(message: BaseMessage) -> None:
+    """Raise `ModelRefusalError` for a guard's verdict, a refusal or a filtered answer."""
+    assert isinstance(message, AIMessage)
+    reply = to_reply(message, str(message.text))
+    try:
+        reply.raise_if_blocked()
+        if reply.finish_reason == "content_filter":
+            raise GuardError("A content filter ended the answer.", reply=reply)
+    except GuardError as error:
+        raise to_model_error(error, message) from None
+
+
 def _chunk(content: str = "", **fields: Any) -> ChatGenerationChunk:
     fields.setdefault("response_metadata", {"model_provider": PROVIDER})
     # By default each chunk draws a random id, which LangChain then replaces with the run's.
     return ChatGenerationChunk(message=AIMessageChunk(content=content, id=None, **fields))
 
 
-def _closing_kwargs(reply: Reply) -> dict[str, Any]:
+def _closing_kwargs(reply: Reply, precontext: list[Any]) -> dict[str, Any]:
     kwargs: dict[str, Any] = {}
+    if reply.text and (cited := citations(precontext)):
+        kwargs["citations"] = cited
     if reply.refusal:
         kwargs["refusal"] = reply.refusal
     if reply.guard_codes:

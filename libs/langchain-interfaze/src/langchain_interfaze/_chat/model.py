@@ -13,16 +13,16 @@ from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.prompt_values import ChatPromptValue, PromptValue
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
-from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from interfaze_core import InvalidInputError, OutputSchema
 
 from . import blocks, tokens
 from .binding import Binding, with_secret_headers
+from .generation import Generating
 from .outbound import to_core_messages, with_image_types
 from .run import NO_CALL_IS_A_MESSAGE, Run
-from .schemas import to_output_schema, to_response_format, to_traced_schema
-from .settings import ChatSettings
+from .schemas import to_output_schema, to_response_format, to_tool, to_traced_schema
+from .settings import ERRORS_ARE_KEPT
 from .structured import StructuredParser
 
 Tool = dict[str, Any] | type | Callable[..., Any] | BaseTool
@@ -30,7 +30,7 @@ Tool = dict[str, Any] | type | Callable[..., Any] | BaseTool
 blocks.register()
 
 
-class ChatInterfaze(ChatSettings):
+class ChatInterfaze(Generating):
     """Interfaze as a LangChain chat model, and a drop-in for `ChatOpenAI`.
 
     It takes the fields of `interfaze_core.Settings`, `precontext`, and all of `ChatOpenAI`'s
@@ -93,7 +93,7 @@ class ChatInterfaze(ChatSettings):
             "response_format": response_format,
         }
         return self.bind(
-            tools=[convert_to_openai_tool(tool, strict=strict) for tool in tools],
+            tools=[to_tool(tool, strict=strict) for tool in tools],
             **{name: value for name, value in optional.items() if value is not None},
             **kwargs,
         )
@@ -147,8 +147,10 @@ class ChatInterfaze(ChatSettings):
             bound["response_format"] = {"type": "json_object"}
         else:
             bound["response_format"] = output.response_format
+        if include_raw:
+            bound[ERRORS_ARE_KEPT] = True
         if tools:
-            bound["tools"] = [convert_to_openai_tool(tool, strict=strict) for tool in tools]
+            bound["tools"] = [to_tool(tool, strict=strict) for tool in tools]
         return self.bind(**bound | kwargs) | StructuredParser(
             output=output,
             model_class=schema if isinstance(schema, type) else None,
@@ -174,7 +176,7 @@ class ChatInterfaze(ChatSettings):
         allow_fetching_images: bool = False,
     ) -> int:
         """Estimate a request's tokens, offline. Media has a flat price, and is never fetched."""
-        described = [json.dumps(convert_to_openai_tool(tool)) for tool in tools or ()]
+        described = [json.dumps(to_tool(tool, strict=None)) for tool in tools or ()]
         turns = to_core_messages(convert_to_messages(messages))
         return tokens.count_messages(turns, self.get_num_tokens) + sum(
             map(self.get_num_tokens, described)

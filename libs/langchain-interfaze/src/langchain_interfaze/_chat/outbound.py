@@ -1,7 +1,6 @@
 """From LangChain's messages to the OpenAI-style ones that core takes."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from langchain_core.messages import (
@@ -13,14 +12,11 @@ from langchain_core.messages import (
     ToolMessage,
 )
 
-from interfaze_core import Attachment, ToolCall
+from interfaze_core import ToolCall
 
 from .inbound import INVALID_ARGUMENTS
-
-_MEDIA_TYPES = ("image", "audio", "video", "file")
-_OPENAI_TYPES = ("image_url", "audio_url", "video_url", "file_url", "input_audio")
-# How other providers write media. LangChain can translate these.
-_FOREIGN_TYPES = ("document", "media")
+from .parts import MEDIA_TYPES, to_part
+from .tool_results import dumps, tool_content
 
 
 def to_core_messages(messages: Sequence[BaseMessage]) -> Iterator[dict[str, Any]]:
@@ -48,7 +44,9 @@ def with_image_types(message: BaseMessage) -> BaseMessage:
     if isinstance(message.content, str):
         return message
     untyped = [
-        b for b in _of_type(message.content, "image") if "base64" in b and "mime_type" not in b
+        block
+        for block in _of_type(message.content, "image")
+        if ("base64" in block or block.get("source_type") == "base64") and "mime_type" not in block
     ]
     if not untyped:
         return message
@@ -86,9 +84,9 @@ def _assistant_turn(message: AIMessage) -> dict[str, Any]:
         ]
         # Reasoning and other providers' own blocks are not sent back.
         media = [
-            block for block in _of_type(content, *_MEDIA_TYPES, "image_url") if _has_data(block)
+            block for block in _of_type(content, *MEDIA_TYPES, "image_url") if _has_data(block)
         ]
-        content = [str(message.text), *map(_part, media)]
+        content = [str(message.text), *map(to_part, media)]
     return {
         "role": "assistant",
         "name": _name(message),
@@ -104,62 +102,16 @@ def _name(message: BaseMessage) -> str | None:
 
 
 def _call(call_id: str | None, name: str | None, arguments: object) -> dict[str, Any]:
-    text = arguments if isinstance(arguments, str) else _dumps(arguments or {})
+    text = arguments if isinstance(arguments, str) else dumps(arguments or {})
     return ToolCall(call_id or "", name or "", text).to_dict()
 
 
 def _tool_turn(call_id: str | None, content: str | list[Any]) -> dict[str, Any]:
-    if isinstance(content, list):
-        content = list(map(_tool_part, content))
-    return {"role": "tool", "tool_call_id": call_id, "content": content}
-
-
-def _tool_part(item: Any) -> Any:
-    """A tool may return any data. What is not text or media, the model gets as JSON."""
-    if isinstance(item, str):
-        return item
-    known = ("text", "text-plain", *_MEDIA_TYPES, *_OPENAI_TYPES, *_FOREIGN_TYPES)
-    if not (_of_type([item], *known) and _has_data(item)):
-        return _dumps(item)
-    part = _part(item)
-    if isinstance(part, Attachment):
-        return part if part.url or part.base64 or part.file_id else _dumps(item)
-    return _dumps(item) if _of_type([part], *_FOREIGN_TYPES) else part
+    return {"role": "tool", "tool_call_id": call_id, "content": tool_content(content)}
 
 
 def _content(content: str | list[Any]) -> str | list[Any]:
-    return content if isinstance(content, str) else [_part(block) for block in content]
-
-
-def _part(block: Any) -> Any:
-    """Translate one of LangChain's blocks. Core reads OpenAI's own parts."""
-    if not isinstance(block, dict):
-        return block
-    if block.get("type") == "non_standard":
-        block = block.get("value") or block
-    if "source" in block or block.get("type") in _FOREIGN_TYPES:
-        translated: Mapping[str, Any] = HumanMessage([block]).content_blocks[0]
-        block = block if translated["type"] == "non_standard" else translated
-    kind = block.get("type")
-    if kind == "text-plain":
-        if block.get("text"):
-            return "\n\n".join(block[key] for key in ("title", "context", "text") if block.get(key))
-        kind, block = "file", {"mime_type": "text/plain", "filename": block.get("title"), **block}
-    if kind not in _MEDIA_TYPES or "file" in block:
-        return block
-    # Before we see an OpenAI-style part, LangChain rewrites it: `format` lands in the extras, and
-    # the URL of an `input_audio` part lands in "base64".
-    extras = block.get("extras") or {}
-    details = {**(extras.get("metadata") or {}), **(block.get("metadata") or {}), **extras, **block}
-    return Attachment(
-        kind,
-        format=details.get("file_format") or block.get("mime_type"),
-        filename=details.get("filename"),
-        base64=block.get("base64"),
-        url=block.get("url"),
-        file_id=block.get("file_id"),
-        detail=details.get("detail"),
-    )
+    return content if isinstance(content, str) else [to_part(block) for block in content]
 
 
 def _of_type(content: list[Any], *types: str) -> list[dict[str, Any]]:
@@ -169,7 +121,3 @@ def _of_type(content: list[Any], *types: str) -> list[dict[str, Any]]:
 def _has_data(block: dict[str, Any]) -> bool:
     keys = ("text", "url", "base64", "source", "data", "file_id", block["type"])
     return any(key in block for key in keys)
-
-
-def _dumps(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)

@@ -22,11 +22,11 @@ from interfaze_core import (
 )
 
 from .._errors import to_model_error
-from .inbound import MessageBuilder
+from .inbound import MessageBuilder, raise_if_refused
 from .openai_arguments import IGNORED_BY_SERVICE, call_arguments
 from .outbound import to_core_messages
 from .schemas import to_response_format
-from .settings import ChatSettings
+from .settings import ERRORS_ARE_KEPT, ChatSettings
 
 NO_CALL_IS_A_MESSAGE = "_no_call_is_a_message"
 """Bound by `with_structured_output`, whose parser reports a missing call, with the raw message."""
@@ -56,6 +56,7 @@ class Run:
         self._options = call_arguments(kwargs) | ({} if stop is None else {"stop": stop})
         self._options.pop("stream", None)
         self._no_call_is_a_message = self._options.pop(NO_CALL_IS_A_MESSAGE, False)
+        self._errors_are_kept = self._options.pop(ERRORS_ARE_KEPT, False)
         precontext = self._options.pop("precontext", model.precontext)
         if precontext not in _KEEP_PRECONTEXT:
             raise InvalidInputError(
@@ -63,7 +64,11 @@ class Run:
             )
         if precontext == "off" and model.show_additional_info is None:
             self._options.setdefault("show_additional_info", False)
-        self._builder = MessageBuilder(_KEEP_PRECONTEXT[precontext], model.include_response_headers)
+        self._builder = MessageBuilder(
+            _KEEP_PRECONTEXT[precontext],
+            model.include_response_headers,
+            self._options.pop("server_tool_blocks", model.server_tool_blocks),
+        )
 
     def call(self, *, stream: bool) -> Call:
         """Return core's call."""
@@ -86,6 +91,9 @@ class Run:
         if choice not in (None, "auto", "none") and not self._no_call_is_a_message:
             reply.raise_if_blocked()
         schema: Any = self._options.get("response_format")
+        if schema and reply.finish_reason == "content_filter" and not self._errors_are_kept:
+            # An agent would go on to parse half an object.
+            raise_if_refused(self._builder.message(reply))
         if is_basemodel_subclass(schema) and not (reply.tool_calls or reply.refusal):
             self._parsed = {"parsed": OutputSchema(schema).parse(reply)}
         self._reply = reply

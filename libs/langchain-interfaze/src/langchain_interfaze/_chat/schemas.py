@@ -1,27 +1,15 @@
 """The ways in which LangChain's users write a schema, brought to core's one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import is_dataclass
-from functools import reduce
-from operator import or_
-from types import UnionType
-from typing import (
-    Annotated,
-    Any,
-    NotRequired,
-    Required,
-    Union,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Any
 
-from langchain_core.utils.function_calling import convert_to_json_schema
+from langchain_core.utils.function_calling import convert_to_json_schema, convert_to_openai_tool
 from langchain_core.utils.pydantic import is_basemodel_subclass
-from pydantic import Field, create_model
-from typing_extensions import is_typeddict
 
 from interfaze_core import OutputSchema
+
+from .typed_dicts import is_typed_dict, to_model
 
 
 def to_output_schema(schema: Any, *, strict: bool | None = None) -> OutputSchema:
@@ -36,8 +24,8 @@ def to_output_schema(schema: Any, *, strict: bool | None = None) -> OutputSchema
             )
         if not {"function", "name", "toolSpec"} & schema.keys():
             return OutputSchema(schema, schema.get("title"), strict=strict)
-    if is_typeddict(schema):
-        as_model = OutputSchema(_with_models(schema), strict=bool(strict))
+    if is_typed_dict(schema):
+        as_model = OutputSchema(to_model(schema), strict=bool(strict))
         return to_output_schema(as_model.response_format)
     converted = convert_to_json_schema(schema, strict=strict)
     return OutputSchema(converted, converted["title"], strict=strict)
@@ -54,32 +42,17 @@ def to_traced_schema(schema: Any, output: OutputSchema) -> Any:
     """Return a form of the schema that LangChain's tracing can convert."""
     try:
         convert_to_json_schema(schema)
-    except (TypeError, ValueError, RecursionError):
+    except (TypeError, ValueError, NameError, RecursionError):
         described = output.response_format["json_schema"]
         return {"name": described["name"], "parameters": described["schema"]}
     return schema
 
 
-def _with_models(hint: Any, within: tuple[type, ...] = ()) -> Any:
-    """Replace TypedDicts by models. LangChain's way drops `None`, and fails on `NotRequired`."""
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        return reduce(or_, (_with_models(argument, within) for argument in arguments))
-    if origin in (list, dict, tuple, set, Sequence, Mapping) and arguments:
-        return origin[tuple(_with_models(argument, within) for argument in arguments)]
-    if not is_typeddict(hint):
-        return hint
-    if hint in within:
-        return dict[str, Any]
-    fields: dict[str, Any] = {}
-    for name, annotation in get_type_hints(hint, include_extras=True).items():
-        default: Any = ... if name in hint.__required_keys__ else None
-        description = None
-        while get_origin(annotation) in (Annotated, Required, NotRequired):
-            annotation, *notes = get_args(annotation)
-            # LangChain's convention is `Annotated[type, default, description]`.
-            default = notes[0] if len(notes) > 1 and notes[0] is not ... else default
-            description = notes[-1] if notes and isinstance(notes[-1], str) else description
-        field = Field(default, alias=name, description=description)
-        fields[f"field_{len(fields)}"] = (_with_models(annotation, (*within, hint)), field)
-    return create_model(hint.__name__, __doc__=hint.__doc__, **fields)
+def to_tool(tool: Any, *, strict: bool | None) -> dict[str, Any]:
+    """Return a tool in OpenAI's form, also for a TypedDict that LangChain cannot convert."""
+    try:
+        return convert_to_openai_tool(tool, strict=strict)
+    except (TypeError, ValueError, RecursionError):
+        if not is_typed_dict(tool):
+            raise
+    return convert_to_openai_tool(to_model(tool), strict=strict)

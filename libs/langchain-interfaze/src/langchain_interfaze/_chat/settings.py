@@ -22,6 +22,9 @@ from .inbound import PROVIDER
 from .openai_arguments import ALIASES, constructor_arguments
 from .schemas import to_response_format
 
+ERRORS_ARE_KEPT = "_errors_are_kept"
+"""Bound for `include_raw`, whose parser reports a bad answer. It is no part of the cache's key."""
+
 _VERSION = version("langchain-interfaze")
 # These change neither the answer nor the message that holds it, so the cache's key is without them.
 _DELIVERY_FIELDS = (
@@ -89,6 +92,9 @@ class ChatSettings(Settings, BaseChatModel):
     logprobs: bool | None = None
     top_logprobs: int | None = None
     logit_bias: dict[int, int] | None = None
+
+    server_tool_blocks: bool = False
+    """Show built-in tools in `.content_blocks`, as `server_tool_call` and `server_tool_result`."""
 
     model_name: ClassVar[Any] = _alias("model")
     openai_api_key: ClassVar[Any] = _alias("api_key")
@@ -170,6 +176,7 @@ class ChatSettings(Settings, BaseChatModel):
         self, stop: list[str] | None = None, **kwargs: Any
     ) -> dict[str, Any]:
         params = {**self.asdict(), "stop": self.stop if stop is None else stop, **kwargs}
+        params.pop(ERRORS_ARE_KEPT, None)
         if headers := kwargs.get("extra_headers"):
             params["extra_headers"] = _digest(headers)
         if isinstance(schema := kwargs.get("response_format"), type):

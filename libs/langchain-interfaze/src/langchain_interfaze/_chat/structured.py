@@ -2,19 +2,18 @@
 
 import json
 from collections.abc import AsyncIterator, Iterator
-from typing import Any, get_args, get_origin
+from typing import Any
 
 import pydantic
 from langchain_core.messages import AIMessage, BaseMessage, BaseMessageChunk
 from langchain_core.output_parsers import BaseTransformOutputParser
 from langchain_core.outputs import ChatGeneration, Generation
 from langchain_core.runnables import AddableDict
-from langchain_core.utils.pydantic import is_basemodel_subclass
 
-from interfaze_core import InterfazeError, OutputSchema, Reply, StructuredOutputError
+from interfaze_core import InterfazeError, OutputSchema, StructuredOutputError
 
 from .._errors import to_model_error
-from .inbound import INVALID_ARGUMENTS
+from .inbound import INVALID_ARGUMENTS, to_reply
 
 
 class StructuredParser(BaseTransformOutputParser[Any]):
@@ -78,12 +77,7 @@ class StructuredParser(BaseTransformOutputParser[Any]):
             text = str(message.text)
         else:
             text = own.removeprefix(INVALID_ARGUMENTS) if isinstance(own, str) else json.dumps(own)
-        reply = Reply(
-            text=text,
-            finish_reason=message.response_metadata.get("finish_reason"),
-            refusal=message.additional_kwargs.get("refusal"),
-            guard_codes=list(message.additional_kwargs.get("guard", ())),
-        )
+        reply = to_reply(message, text)
         try:
             parsed = self.output.parse(reply)
             if self.tool_name and own is None:
@@ -98,7 +92,7 @@ class StructuredParser(BaseTransformOutputParser[Any]):
 class _StreamReader:
     def __init__(self, parser: StructuredParser) -> None:
         self._parser = parser
-        self._partials = parser.output.partials()
+        self._previews = parser.output.previews()
         self._chunks: list[Any] = []
         # LangChain adds up a step's lists and strings, so partial ones would end in the result.
         is_addable = parser.output.is_wrapped and parser.model_class is None
@@ -110,14 +104,9 @@ class _StreamReader:
         if self._parser.include_raw:
             yield AddableDict(raw=message)
         elif isinstance(message, BaseMessageChunk) and message.text and self._shows_partials:
-            value = self._partials.feed(message.text)
-            if value is None:
-                return
-            try:
-                partial = _unvalidated(self._parser.model_class, value)
-            except Exception:
-                return  # A model's own `model_post_init` may need a field that has not come.
-            yield partial
+            preview = self._previews.feed(message.text)
+            if preview is not None:
+                yield preview
 
     def flush(self) -> Iterator[Any]:
         first, *rest = self._chunks
@@ -128,25 +117,3 @@ class _StreamReader:
             yield AddableDict(parsed=result["parsed"], parsing_error=result["parsing_error"])
         else:
             yield result
-
-
-def _unvalidated(hint: Any, value: Any) -> Any:
-    """Build instances where a hint names a model. A required field that has not come is `None`."""
-    if isinstance(hint, type) and issubclass(hint, pydantic.RootModel):
-        return hint.model_construct(_unvalidated(hint.model_fields["root"].annotation, value))
-    if isinstance(hint, type) and is_basemodel_subclass(hint) and isinstance(value, dict):
-        if not issubclass(hint, pydantic.BaseModel):
-            return hint.construct(**dict.fromkeys(hint.__fields__) | value)  # type: ignore[attr-defined]
-        fields = {
-            name: _unvalidated(field.annotation, value.get(field.alias or name))
-            for name, field in hint.model_fields.items()
-            if field.is_required() or (field.alias or name) in value
-        }
-        return hint.model_construct(**fields)
-    # One step into `list[Model]` or `Model | None`.
-    inner = [argument for argument in get_args(hint) if argument is not type(None)]
-    if len(inner) != 1:
-        return value
-    if get_origin(hint) is list and isinstance(value, list):
-        return [_unvalidated(inner[0], item) for item in value]
-    return _unvalidated(inner[0], value)

@@ -29,14 +29,20 @@ def count_text(text: str) -> int:
 
 def count_messages(messages: Iterator[dict[str, Any]], count: Callable[[str], int]) -> int:
     """Estimate what core would send of these messages."""
-    total = 0
+    total = context = 0
     for message in messages:
         content = message["content"]
         parts = [content] if isinstance(content, str) else content
         total += _PER_MESSAGE + sum(_count_part(part, count) for part in parts)
-        for key in ("tool_calls", "interfaze_context"):
-            total += count(json.dumps(message[key], ensure_ascii=False)) if message.get(key) else 0
-    return total
+        total += _count_json(message.get("tool_calls"), count)
+        # It is replayed only until the next user message.
+        replayed = _count_json(message.get("interfaze_context"), count)
+        context = 0 if message["role"] == "user" else context + replayed
+    return total + context
+
+
+def _count_json(value: object, count: Callable[[str], int]) -> int:
+    return count(json.dumps(value, ensure_ascii=False)) if value else 0
 
 
 def _count_part(part: Any, count: Callable[[str], int]) -> int:
@@ -49,6 +55,4 @@ def _count_part(part: Any, count: Callable[[str], int]) -> int:
     if "text" in part:
         return count(str(part["text"]))
     kind = str(part.get("type"))
-    return next(
-        (tokens for media, tokens in _PER_MEDIA.items() if media in kind), _PER_MEDIA["file"]
-    )
+    return next((tokens for media, tokens in _PER_MEDIA.items() if media in kind), 0)

@@ -25,11 +25,13 @@ from interfaze_core import ToolCallError
 from ._inbound import to_completion, to_reply
 from ._options import LLMOptions
 from ._run import PromptMessages, Run
+from ._secrets import hiding_secrets
 from ._settings import LLMSettings
 from ._structured import StructuredOutput
 from ._structured_llm import StructuredInterfaze
 
 
+@hiding_secrets
 class Interfaze(LLMSettings, StructuredOutput):
     """Interfaze as a LlamaIndex LLM.
 
@@ -167,5 +169,5 @@ class Interfaze(LLMSettings, StructuredOutput):
             "tools": specs,
             "parallel_tool_calls": allow_parallel_tool_calls,
             **kwargs,
-            **({"tool_choice": choice} if choice else {}),
+            **({"tool_choice": choice} if choice and specs else {}),
         }

@@ -1,5 +1,6 @@
 """From LlamaIndex's messages to the OpenAI-style ones that core takes."""
 
+import base64
 import json
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,6 +8,7 @@ from io import IOBase
 from pathlib import Path
 from typing import Any, Literal
 
+import filetype
 from llama_index.core.base.llms.types import (
     AudioBlock,
     BaseContentBlock,
@@ -25,6 +27,7 @@ from interfaze_core import Attachment, ToolCall
 
 _ROLES = {"chatbot": "assistant", "model": "assistant", "function": "tool"}
 _UNTITLED = "input_document"
+_HEAD = 512
 
 
 def to_core_messages(messages: Sequence[ChatMessage]) -> Iterator[dict[str, Any]]:
@@ -86,8 +89,37 @@ def _attachment(
 ) -> Attachment:
     # The block's own `resolve_*` methods would download a URL.
     attach = partial(Attachment, kind, format=stated_type, **details)
+    if data and (encoded := _encoded_file(data)):
+        return attach(base64=encoded)
     if data:
         return attach(base64=data) if isinstance(data, bytes) else attach(source=data)
     if block.path:
         return attach(source=Path(block.path))
     return attach(url=str(block.url)) if block.url else attach(source=data)
+
+
+def _encoded_file(data: bytes | IOBase) -> bytes | None:
+    """Return the content, if it is itself base64 or a data URI.
+
+    A block leaves a stream as it is, and encodes once more any bytes that are not plain base64.
+    """
+    try:
+        if isinstance(data, bytes):
+            return base64.b64decode(data) if _is_encoded(base64.b64decode(data[:_HEAD])) else None
+        data.seek(0)
+        if isinstance(head := data.read(_HEAD), bytes) and _is_encoded(head):
+            return head + bytes(data.read())
+    except (OSError, ValueError):
+        pass  # Core says what is wrong with it.
+    return None
+
+
+def _is_encoded(head: bytes) -> bool:
+    if head.startswith(b"data:"):
+        return b";base64," in head
+    letters = b"".join(head.split())
+    try:
+        decoded = base64.b64decode(letters[: len(letters) // 4 * 4], b"-_", validate=True)
+    except ValueError:
+        return False
+    return bool(decoded) and filetype.guess(decoded) is not None

@@ -10,9 +10,10 @@ from llama_index.core.instrumentation.events.llm import (
     LLMStructuredPredictStartEvent,
 )
 from llama_index.core.llms.function_calling import FunctionCallingLLM
-from llama_index.core.program.utils import create_flexible_model
+from llama_index.core.program.utils import FlexibleModel
 from llama_index.core.prompts import PromptTemplate
 from llama_index.core.types import Model, PydanticProgramMode
+from pydantic import BaseModel, Field, create_model
 
 from interfaze_core import OutputSchema
 
@@ -111,21 +112,30 @@ def _announce(output_cls: type, prompt: PromptTemplate, prompt_args: dict[str, A
     )
 
 
+def _flexible_model(model: type[BaseModel]) -> type[FlexibleModel]:
+    """Like LlamaIndex's `create_flexible_model`, which forgets aliases."""
+    fields: dict[str, Any] = {
+        name: (Any, Field(None, validation_alias=field.validation_alias))
+        for name, field in model.model_fields.items()
+    }
+    return create_model(f"Flexible{model.__name__}", __base__=FlexibleModel, **fields)
+
+
 class _Reader(Generic[Model]):
     def __init__(self, output_cls: type[Model], llm_kwargs: dict[str, Any] | None) -> None:
         self._output_cls = output_cls
         self._schema = OutputSchema(output_cls)
-        self._partials = self._schema.partials()
+        self._previews = self._schema.previews(self._flexible_object)
         self._flexible: Any = None
         self.kwargs = {**(llm_kwargs or {}), "response_format": self._schema.response_format}
 
     def partial(self, chunk: ChatResponse) -> Iterator[Any]:
-        value = self._partials.feed(chunk.delta) if chunk.delta else None
-        if value is not None:
-            self._flexible = self._flexible or create_flexible_model(self._output_cls)
-            yield self._flexible.model_validate(
-                value if isinstance(value, dict) else {"root": value}
-            )
+        if chunk.delta and (preview := self._previews.feed(chunk.delta)) is not None:
+            yield preview
+
+    def _flexible_object(self, value: Any) -> Any:
+        self._flexible = self._flexible or _flexible_model(self._output_cls)
+        return self._flexible.model_validate(value if isinstance(value, dict) else {"root": value})
 
     def final(self, response: ChatResponse) -> Model:
         output: Model = self._schema.parse(to_reply(response))

@@ -17,9 +17,13 @@ from llama_index.core.llms.structured_llm import StructuredLLM
 from llama_index.core.prompts import ChatPromptTemplate
 from pydantic import BaseModel
 
+from interfaze_core import OutputSchema
+
 from ._inbound import to_completion
+from ._secrets import hiding_secrets
 
 
+@hiding_secrets
 class StructuredInterfaze(StructuredLLM):
     """Leaves callbacks to the inner LLM. LlamaIndex's wrapper has each call counted twice."""
 
@@ -99,4 +103,6 @@ class StructuredInterfaze(StructuredLLM):
 
 
 def _response(output: BaseModel) -> ChatResponse:
-    return ChatResponse(message=ChatMessage(output.model_dump_json(), role="assistant"), raw=output)
+    return ChatResponse(
+        message=ChatMessage(OutputSchema.dump(output), role="assistant"), raw=output
+    )

@@ -1,18 +1,19 @@
 """Structured output: asking for it, following it as it streams, and checking it at the end."""
 
+import json
 import re
-from collections.abc import Mapping
-from dataclasses import is_dataclass
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import jiter
-import openai
 import pydantic
 
-from . import _json
-from ._errors import InvalidInputError, LengthFinishReasonError, StructuredOutputError
-from ._reply.events import Reply
-from ._request.schemas import nest, object_schema
+from .. import _json
+from .._errors import GuardError, LengthFinishReasonError, StructuredOutputError
+from .._reply.events import Reply
+from .._request.schemas import nest, object_schema
+from . import objects
+from .describe import needs_wrapper, schema_of
 
 _WRAPPER = "result"
 
@@ -47,10 +48,10 @@ class OutputSchema:
             self._json_schema = dict(schema)
         else:
             strict = strict is not False
-            name, self._json_schema = name or schema.__name__, _schema_of(schema, strict=strict)
+            name, self._json_schema = name or schema.__name__, schema_of(schema, strict=strict)
 
         sent = self._json_schema
-        self.is_wrapped = _needs_wrapper(sent)
+        self.is_wrapped = needs_wrapper(sent)
         """Whether the answer comes under `"result"`, because its root is not an object."""
         if self.is_wrapped:
             definitions: dict[str, Any] = {}
@@ -68,13 +69,19 @@ class OutputSchema:
     def parse(self, reply: Reply) -> Any:
         """Return a reply's object. Raises `GuardError` or `StructuredOutputError`."""
         reply.raise_if_blocked()
+        if reply.finish_reason == "content_filter":
+            raise GuardError("A content filter ended the answer.", reply=reply)
         if reply.finish_reason == "length":
             raise LengthFinishReasonError(
                 "The token limit cut off the answer. Raise max_tokens, or ask for less.",
                 reply=reply,
             )
         try:
-            return self._validate(reply.text)
+            return self._read(reply.text)
+        except RecursionError:
+            raise StructuredOutputError(
+                "The answer is nested too deeply to be checked against the schema.", reply=reply
+            ) from None
         except ValueError as error:
             raise StructuredOutputError(
                 f"The answer {reply.text[:200]!r} does not fit the schema: {error}", reply=reply
@@ -84,19 +91,68 @@ class OutputSchema:
         """Return a reader for one streamed answer."""
         return PartialObjects(self)
 
+    def previews(self, build: Callable[[Any], Any] | None = None) -> "Previews":
+        """Return a reader for one streamed answer, whose last object will come from `parse`.
+
+        `build` makes an object of the JSON so far. By default a Pydantic schema gives instances
+        that are not validated, in which a required field is `None` until it comes.
+        """
+        return Previews(self, build or (lambda value: objects.construct(self._model, value)))
+
+    @staticmethod
+    def dump(instance: pydantic.BaseModel) -> str:
+        """Return an instance as JSON that its class reads back, so under its fields' aliases."""
+        dumped = instance.model_dump(mode="json", by_alias=False)
+        renamed = objects.with_input_keys(instance, dumped)
+        if renamed == dumped:
+            return instance.model_dump_json(by_alias=False)
+        return json.dumps(renamed, ensure_ascii=False, separators=(",", ":"))
+
     def _unwrap(self, value: Any) -> Any:
         return value.get(_WRAPPER, value) if self.is_wrapped and isinstance(value, dict) else value
 
-    def _validate(self, text: str) -> Any:
-        value = self._unwrap(_json.loads(text))
+    def _read(self, text: str) -> Any:
+        value = _json.loads(text)
+        try:
+            return self._validate(value, text)
+        except ValueError:
+            from .check import quote_numbers
+
+            is_bare = self._unwrap(value) is value
+            schema = self._json_schema if is_bare else self.response_format["json_schema"]["schema"]
+            try:
+                mended = quote_numbers(schema, text)
+            except (ValueError, RecursionError):
+                mended = None
+            if mended is None:
+                raise
+        return self._validate(_json.loads(mended), mended)
+
+    def _validate(self, value: Any, text: str) -> Any:
+        value = self._unwrap(value)
         if self._model is None:
-            _check_against(self._json_schema, value)
+            from .check import check
+
+            check(self._json_schema, value)
             return value
         if hasattr(self._model, "parse_obj") and not issubclass(self._model, pydantic.BaseModel):
             return self._model.parse_obj(value)  # A pydantic.v1 model.
         # From JSON, because a strict model takes a date as a string only then.
-        text = pydantic.TypeAdapter(Any).dump_json(value).decode() if self.is_wrapped else text
+        text = json.dumps(value) if self.is_wrapped else text
         return pydantic.TypeAdapter(self._model).validate_json(text)
+
+    def _required_keys(self) -> set[str]:
+        """Return keys that every fitting answer has."""
+        if self.is_wrapped:
+            return set()
+        if self._model is None:
+            return set(self._json_schema.get("required", ()))
+        fields = getattr(self._model, "__pydantic_fields__", {})
+        return {
+            objects.input_key(name, field)
+            for name, field in fields.items()
+            if field.is_required() and name != "root"
+        }
 
 
 class PartialObjects:
@@ -126,43 +182,27 @@ class PartialObjects:
         return value
 
 
-def _schema_of(model: Any, *, strict: bool) -> dict[str, Any]:
-    if is_dataclass(model):
-        model = pydantic.RootModel[model]
-    if isinstance(model, type) and issubclass(model, pydantic.BaseModel):
-        if strict:
-            return dict(openai.pydantic_function_tool(model)["function"]["parameters"])
-        return model.model_json_schema()
-    if hasattr(model, "parse_obj"):
-        return dict(model.schema())
-    raise InvalidInputError(
-        f"{model!r} is not a schema. Give a JSON Schema, a Pydantic model or a dataclass."
-    )
+class Previews:
+    """Shows a streamed answer as growing objects, and leaves out the one that the last repeats."""
 
+    def __init__(self, schema: OutputSchema, build: Callable[[Any], Any]) -> None:
+        self._partials = schema.partials()
+        self._required = schema._required_keys()
+        self._build = build
+        self._latest: Any = None
+        self._is_held = False
 
-def _needs_wrapper(schema: Mapping[str, Any]) -> bool:
-    if "type" in schema or "properties" in schema:
-        return bool(schema.get("type", "object") != "object")
-    return any(key in schema for key in ("anyOf", "oneOf", "enum", "const", "items"))
-
-
-def _check_against(schema: dict[str, Any], value: Any) -> None:
-    # Imported late: it is slow to import, and only dict schemas need it.
-    import jsonschema
-    import referencing
-    import referencing.exceptions
-
-    # An empty registry, since the default one downloads what a `$ref` names.
-    kind = jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)
-    try:
-        error = jsonschema.exceptions.best_match(
-            kind(schema, registry=referencing.Registry()).iter_errors(value)
-        )
-    except (
-        referencing.exceptions.Unresolvable,
-        jsonschema.exceptions.UnknownType,
-        re.error,
-    ) as problem:
-        raise ValueError(f"the schema itself cannot be used: {problem}") from None
-    if error:
-        raise ValueError(f"{error.json_path}: {error.message[:200]}")
+    def feed(self, text: str) -> Any:
+        """Take more text. Return an object to show, or `None`."""
+        if (value := self._partials.feed(text)) is None:
+            return None
+        try:
+            built = self._build(value)
+        except Exception:
+            return None  # A model's own `model_post_init` may need a field that has not come.
+        if getattr(built, "__dict__", built) == getattr(self._latest, "__dict__", self._latest):
+            return None
+        earlier, self._latest = self._latest if self._is_held else None, built
+        # An object that may be the last one waits until another follows it.
+        self._is_held = not isinstance(value, dict) or self._required <= value.keys()
+        return earlier if self._is_held else built

@@ -1,0 +1,82 @@
+"""Between JSON and a model's instances without validation, under the keys that the model reads."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+from pydantic import AliasChoices, AliasPath, BaseModel, RootModel
+from pydantic.fields import FieldInfo
+from pydantic_core import PydanticUndefined
+
+
+def construct(hint: Any, value: Any) -> Any:
+    """Build instances where a hint names a model. A required field that has not come is `None`."""
+    if isinstance(hint, type) and issubclass(hint, RootModel):
+        return hint.model_construct(construct(hint.model_fields["root"].annotation, value))
+    if not isinstance(value, dict | list):
+        return value
+    if isinstance(hint, type) and isinstance(value, dict):
+        if issubclass(hint, BaseModel):
+            return hint.model_construct(**dict(_fields(hint, value)))
+        if hasattr(hint, "parse_obj"):  # A pydantic.v1 model.
+            return hint.construct(**dict.fromkeys(hint.__fields__) | value)  # type: ignore[attr-defined]
+    origin = get_origin(hint)
+    inner = [argument for argument in get_args(hint) if argument is not type(None)]
+    if origin is Annotated or (origin in (Union, UnionType) and len(inner) == 1):
+        return construct(inner[0], value)
+    if origin in (list, Sequence) and inner and isinstance(value, list):
+        return [construct(inner[0], item) for item in value]
+    if origin in (dict, Mapping) and inner and isinstance(value, dict):
+        return {key: construct(inner[-1], item) for key, item in value.items()}
+    return value
+
+
+def with_input_keys(instance: Any, dumped: Any) -> Any:
+    """Rename the keys of an instance's dump, which are its fields' names, so that it reads back."""
+    if isinstance(instance, RootModel):
+        return with_input_keys(instance.root, dumped)
+    if isinstance(dumped, list) and isinstance(instance, list | tuple | set | frozenset):
+        return (
+            list(map(with_input_keys, instance, dumped)) if len(instance) == len(dumped) else dumped
+        )
+    if not isinstance(dumped, dict):
+        return dumped
+    if isinstance(instance, Mapping) and len(instance) == len(dumped):
+        return dict(
+            zip(dumped, map(with_input_keys, instance.values(), dumped.values()), strict=True)
+        )
+    fields = getattr(type(instance), "__pydantic_fields__", {})
+    return {
+        input_key(name, fields[name]) if name in fields else name: with_input_keys(
+            getattr(instance, name, None), item
+        )
+        for name, item in dumped.items()
+    }
+
+
+def input_key(name: str, field: FieldInfo) -> str:
+    """Return the key under which a model's schema asks for a field."""
+    return next(str(path[0]) for path in _input_paths(name, field) if len(path) == 1)
+
+
+def _input_paths(name: str, field: FieldInfo) -> list[list[str | int]]:
+    alias = field.validation_alias or field.alias
+    if isinstance(alias, AliasChoices):
+        return [*alias.convert_to_aliases(), [name]]
+    if isinstance(alias, AliasPath):
+        return [alias.convert_to_aliases(), [name]]
+    return [[alias], [name]] if alias else [[name]]
+
+
+def _fields(model: type[BaseModel], value: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, field in model.model_fields.items():
+        key = input_key(name, field) if field.validation_alias else name
+        item = value.get(key, PydanticUndefined)
+        if item is PydanticUndefined and field.validation_alias:
+            paths = (AliasPath(str(first), *rest) for first, *rest in _input_paths(name, field))
+            found = (path.search_dict_for_path(value) for path in paths)
+            item = next((each for each in found if each is not PydanticUndefined), item)
+        if item is not PydanticUndefined:
+            yield key, construct(field.annotation, item)
+        elif field.is_required():
+            yield key, None

@@ -1,0 +1,91 @@
+"""What happens around LangChain's cache: repeats for `n`, and verdicts in middleware's calls."""
+
+from contextvars import ContextVar
+from typing import Any
+
+from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManagerForLLMRun
+from langchain_core.language_models import BaseChatModel, LanguageModelInput
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatResult
+from langchain_core.runnables import RunnableConfig
+
+from .cache import with_cache_for
+from .inbound import raise_if_refused
+from .settings import ChatSettings
+
+# LangChain's middleware marks its own calls, such as for a summary, in the run's metadata.
+_OWN_CALL_MARK = "lc_internal_call"
+_OWN_CALL_SOURCES = ("summarization", "tool_selection", "tool_emulation")
+_FRESH = {"bypass_cache": True}
+
+_needs_one_answer: ContextVar[bool] = ContextVar("interfaze_needs_one_answer", default=False)
+
+
+class Generating(ChatSettings):
+    """The service ignores `n`, so `generate` asks that often. `invoke` asks once."""
+
+    def invoke(
+        self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> AIMessage:
+        """Answer a prompt or a conversation."""
+        token = _needs_one_answer.set(True)
+        try:
+            return super().invoke(input, config, **kwargs)
+        finally:
+            _needs_one_answer.reset(token)
+
+    async def ainvoke(
+        self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> AIMessage:
+        """Answer a prompt or a conversation."""
+        token = _needs_one_answer.set(True)
+        try:
+            return await super().ainvoke(input, config, **kwargs)
+        finally:
+            _needs_one_answer.reset(token)
+
+    def _generate_with_cache(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: CallbackManagerForLLMRun | None = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        results = [
+            BaseChatModel._generate_with_cache(
+                with_cache_for(self, messages, options), messages, stop, manager, **options
+            )
+            for manager, options in self._calls(run_manager, kwargs)
+        ]
+        return self._joined(results, run_manager.metadata if run_manager else {})
+
+    async def _agenerate_with_cache(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: AsyncCallbackManagerForLLMRun | None = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        results = [
+            await BaseChatModel._agenerate_with_cache(
+                with_cache_for(self, messages, options), messages, stop, manager, **options
+            )
+            for manager, options in self._calls(run_manager, kwargs)
+        ]
+        return self._joined(results, run_manager.metadata if run_manager else {})
+
+    def _calls(self, run_manager: Any, kwargs: dict[str, Any]) -> list[tuple[Any, dict[str, Any]]]:
+        """Only the first answer is streamed to callbacks, or may come from a cache."""
+        count = 1 if _needs_one_answer.get() else kwargs.get("n", self.n) or 1
+        return [(run_manager, kwargs)] + [(None, kwargs | _FRESH)] * (count - 1)
+
+    def _joined(self, results: list[ChatResult], metadata: dict[str, Any]) -> ChatResult:
+        if _OWN_CALL_MARK in metadata or metadata.get("lc_source") in _OWN_CALL_SOURCES:
+            # Such a caller reads only the text, and would replace a history with "unsafe S1".
+            raise_if_refused(results[0].generations[0].message)
+        if len(results) == 1:
+            return results[0]
+        return ChatResult(
+            generations=[each for result in results for each in result.generations],
+            llm_output=self._combine_llm_outputs([result.llm_output for result in results]),
+        )
