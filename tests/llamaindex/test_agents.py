@@ -65,16 +65,8 @@ async def test_context_is_replayed_and_does_not_push_turns_out_of_memory(
     )
     for question in ("Pay", "Done?", "Sure?"):
         await agent.run(question, memory=memory)
-    assert sent(fake.requests[3]) == [
-        "Pay",
-        pages,
-        None,
-        "paid 1",
-        "Paid.",
-        "Done?",
-        "Yes.",
-        "Sure?",
-    ]
+    assert sent(fake.requests[1]) == ["Pay", pages, None, "paid 1"]
+    assert sent(fake.requests[3]) == ["Pay", None, "paid 1", "Paid.", "Done?", "Yes.", "Sure?"]
 
 
 @pytest.mark.parametrize("kind", [FunctionAgent, ReActAgent])

@@ -60,7 +60,7 @@ def _misplaced_numbers(errors: Iterable[ValidationError]) -> tuple[list[Validati
     """Return the errors that quotes would mend, and how many others there are."""
     misplaced, others = [], 0
     for error in errors:
-        branches = defaultdict(list)
+        branches: dict[str | int, list[ValidationError]] = defaultdict(list)
         for inner in error.context or ():
             branches[inner.relative_schema_path[0] if inner.relative_schema_path else 0] += [inner]
         if mendable := [found for found in map(_misplaced_numbers, branches.values()) if found[0]]:

@@ -1,5 +1,6 @@
 """From the many forms of a content block to core's text and attachments."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -19,6 +20,8 @@ FOREIGN_TYPES = ("document", "media", "resource")
 _ENVELOPES = ("image", "audio", "video", "document", "inline_data", "inlineData")
 _MIME_KEYS = ("file_format", "mime_type", "mimeType", "media_type", "mediaType", "format")
 _BYTES = (bytes, bytearray, memoryview)
+ENCODED = re.compile(r"data:|[\w+/=\s-]++\Z", re.ASCII)
+"""Matches a data URI or base64, and neither a URL nor a file's own bytes."""
 
 
 def to_part(block: Any) -> Any:
@@ -39,14 +42,15 @@ def to_part(block: Any) -> Any:
     # the URL of an `input_audio` part lands in "base64".
     extras = block.get("extras") or {}
     details = {**(extras.get("metadata") or {}), **(block.get("metadata") or {}), **extras, **block}
-    encoded = block.get("base64")
-    data = block.get("data") or block.get(kind)
+    data = block.get("base64") or block.get("data") or block.get(kind)
+    if isinstance(data, _BYTES) and ENCODED.match(text := bytes(data).decode("latin-1")):
+        data = text
     return Attachment(
         kind,
         source=data if isinstance(data, _BYTES) else None,
         format=mime_type(details),
         filename=details.get("filename"),
-        base64=bytes(encoded) if isinstance(encoded, _BYTES) else encoded or _text(data),
+        base64=_text(data),
         url=block.get("url"),
         file_id=block.get("file_id")
         or (block.get("source_type") == "id" and block.get("id"))

@@ -26,6 +26,9 @@ def to_output_schema(schema: Any, *, strict: bool | None = None) -> OutputSchema
             return OutputSchema(schema, schema.get("title"), strict=strict)
     if is_typed_dict(schema):
         as_model = OutputSchema(to_model(schema), strict=bool(strict))
+        root = as_model.response_format["json_schema"]["schema"]
+        if reference := root.pop("$ref", None):  # It is recursive. The service wants an object.
+            root |= root["$defs"][reference.rpartition("/")[2]]
         return to_output_schema(as_model.response_format)
     converted = convert_to_json_schema(schema, strict=strict)
     return OutputSchema(converted, converted["title"], strict=strict)

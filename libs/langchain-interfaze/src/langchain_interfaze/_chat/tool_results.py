@@ -8,13 +8,12 @@ from typing import Any
 
 from interfaze_core import Attachment
 
-from .parts import FOREIGN_TYPES, MEDIA_TYPES, to_part
+from .parts import ENCODED, FOREIGN_TYPES, MEDIA_TYPES, to_part
 
 _OPENAI_TYPES = ("image_url", "audio_url", "video_url", "file_url", "input_audio")
 _CACHE_MARKERS = ("cachePoint", "cache_point", "cache_control", "cache_breakpoint")
 _WRITTEN_TYPES = "|".join((*MEDIA_TYPES, *FOREIGN_TYPES, *_OPENAI_TYPES))
 _WRITTEN_BLOCK = re.compile(rf"""type["']: ?["'](?:{_WRITTEN_TYPES})["']""")
-_INLINE = re.compile(r"data:|[\w+/=\s-]+\Z", re.ASCII)
 
 
 def tool_content(content: str | list[Any]) -> str | list[Any]:
@@ -92,10 +91,7 @@ def _inline_media(item: Any) -> Attachment | str | None:
     if not isinstance(part, Attachment):
         return None
     written = part.base64 or part.url
-    if not (part.source or isinstance(written, bytes | str)):
-        return None
-    text = written.decode("latin-1") if isinstance(written, bytes) else written
-    if text and text.isascii() and not _INLINE.match(text):
+    if not (part.source or (isinstance(written, str) and ENCODED.match(written))):
         return None
     if (part.format or "").startswith("text/") and part.base64:
         # As an attachment it would be in a user's message, where the service fetches URLs.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from io import IOBase
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal, cast
 
 import filetype
 from llama_index.core.base.llms.types import (
@@ -106,9 +106,10 @@ def _encoded_file(data: bytes | IOBase) -> bytes | None:
     try:
         if isinstance(data, bytes):
             return base64.b64decode(data) if _is_encoded(base64.b64decode(data[:_HEAD])) else None
-        data.seek(0)
-        if isinstance(head := data.read(_HEAD), bytes) and _is_encoded(head):
-            return head + bytes(data.read())
+        stream = cast(IO[bytes], data)
+        stream.seek(0)
+        if isinstance(head := stream.read(_HEAD), bytes) and _is_encoded(head):
+            return head + stream.read()
     except (OSError, ValueError):
         pass  # Core says what is wrong with it.
     return None

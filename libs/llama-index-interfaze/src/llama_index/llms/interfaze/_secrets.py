@@ -13,17 +13,23 @@ Class = TypeVar("Class", bound=type)
 _SECRET_ARGUMENTS = frozenset(
     ("extra_headers", "extra_query", "api_key", "default_headers", "default_query", "proxy")
 ) | {"base_url", "api_base"}
-_CALLS = ("chat", "complete", "structured_predict")
+_METHODS = (
+    *("chat", "achat", "stream_chat", "astream_chat"),
+    *("complete", "acomplete", "stream_complete", "astream_complete"),
+    *("structured_predict", "astructured_predict"),
+    *("stream_structured_predict", "astream_structured_predict"),
+    *("predict_and_call", "apredict_and_call", "_prepare_chat_with_tools"),
+)
 
 
 def hiding_secrets(cls: Class) -> Class:
-    """Wrap each method that calls the service.
+    """Wrap each method that takes a call's arguments and has a span.
 
     A decorator on the method would not do: LlamaIndex puts a span around it as the class is made.
     """
-    for call in _CALLS:
-        for name in (call, f"a{call}", f"stream_{call}", f"astream_{call}"):
-            setattr(cls, name, _hiding(inspect.getattr_static(cls, name)))
+    for name in _METHODS:
+        if method := inspect.getattr_static(cls, name, None):
+            setattr(cls, name, _hiding(method))
     return cls
 
 
