@@ -1,7 +1,7 @@
 import base64
 import io
+import tracemalloc
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -209,10 +209,14 @@ def test_a_missing_or_empty_file_or_a_folder_is_named(tmp_path):
             inputs.from_path(tmp_path / name)
 
 
-def test_size_is_checked_before_reading_and_the_limit_can_be_raised(tmp_path, monkeypatch):
+def test_size_is_checked_before_reading_and_the_limit_can_be_raised(tmp_path):
     path = tmp_path / "big.pdf"
     path.write_bytes(PDF.ljust(20 * 2**20 + 1))
     assert inputs.from_path(path, max_file_bytes=21 * 2**20).startswith("data:application/pdf")
-    monkeypatch.setattr(Path, "read_bytes", lambda _: pytest.fail("the file was read"))
-    with pytest.raises(InvalidInputError, match=r"big.pdf is too large.*20 MB.*max_file_bytes"):
-        inputs.file(path)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InvalidInputError, match=r"big.pdf is too large.*20 MB.*max_file_bytes"):
+            inputs.file(path)
+        assert tracemalloc.get_traced_memory()[1] < 2**20
+    finally:
+        tracemalloc.stop()

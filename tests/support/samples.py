@@ -31,3 +31,10 @@ def audio_part(data, subtype):
 
 def file_part(data, filename, mime):
     return {"type": "file", "file": {"file_data": data, "filename": filename, "format": mime}}
+
+
+def data_in(part):
+    """Return the bytes that a content part holds."""
+    inner = part[part["type"]]
+    location = inner.get("url") or inner.get("data") or inner["file_data"]
+    return base64.b64decode(location.partition(",")[2])

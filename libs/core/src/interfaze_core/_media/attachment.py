@@ -1,15 +1,27 @@
 """Turns a piece of media into the content part that the service reads."""
 
-import io
 import re
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from .._errors import InvalidInputError
 from .._service import MAX_FILE_BYTES
 from . import types
+from .convert import REJECTED, sendable
 from .detect import detect
-from .source import NOT_A_PATH, Inline, Remote, Source, encode, load, require_url
+from .source import (
+    NOT_A_PATH,
+    Content,
+    Remote,
+    Source,
+    decoded,
+    in_memory,
+    load,
+    require_url,
+    shows_a_binary_type,
+    too_large,
+)
 from .text import to_utf8
 
 _CHARSET = re.compile(r";\s*charset=\"?([\w-]+)", re.IGNORECASE)
@@ -25,9 +37,9 @@ class Attachment:
     format: str | None = None
     """A MIME type or an extension."""
     filename: str | None = None
-    base64: str | bytes | None = field(default=None, repr=False)
+    base64: str | bytes | bytearray | memoryview | None = field(default=None, repr=False)
     """In place of `source`, where bytes are base64 already."""
-    url: str | None = field(default=None, repr=False)
+    url: str | bytes | None = field(default=None, repr=False)
     """In place of `source`, where only a URL or a data URI makes sense."""
     file_id: str | None = None
     """Taken only to be refused, since the service has no file store."""
@@ -57,34 +69,50 @@ class Resolved(NamedTuple):
 
 def resolve(attachment: Attachment, max_bytes: int) -> Resolved:
     """Load and check an attachment, and settle its type."""
-    loaded = load(_source(attachment), max_bytes)
+    loaded = _load(attachment, max_bytes)
     name = attachment.filename or loaded.name
     label = name or f"The {attachment.kind}"
     mime = _mime_type(attachment, loaded)
-    if mime in types.REJECTED:
-        raise InvalidInputError(
-            f"{label} is {mime}: Interfaze rejects GIF and AVIF. Convert it to PNG, JPEG or WebP."
-        )
     if isinstance(loaded, Remote):
+        if mime in types.REJECTED:
+            raise InvalidInputError(f"{label} is {mime}: {REJECTED}")
         return Resolved(mime, loaded.url, name)
+    if mime is None and loaded.size > max_bytes:
+        raise InvalidInputError(too_large(label, loaded.size, max_bytes))
     if mime is None:
         hint = "" if loaded.name else f" {NOT_A_PATH}"
         raise InvalidInputError(
             f"{label} is of a type that could not be told from its name or bytes. "
             f"Give its MIME type.{hint}"
         )
+    loaded, mime = sendable(loaded, mime, label, max_bytes, as_sound=attachment.kind == "audio")
     if types.is_text(mime):
         loaded = _as_utf8(loaded, label, f"{attachment.format};{loaded.declared_type}")
     return Resolved(mime, loaded.data_uri(mime), name)
+
+
+def _load(attachment: Attachment, max_bytes: int) -> Remote | Content:
+    source = _source(attachment)
+    if isinstance(source, bytes | bytearray | memoryview):
+        # A text file may hold a data URI or base64, and is still text.
+        said = types.canonical(attachment.format) or types.from_name(attachment.filename)
+        if not (said and types.is_text(said)) and (inner := decoded(bytes(source))):
+            source = inner.text
+    return load(source, max_bytes)
 
 
 def _source(attachment: Attachment) -> Source:
     if attachment.source is not None and attachment.source != "":
         return attachment.source
     if encoded := attachment.base64:
-        return encoded.decode() if isinstance(encoded, bytes) and encoded.isascii() else encoded
-    if attachment.url:
-        return require_url(attachment.url)
+        if not isinstance(encoded, bytes | bytearray | memoryview):
+            return encoded
+        data = bytes(encoded)
+        return (
+            data.decode() if data.isascii() and not shows_a_binary_type(in_memory(data)) else data
+        )
+    if url := attachment.url:
+        return require_url(url.decode(errors="replace") if isinstance(url, bytes) else url)
     if attachment.file_id:
         raise InvalidInputError(
             "Interfaze has no file store, so a file_id cannot be used. "
@@ -95,7 +123,7 @@ def _source(attachment: Attachment) -> Source:
     )
 
 
-def _mime_type(attachment: Attachment, loaded: Remote | Inline) -> str | None:
+def _mime_type(attachment: Attachment, loaded: Remote | Content) -> str | None:
     given = attachment.format
     if attachment.kind == "audio" and given and "/" not in given:
         given = f"audio/{given.removeprefix('.')}"
@@ -107,7 +135,8 @@ def _mime_type(attachment: Attachment, loaded: Remote | Inline) -> str | None:
         mime = mime or (None if named in (types.HTML, types.EML) else named)
     else:
         labels = (stated, types.canonical(loaded.declared_type), named)
-        mime = detect(loaded.head(), lambda: io.BytesIO(loaded.content()), *labels)
+        with ExitStack() as files:
+            mime = detect(loaded.head(), lambda: files.enter_context(loaded.open()), *labels)
         if mime == "text/plain" and mime not in labels and attachment.kind != "file":
             mime = None  # Most likely a path, which happens to be valid base64.
     if mime in (types.HTML, types.EML):
@@ -118,7 +147,7 @@ def _mime_type(attachment: Attachment, loaded: Remote | Inline) -> str | None:
     return "video/webm" if mime == "audio/webm" else mime
 
 
-def _as_utf8(loaded: Inline, label: str, declared: str) -> Inline:
+def _as_utf8(loaded: Content, label: str, declared: str) -> Content:
     charset = _CHARSET.search(declared)
     try:
         text = to_utf8(loaded.content(), charset[1] if charset else None)
@@ -128,7 +157,7 @@ def _as_utf8(loaded: Inline, label: str, declared: str) -> Inline:
         ) from None
     if not text:
         raise InvalidInputError(f"{label} is empty. Send a file that has content.")
-    return replace(loaded, text=encode(text), start=0)
+    return in_memory(text, loaded.name)
 
 
 def _filename(name: str, mime: str | None) -> str:

@@ -1,8 +1,9 @@
-"""Looks into the containers that several types share: ZIP, OLE and MP4."""
+"""Looks into containers: ZIP, OLE, MP4 and TIFF."""
 
+import os
 import re
 import zipfile
-from typing import IO
+from typing import IO, Literal
 
 from . import types
 
@@ -82,3 +83,29 @@ def in_mp4(head: bytes) -> str | None:
         return "video/quicktime"
     brands = head[box.end() : box.start() + ord(box[1])]
     return next((mime for listed, mime in _BRANDS if listed.match(brands)), "video/mp4")
+
+
+def has_index_first(mp4: IO[bytes]) -> bool:
+    """Whether an MP4 file's index comes before its data, so that it can be read as a stream."""
+    position = mp4.seek(0)
+    while len(header := mp4.read(8)) == 8 and header[4:] != b"mdat":
+        size = int.from_bytes(header[:4])
+        if header[4:] == b"moov" or size < 8:
+            return header[4:] == b"moov"
+        position = mp4.seek(position + size)
+    return False
+
+
+def has_more_pages(tiff: IO[bytes]) -> bool:
+    """Whether a TIFF file's first directory links to another."""
+    tiff.seek(0)
+    start = tiff.read(16)
+    order: Literal["little", "big"] = "little" if start.startswith(b"II") else "big"
+    # The sizes of an offset, a count and an entry, in BigTIFF and in the classic form.
+    offset, count, entry = (8, 8, 20) if b"+" in start[2:4] else (4, 2, 12)
+    try:
+        tiff.seek(int.from_bytes(start[offset : 2 * offset], order))
+        tiff.seek(entry * int.from_bytes(tiff.read(count), order), os.SEEK_CUR)
+    except (OSError, ValueError, OverflowError):
+        return False
+    return any(tiff.read(offset))

@@ -1,27 +1,48 @@
-"""Loads and checks the source of an attachment."""
+"""Finds the content of an attachment, in whatever form it comes."""
 
 import base64
+import inspect
+import io
 import os
 import re
 import stat
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from io import IOBase
 from pathlib import Path, PurePosixPath
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from .._errors import InvalidInputError
-from .detect import HEAD
+from . import types
+from .detect import HEAD, detect
 
 Source: TypeAlias = str | bytes | bytearray | memoryview | os.PathLike[str] | IO[bytes] | IOBase
 
 _URL = re.compile(r"\s*https?://", re.IGNORECASE)
-_DATA_URI = re.compile(r"\s*data:([^,]{0,300}),", re.IGNORECASE)
+# Browsers leave the commas in a list of codecs, or in a file's name, as they are.
+_DATA_URI = re.compile(
+    r'\s*data:((?:="[^"]{0,300}"|(?:codecs|name)=[^;]{0,300}(?=;)|[^,]){0,1000}+),', re.IGNORECASE
+)
+_IN_BASE64 = re.compile(r";\s*base64\s*(?:;|\Z)", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*+={0,2}")
+_ENCODED_BYTES = re.compile(rb"\s*(?:(data:[\w.+/-]*[;,])|[\w+/\r\n-]{16})", re.IGNORECASE)
+# Where a picture's metadata lies: this near to its start or its end.
+_END = 3 * 2**15
+# What is held of a picture or a recording that cannot be read twice, so as to make it smaller.
+_MOST_TO_HOLD = 2**28
 NOT_A_PATH = (
     "A string is never read as a path: for a local file, use "
     "interfaze_core.inputs.file(pathlib.Path(...))."
 )
+
+
+class UndecodableError(InvalidInputError):
+    """A picture or a recording that cannot be decoded here, though a server may manage."""
+
+    def __str__(self) -> str:
+        return f"It is damaged, or in a form that cannot be decoded ({self.args[0]})."
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,12 +70,55 @@ class Inline:
     def head(self) -> bytes:
         return base64.b64decode(self.text[self.start : self.start + HEAD // 3 * 4])
 
+    def ends(self) -> bytes:
+        count = _END // 3 * 4
+        last = max(self.start + count, len(self.text) - count)
+        return base64.b64decode(self.text[self.start : self.start + count] + self.text[last:])
+
     def content(self) -> bytes:
         return base64.b64decode(self.text[self.start :])
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return io.BytesIO(self.content())
 
     def data_uri(self, mime: str) -> str:
         prefix = f"data:{mime};base64,"
         return self.text if self.text.startswith(prefix) else prefix + self.text[self.start :]
+
+
+@dataclass(frozen=True, slots=True)
+class Local:
+    """A file's content, which is read only as far as it is needed."""
+
+    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    size: int
+    name: str | None = None
+    declared_type: None = None
+
+    def head(self) -> bytes:
+        with self.open() as file:
+            return file.read(HEAD)
+
+    def ends(self) -> bytes:
+        with self.open() as file:
+            return ends_of(file)
+
+    def content(self) -> bytes:
+        with self.open() as file:
+            return file.read()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with _reading(self.name), self.opener() as file:
+            # From the start, since a message in a history is sent again on every turn.
+            file.seek(0)
+            yield file
+
+    def data_uri(self, mime: str) -> str:
+        return f"data:{mime};base64,{encode(self.content())}"
+
+
+Content: TypeAlias = Inline | Local
 
 
 def is_url(text: str) -> bool:
@@ -76,25 +140,66 @@ def encode(data: bytes | bytearray | memoryview) -> str:
     return base64.b64encode(data).decode("ascii")
 
 
-def load(source: Source, max_bytes: int) -> Remote | Inline:
-    """Load a source. A string is never taken for a path."""
+def ends_of(file: IO[bytes]) -> bytes:
+    """Return the first and the last bytes of a file."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    first = file.read(_END)
+    file.seek(max(len(first), size - _END))
+    return first + file.read(_END)
+
+
+def in_memory(data: bytes, name: str | None = None) -> Local:
+    """Return bytes as content."""
+    return Local(lambda: io.BytesIO(data), len(data), name)
+
+
+def load(source: Source, max_bytes: int) -> Remote | Content:
+    """Find a source's content, which may be over the limit. A string is never taken for a path."""
+    content: Content
     if isinstance(source, str):
         if is_url(source):
             return remote(source.strip())
-        inline = _from_string(source)
+        content = _from_string(source)
     elif isinstance(source, os.PathLike):
-        inline = Inline(encode(_read(Path(source), max_bytes)), name=Path(source).name)
+        content = _from_path(Path(source))
     elif isinstance(source, bytes | bytearray | memoryview):
-        inline = Inline(encode(source))
+        content = in_memory(bytes(source))
     elif hasattr(source, "read"):
-        inline = _from_file_object(source, max_bytes)
+        content = _from_file_object(source, max_bytes)
     else:
         raise InvalidInputError(
             f"A {type(source).__name__} is not a media source. "
             "Give a URL, a data URI, base64, bytes or a pathlib.Path."
         )
-    _check_size(inline.name or "The attachment", inline.size, max_bytes)
-    return inline
+    if content.size <= 0:
+        name = source if isinstance(source, os.PathLike) else content.name or "The attachment"
+        raise InvalidInputError(f"{name} is empty. Send a file that has content.")
+    return content
+
+
+def decoded(data: bytes) -> Inline | None:
+    """Return the file that bytes spell out, if they are a data URI, or a binary file's base64."""
+    if (start := _ENCODED_BYTES.match(data)) and data.isascii():
+        with suppress(InvalidInputError):
+            inline = _from_string(data.decode())
+            if start[1] or shows_a_binary_type(inline):
+                return inline
+    return None
+
+
+def shows_a_binary_type(content: Content) -> bool:
+    """Whether the bytes alone show a known type that is not text."""
+    mime = detect(content.head(), lambda: io.BytesIO(content.content()))
+    return mime is not None and mime in types.KNOWN and not types.is_text(mime)
+
+
+def too_large(name: str, size: int, max_bytes: int) -> str:
+    """Say that a file is over the limit."""
+    return (
+        f"{name} is too large: {size:,} bytes, and the limit is {max_bytes:,} "
+        f"({max_bytes / 2**20:.3g} MB). Send it by URL, or raise max_file_bytes."
+    )
 
 
 def remote(url: str) -> Remote:
@@ -112,12 +217,15 @@ def remote(url: str) -> Remote:
 def _from_string(text: str) -> Inline:
     uri = _DATA_URI.match(text)
     start, declared = (uri.end(), uri[1]) if uri else (0, None)
-    if declared is not None and not declared.lower().endswith(";base64"):
+    if declared is not None and not _IN_BASE64.search(declared):
         return Inline(encode(unquote_to_bytes(text[start:])), declared_type=declared)
     if (len(text) - start) % 4 == 0 and _BASE64.fullmatch(text, start):
         return Inline(text, start, declared_type=declared)
-    # Line breaks and the URL-safe alphabet lose nothing. Missing padding may mean a cut file.
-    mended = "".join(text[start:].split()).replace("-", "+").replace("_", "/")
+    # Some code puts its own prefix in front of what is a data URI already.
+    if uri and (inner := _DATA_URI.match(text, start)) and not _DATA_URI.match(text, inner.end()):
+        return _from_string(text[start:])
+    # Line breaks, escapes and the URL-safe alphabet lose nothing. Missing padding may mean a cut.
+    mended = "".join(unquote(text[start:]).split()).replace("-", "+").replace("_", "/")
     try:
         data = base64.b64decode(mended, validate=True)
     except ValueError:
@@ -134,38 +242,52 @@ def _from_string(text: str) -> Inline:
     )
 
 
-def _read(path: Path, max_bytes: int) -> bytes:
-    try:
+def _from_path(path: Path) -> Local:
+    with _reading(f"The file {path}"):
         status = path.expanduser().stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise InvalidInputError(f"{path} is not a regular file. Give the path of one file.")
-        _check_size(str(path), status.st_size, max_bytes)
-        return path.expanduser().read_bytes()
-    except FileNotFoundError:
-        raise InvalidInputError(f"The file {path} does not exist. Check the path.") from None
-    except (OSError, ValueError) as error:
-        raise InvalidInputError(f"The file {path} cannot be read: {error}.") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise InvalidInputError(f"{path} is not a regular file. Give the path of one file.")
+    return Local(lambda: path.expanduser().open("rb"), status.st_size, path.name)
 
 
-def _from_file_object(file: IO[bytes] | IOBase, max_bytes: int) -> Inline:
+def _from_file_object(file: Any, max_bytes: int) -> Local:
     path = getattr(file, "name", None)
     name = Path(path).name if isinstance(path, str) else None
-    try:
-        # From the start, since a message in a history is sent again on every turn.
-        if file.seekable():
-            _check_size(name or "The attachment", file.seek(0, os.SEEK_END), max_bytes)
+    with _reading(name):
+        if inspect.iscoroutinefunction(file.read):
+            raise InvalidInputError("An async file cannot be read here. Give `await file.read()`.")
+        if getattr(file, "seekable", bool)():
             file.seek(0)
-        data = file.read()
+            if issubclass(type(file), io.BufferedIOBase):
+                return Local(lambda: nullcontext(file), file.seek(0, os.SEEK_END), name)
+        return in_memory(_drained(file, name or "The attachment", max_bytes), name)
+
+
+def _drained(stream: Any, name: str, max_bytes: int) -> bytes:
+    """Read to the end, which one call need not do, but not on and on."""
+    try:
+        more = stream.read(HEAD)
+    except TypeError:  # Its `read` takes no size.
+        more = stream.read()
+        return more.encode() if isinstance(more, str) else bytes(more)
+    data, most = bytearray(), max_bytes
+    while more:
+        data += more.encode() if isinstance(more, str) else more
+        if len(data) > most and types.is_convertible(detect(bytes(data[:HEAD]), io.BytesIO)):
+            most = max(most, _MOST_TO_HOLD)
+        if len(data) > most:
+            raise InvalidInputError(too_large(name, len(data), max_bytes))
+        more = stream.read(2**20)
+    return bytes(data)
+
+
+@contextmanager
+def _reading(name: str | None) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInputError:
+        raise
+    except FileNotFoundError:
+        raise InvalidInputError(f"{name} does not exist. Check the path.") from None
     except (OSError, ValueError) as error:
         raise InvalidInputError(f"{name or 'The attachment'} cannot be read: {error}.") from None
-    return Inline(encode(data.encode() if isinstance(data, str) else data), name=name)
-
-
-def _check_size(name: str, size: int, max_bytes: int) -> None:
-    if size <= 0:
-        raise InvalidInputError(f"{name} is empty. Send a file that has content.")
-    if size > max_bytes:
-        raise InvalidInputError(
-            f"{name} is too large: {size:,} bytes, and the limit is {max_bytes:,} "
-            f"({max_bytes / 2**20:.3g} MB). Send it by URL, or raise max_file_bytes."
-        )

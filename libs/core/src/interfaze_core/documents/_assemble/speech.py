@@ -1,50 +1,142 @@
 """From transcripts to passages of speech."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import Any
 
 from ...results import Segment, Transcript
 from ...results._view import unique
 from .._options import LoadOptions
 from .._passages import Piece
-from .._stages import Answer, Assembled
+from .._stages import Answer, Assembled, Place
 
 # Ends a passage whose segments have no times. It is about two minutes of speech.
 _UNTIMED_CHARS = 2000
+# How far a passage may run over, to finish its sentence.
+_OVERRUN = 1.5
 _SENTENCE_ENDS = tuple(".?!\u2026\u3002\uff1f\uff01")
+# After a space, or anywhere in Thai, Lao, Japanese or Chinese that is not before a mark.
+_BETWEEN_WORDS = re.compile(
+    r"\s+|[\u0e00-\u0eff\u3001-\u9fff\uff01-\uff1f](?=[\u0e01-\u0e2e\u0e81-\u0eae\u3041-\u9fff])"
+)
 
 
 def assemble_speech(answers: list[Answer], options: LoadOptions) -> Assembled:
-    """Return the speech that the answers hold."""
-    results = [result for answer in answers for result in answer.results]
-    return Assembled(list(speech_pieces(results, options.passage_seconds)))
+    """Return the speech that the answers hold. Each is for one part of the recording, in order."""
+    seconds, is_cut = options.passage_seconds, len(answers) > 1
+    transcripts = []
+    for number, answer in enumerate(answers, 1):
+        for result in unique(answer.results):
+            segments = _segments(Transcript(result))
+            if answer.place.seconds:
+                segments = _bounded(segments, answer.place.seconds, 0 if is_cut else seconds)
+            if is_cut:
+                segments = [_placed(segment, answer.place, number) for segment in segments]
+            transcripts.append(segments)
+    spoken = [segment for segments in transcripts for segment in segments]
+    return Assembled(list(_pieces(transcripts, seconds)), segments=spoken)
 
 
 def speech_pieces(results: Sequence[Any], seconds: float) -> Iterator[Piece]:
     """Yield a recording in passages of about the given length, with a line for each turn."""
-    groups = (
-        group
-        for result in unique(results)
-        for group in _grouped(_segments(Transcript(result)), seconds)
-    )
+    return _pieces((_segments(Transcript(result)) for result in unique(results)), seconds)
+
+
+def _pieces(transcripts: Iterable[list[Segment]], seconds: float) -> Iterator[Piece]:
+    groups = (group for segments in transcripts for group in _grouped(segments, seconds))
     for index, group in enumerate(groups):
-        times = [time for segment in group for time in _times(segment)]
-        details = {
-            "start_seconds": min(times, default=None),
-            "end_seconds": max(times, default=None),
-            "speakers": ", ".join(dict.fromkeys(s.speaker for s in group if s.speaker)),
-        }
-        turns = [
-            (f"{speaker}: " if speaker else "") + " ".join(segment.text for segment in turn)
-            for speaker, turn in groupby(group, lambda segment: segment.speaker)
-        ]
-        yield Piece(f"passage {index}", "\n".join(turns), details)
+        divided = [part for segment in group for part in _divided(segment, seconds)]
+        # Numbered within their group, so that the passages after a long turn keep their ids.
+        for within, passage in enumerate(_grouped(divided, seconds)):
+            yield _piece(f"passage {index}.{within}" if within else f"passage {index}", passage)
+
+
+def _piece(place: str, group: list[Segment]) -> Piece:
+    times = [time for segment in group for time in _times(segment)]
+    details = {
+        "start_seconds": min(times, default=None),
+        "end_seconds": max(times, default=None),
+        "speakers": ", ".join(dict.fromkeys(s.speaker for s in group if s.speaker)),
+    }
+    turns = [
+        (f"{speaker}: " if speaker else "") + " ".join(segment.text for segment in turn)
+        for speaker, turn in groupby(group, lambda segment: segment.speaker)
+    ]
+    return Piece(place, "\n".join(turns), details)
 
 
 def _segments(transcript: Transcript) -> list[Segment]:
     spoken = [segment for segment in transcript.segments if segment.text]
     return spoken or ([Segment(transcript.text)] if transcript.text else [])
+
+
+def _changed(segment: Segment, **fields: Any) -> Segment:
+    raw = segment.raw if isinstance(segment.raw, dict) else {"text": segment.text}
+    return Segment(raw | fields)
+
+
+def _bounded(segments: list[Segment], length: float, passage_seconds: float) -> list[Segment]:
+    """Give a long first or last segment that lacks a time the start or the end of the sound."""
+    bounded = list(segments)
+    for index in {0, len(segments) - 1} if segments else ():
+        segment = segments[index]
+        start = 0 if segment.start is None and index == 0 else segment.start
+        end = length if segment.end is None and index == len(segments) - 1 else segment.end
+        is_long = start is not None and end is not None and end - start > _OVERRUN * passage_seconds
+        if is_long and (start, end) != (segment.start, segment.end):
+            bounded[index] = _changed(segment, timestamp=[start, end])
+    return bounded
+
+
+def _placed(segment: Segment, place: Place, part: int) -> Segment:
+    """Give it the recording's own times, and a label that no other part's speaker has."""
+    times = [
+        None if time is None else round(place.start_seconds + min(time, place.seconds or time), 3)
+        for time in (segment.start, segment.end)
+    ]
+    speaker = {"speaker": f"{segment.speaker} (part {part})"} if segment.speaker else {}
+    return _changed(segment, timestamp=times, **speaker)
+
+
+def _divided(segment: Segment, seconds: float) -> list[Segment]:
+    """Cut a turn that is too long for a passage. Times are estimated, as for an even pace."""
+    text, start, end = segment.text, segment.start, segment.end
+    passages = (
+        len(text) / _UNTIMED_CHARS if start is None or end is None else (end - start) / seconds
+    )
+    if passages <= _OVERRUN:
+        return [segment]
+
+    def time_at(offset: int) -> float | None:
+        if offset in (0, len(text)):
+            return end if offset else start
+        if start is None or end is None:
+            return None
+        return round(start + (end - start) * offset / len(text), 3)
+
+    return [
+        _changed(segment, text=text[first:last], timestamp=[time_at(first), time_at(last)])
+        for first, last in pairwise(_breaks(text, round(min(passages, len(text)))))
+    ]
+
+
+def _breaks(text: str, count: int) -> list[int]:
+    """Return offsets that cut a text into about equal parts, at the ends of sentences if near."""
+    words = [found.end() for found in _BETWEEN_WORDS.finditer(text)]
+    sentences = [at for at in words if text[max(0, at - 4) : at].rstrip().endswith(_SENTENCE_ENDS)]
+    size, breaks = len(text) / count, {0, len(text)}
+    for target in (size * index for index in range(1, count)):
+        sentence = _nearest(sentences, target)
+        is_near = abs(sentence - target) <= size / 5
+        breaks.add(sentence if is_near else _nearest(words, target))
+    return sorted(breaks)
+
+
+def _nearest(offsets: list[int], target: float) -> int:
+    index = bisect_left(offsets, target)
+    return min(offsets[max(0, index - 1) : index + 1], key=lambda at: abs(at - target), default=0)
 
 
 def _times(segment: Segment) -> list[float]:
@@ -71,4 +163,4 @@ def _grouped(segments: list[Segment], seconds: float) -> Iterator[list[Segment]]
 def _ends_here(last: Segment, following: Segment, full: float) -> bool:
     # A segment may be one word, so a passage runs a little over to finish its sentence.
     at_pause = last.speaker != following.speaker or last.text.endswith(_SENTENCE_ENDS)
-    return full > (1 if at_pause else 1.5)
+    return full > (1 if at_pause else _OVERRUN)

@@ -2,16 +2,18 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
 from ..._errors import InvalidInputError
 from ..._media import types
 from ..._media.attachment import Attachment
+from ..._media.convert import REJECTED
 from ..._tasks.requests import WITH_SPEAKERS, TaskRequest, ask
 from .._options import LoadOptions
-from .._sources import Url
-from .._stages import Media, Part
+from .._sources import File, Url
+from .._stages import Answer, Media, Part, Place, Work
 
 
 def task_for(media: Media, options: LoadOptions) -> str:
@@ -35,6 +37,41 @@ def whole_part(media: Media, options: LoadOptions) -> Part:
         hashlib.sha256(content).hexdigest(), task, options, by_url=isinstance(source, Url)
     )
     return Part(request_for(task, attachment, options.prompt), key)
+
+
+def fingerprint(file: File) -> tuple[str, int]:
+    """Return a file's SHA-256 digest and its size, without holding it in memory."""
+    digest, size = hashlib.sha256(), 0
+    with file.open() as opened:
+        while block := opened.read(2**20):
+            digest.update(block)
+            size += len(block)
+    return digest.hexdigest(), size
+
+
+def from_cache(key: str, place: Place, options: LoadOptions) -> Work[list[Answer]]:
+    """Return the answer that the cache has under a key, or none."""
+    answers = (yield [Part(None, key, place)]) if options.cache_dir else []
+    return [answer for answer in answers if answer.results]
+
+
+def as_it_is(
+    media: Media, options: LoadOptions, whole: Part, size: int, problem: Exception
+) -> Work[list[Answer]]:
+    """Send what could not be converted, if the service may take it. If not, raise the problem."""
+    may_be_read = media.mime in types.ACCEPTED or options.task
+    if size <= options.max_file_bytes and may_be_read and media.mime not in types.REJECTED:
+        return (yield [replace(whole_part(media, options), place=whole.place)])
+    if cached := (yield from from_cache(whole.key, whole.place, options)):
+        return cached
+    if size > options.max_file_bytes:
+        raise InvalidInputError(
+            f"It is over the limit of {options.max_file_bytes:,} bytes (max_file_bytes), "
+            f"and cannot be made smaller. {problem}"
+        )
+    if media.mime in types.REJECTED:
+        raise InvalidInputError(f"{REJECTED} {problem}")
+    raise problem
 
 
 def request_for(task: str, attachment: Attachment, prompt: str | None) -> TaskRequest:

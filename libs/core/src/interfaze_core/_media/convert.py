@@ -1,0 +1,72 @@
+"""Converts an attachment that a server would not read, or not all of, or that is too large."""
+
+from .._errors import InvalidInputError
+from .._extras import MissingExtraError
+from .._service import MAX_PAGES
+from . import containers, pictures, sound, types
+from .source import Content, UndecodableError, in_memory, too_large
+
+REJECTED = "Interfaze rejects GIF and AVIF. Convert it to PNG, JPEG or WebP."
+
+
+def sendable(
+    content: Content, mime: str, label: str, max_bytes: int, *, as_sound: bool
+) -> tuple[Content, str]:
+    """Return content that is within the limit, and its type.
+
+    What cannot be converted stays as it is, if a server may still read it whole. A video stays
+    one, since a question may be about what it shows, unless it is too large and wanted `as_sound`.
+    """
+    fits, why_not = content.size <= max_bytes, ""
+    try:
+        converted = None
+        if mime.startswith("image/") and types.is_convertible(mime):
+            converted = _picture(content, mime, max_bytes)
+        elif types.is_convertible(mime) and (mime.startswith("audio/") or (as_sound and not fits)):
+            converted = _recording(content, mime, max_bytes)
+        if converted:
+            return in_memory(converted[0], content.name), converted[1]
+    except (MissingExtraError, UndecodableError) as error:
+        why_not = f" {error}"
+    if mime in types.REJECTED:
+        raise InvalidInputError(f"{label} is {mime}: {REJECTED}{why_not}")
+    if not fits:
+        raise InvalidInputError(too_large(label, content.size, max_bytes) + why_not)
+    if mime == types.TIFF:
+        with content.open() as file:
+            if containers.has_more_pages(file):
+                raise InvalidInputError(f"Only the first page of {label} would be read.{why_not}")
+    return content, mime
+
+
+def _picture(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:
+    is_plain = mime in pictures.READ_EVERYWHERE and content.size <= max_bytes
+    if is_plain and not pictures.may_be_turned(content.ends()):
+        return None
+    with content.open() as file, pictures.open_picture(file, mime) as picture:
+        if is_plain and not picture.is_turned:
+            return None
+        frames = picture.pages()
+        if len(frames) == 1:
+            return picture.encode(frames[0], max_bytes)
+        if len(frames) > MAX_PAGES:
+            raise InvalidInputError(
+                f"The TIFF has {len(frames)} pages, and one request reads {MAX_PAGES}. "
+                "A loader reads them all."
+            )
+        return picture.as_pdf(frames, max_bytes), types.PDF
+
+
+def _recording(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:
+    if content.size <= max_bytes and mime in sound.READ_EVERYWHERE:
+        return None
+    with content.open() as file:
+        if content.size <= max_bytes and sound.is_read_everywhere(mime, file):
+            return None
+        most = sound.samples_in(max_bytes)
+        with sound.open_sound(file) as recording:
+            length = recording.length(stop_after=most)
+        if length > most:
+            return None
+        with sound.open_sound(file) as recording:
+            return recording.mp3(0, length), sound.MP3

@@ -1,0 +1,213 @@
+"""Brings pictures into a form that every server reads, with Pillow: upright, 8-bit PNG or JPEG."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any
+
+from .._errors import InterfazeError, InvalidInputError
+from .._extras import needing
+from . import types
+from .source import UndecodableError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_PIXELS = 200_000_000
+"""Of one page. It takes in the largest phone cameras, and an A0 sheet at 300 DPI."""
+MAX_TIFF_PAGES = 10_000
+READ_EVERYWHERE = ("image/jpeg", "image/png", "image/webp", "image/bmp")
+
+_HEIF = ("image/heic", "image/heif")
+_LOSSY = ("image/jpeg", "image/avif", *_HEIF)
+# Each is opened by its own class: `Image.open` tries other formats, and has a lower pixel limit.
+_PLUGINS = {
+    "image/avif": "Avif",
+    "image/bmp": "Bmp",
+    "image/gif": "Gif",
+    "image/jpeg": "Jpeg",
+    "image/png": "Png",
+    "image/webp": "WebP",
+    types.TIFF: "Tiff",
+}
+# An orientation other than upright, as EXIF in either byte order, and as XMP.
+_TURNS = [
+    re.compile(rb"\x01\x12\0[\x03\x04]\0\0\0\x01\0{1,3}[\x02-\x08]"),
+    re.compile(rb"\x12\x01[\x03\x04]\0\x01\0\0\0[\x02-\x08]"),
+    re.compile(rb'tiff:Orientation(?:="|>)[2-8]'),
+]
+_ORIENTATION, _SUBFILE_TYPE = 274, 254
+_JPEG_QUALITY = 90
+_FAINTEST_INK = 32
+_LONGEST_JPEG_SIDE = 65_500
+_SHORTEST_USEFUL_SIDE = 200
+# The service measures a PDF's pages at this resolution, so boxes are in the picture's pixels.
+_PDF_DPI = 144
+
+
+def may_be_turned(ends: bytes) -> bool:
+    """Whether the two ends of a picture's file hint at a rotation. This needs no Pillow."""
+    return any(turn.search(ends) for turn in _TURNS)
+
+
+@contextmanager
+def open_picture(file: IO[bytes], mime: str) -> Iterator[Picture]:
+    """Give a picture, not yet decoded. Raises `UndecodableError` if the file is damaged."""
+    file.seek(0)
+    with needing("images", f"Converting a picture ({mime})"):
+        pillow = importlib.import_module("PIL.Image")
+        if mime in _HEIF:
+            # Not through its plugin, which would change what the user's own Pillow opens.
+            opener = importlib.import_module("pi_heif").open_heif
+        else:
+            plugin = importlib.import_module(f"PIL.{_PLUGINS[mime]}ImagePlugin")
+            opener = getattr(plugin, f"{_PLUGINS[mime]}ImageFile")
+    try:
+        yield Picture(opener(file), mime)
+    except InterfazeError:
+        raise
+    except (pillow.DecompressionBombError, pillow.DecompressionBombWarning) as error:
+        raise InvalidInputError(f"The picture has too many pixels for Pillow: {error}") from None
+    # On a damaged file, the decoders raise nearly anything.
+    except Exception as error:
+        raise UndecodableError(str(error).strip() or type(error).__name__) from None
+
+
+class Picture:
+    """An open picture. Only a TIFF has several pages, each of which is one of its frames."""
+
+    def __init__(self, opened: Any, mime: str) -> None:
+        self._opened, self._mime = opened, mime
+        self._check_size()
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether it is stored other than upright."""
+        return self._mime not in _HEIF and self._opened.getexif().get(_ORIENTATION, 1) > 1
+
+    @property
+    def is_animated(self) -> bool:
+        """Whether it has further frames that are no pages."""
+        return self._mime != types.TIFF and bool(getattr(self._opened, "is_animated", False))
+
+    def pages(self) -> list[int]:
+        """Return the frames that are pages, which a scanner's thumbnails are not."""
+        if self._mime != types.TIFF:
+            return [0]
+        pages: list[int] = []
+        for frame in range(MAX_TIFF_PAGES + 1):
+            try:
+                self._opened.seek(frame)
+            except EOFError:
+                return pages or [0]
+            self._check_size()
+            if not self._opened.tag_v2.get(_SUBFILE_TYPE, 0) & 1:
+                pages.append(frame)
+        raise InvalidInputError(f"The TIFF has more than {MAX_TIFF_PAGES:,} pages. Split it.")
+
+    def is_blank(self, frame: int) -> bool:
+        """Whether a page is of one even shade."""
+        counts = self._page(frame).convert("L").histogram()
+        shades = [shade for shade, count in enumerate(counts) if count]
+        return shades[-1] - shades[0] < _FAINTEST_INK
+
+    def encode(self, frame: int, max_bytes: int) -> tuple[bytes, str]:
+        """Return a page and its type. It loses detail, and then pixels, only to fit the limit."""
+        image = self._page(frame)
+        if self._mime not in _LOSSY and len(data := _saved(image, "PNG")) <= max_bytes:
+            return data, "image/png"
+        scale = min(1, _LONGEST_JPEG_SIDE / max(image.size))
+        while len(data := _saved(_scaled(image, scale), "JPEG")) > max_bytes:
+            scale = _smaller(scale, len(data), max_bytes, max(image.size))
+        return data, "image/jpeg"
+
+    def as_pdf(self, frames: list[int], max_bytes: int) -> bytes:
+        """Return several pages as one file. It is the same each time, and within the limit."""
+        scale = 1.0
+        while True:
+            output, longest = io.BytesIO(), 0
+            for frame in frames:
+                image = self._page(frame)
+                longest = max(longest, *image.size)
+                page = _scaled(image, scale)
+                page.save(
+                    output,
+                    "PDF",
+                    append=frame != frames[0],
+                    resolution=_PDF_DPI * scale,
+                    creationDate=None,
+                    modDate=None,
+                    **({} if page.mode == "1" else {"quality": _JPEG_QUALITY}),
+                )
+            if len(data := output.getvalue()) <= max_bytes:
+                return data
+            scale = _smaller(scale, len(data), max_bytes, longest)
+
+    def _page(self, frame: int) -> Image:
+        from PIL import ImageOps
+
+        if self._mime in _HEIF:
+            return _plain(self._opened.to_pillow())  # The decoder has turned it.
+        self._opened.seek(frame)
+        self._check_size()
+        self._opened.load()
+        return _plain(ImageOps.exif_transpose(self._opened) if self.is_turned else self._opened)
+
+    def _check_size(self) -> None:
+        width, height = self._opened.size
+        if width * height > MAX_PIXELS:
+            raise InvalidInputError(
+                f"The picture has {width:,} x {height:,} pixels, and the limit is "
+                f"{MAX_PIXELS:,} pixels. Make it smaller."
+            )
+
+
+def _plain(image: Image) -> Image:
+    """Return it as bilevel, grey or RGB, with nothing transparent."""
+    import PIL.Image
+
+    if image.mode.startswith(("I", "F")):
+        # Pillow would clip all above 255 to white. A scanner may fill any number of the bits.
+        deep = image.convert("F")
+        _, brightest = deep.getextrema()
+        factor = 255 / brightest if isinstance(brightest, float) and brightest > 0 else 1
+        return deep.point(lambda value: value * factor).convert("L")
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+        paper = PIL.Image.new("RGB", image.size, "white")
+        paper.paste(image, mask=image)
+        # White lettering would vanish on white.
+        if not any(paper.convert("L").histogram()[:224]):
+            paper.paste("black", (0, 0, *image.size))
+            paper.paste(image, mask=image)
+        return paper
+    return image if image.mode in ("1", "L", "RGB") else image.convert("RGB")
+
+
+def _scaled(image: Image, scale: float) -> Image:
+    from PIL.Image import Resampling
+
+    if scale == 1:
+        return image
+    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+    return (image.convert("L") if image.mode == "1" else image).resize(size, Resampling.LANCZOS)
+
+
+def _smaller(scale: float, size: int, max_bytes: int, longest_side: int) -> float:
+    if longest_side * scale <= _SHORTEST_USEFUL_SIDE:
+        raise InvalidInputError(
+            f"The picture is too large, and cannot be read within {max_bytes:,} bytes. "
+            "Raise max_file_bytes."
+        )
+    return max(scale * 0.95 * math.sqrt(max_bytes / size), scale / 2)
+
+
+def _saved(image: Image, form: str) -> bytes:
+    output = io.BytesIO()
+    image.save(output, form, quality=_JPEG_QUALITY, icc_profile=None)
+    return output.getvalue()

@@ -1,0 +1,100 @@
+"""The requests for a picture: one for each page, in a form that every server reads."""
+
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from ..._extras import MissingExtraError
+from ..._media import containers, types
+from ..._media.attachment import Attachment
+from ..._media.pictures import READ_EVERYWHERE, may_be_turned, open_picture
+from ..._media.source import UndecodableError, ends_of
+from ..._tasks.requests import TaskRequest
+from ...results import OcrResult
+from .._options import LoadOptions
+from .._page_ranges import some_pages
+from .._sources import File
+from .._stages import Answer, Media, Part, Place, Work
+from .parts import as_it_is, cache_key, fingerprint, from_cache, request_for, whole_part
+
+# Only for a plan to count. The answer is placed as that for any whole file.
+_ONLY_PAGE = Place(pages=(1,))
+
+
+@dataclass(frozen=True, slots=True)
+class _Frame:
+    """One page, which is converted only if it has to be sent."""
+
+    file: File
+    mime: str
+    index: int
+    max_bytes: int
+    prompt: str | None
+
+    def build(self) -> TaskRequest:
+        with self.file.open() as opened, open_picture(opened, self.mime) as picture:
+            data, mime = picture.encode(self.index, self.max_bytes)
+        attachment = Attachment("file", data, mime, PurePath(self.file.name).name)
+        return request_for("ocr", attachment, self.prompt)
+
+    def is_blank(self) -> bool:
+        with self.file.open() as opened, open_picture(opened, self.mime) as picture:
+            return picture.is_blank(self.index)
+
+
+def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[Answer]]:
+    """Ask for each page that is wanted, and return the answers in order."""
+    media, (sha256, size) = Media(file, mime), fingerprint(file)
+    key = cache_key(sha256, "ocr", options)
+    try:
+        with file.open() as opened:
+            is_upright = not may_be_turned(ends_of(opened))
+        with file.open() as opened, open_picture(opened, mime) as picture:
+            frames = picture.pages()
+            is_plain = mime in READ_EVERYWHERE and size <= options.max_file_bytes
+            is_plain = is_plain and (is_upright or not picture.is_turned)
+            is_animated = not is_plain and picture.is_animated
+        pages = [
+            _Frame(file, mime, index, options.max_file_bytes, options.prompt) for index in frames
+        ]
+        if len(pages) == 1:
+            part = whole_part(media, options) if is_plain else Part(pages[0], key)
+            [answer] = yield [replace(part, place=_ONLY_PAGE)]
+            said = ["It is an animation, and only its first frame was read."] if is_animated else []
+            return [replace(answer, place=Place(), warnings=(*answer.warnings, *said))]
+    except (MissingExtraError, UndecodableError) as problem:
+        with file.open() as opened:
+            if mime == types.TIFF and containers.has_more_pages(opened):
+                raise
+        [answer] = yield from as_it_is(media, options, Part(None, key, _ONLY_PAGE), size, problem)
+        return [replace(answer, place=Place())]
+    return (yield from _ask_for_each(pages, sha256, options))
+
+
+def _ask_for_each(pages: list[_Frame], sha256: str, options: LoadOptions) -> Work[list[Answer]]:
+    total, wanted = len(pages), some_pages(options.pages, len(pages))
+    # Version 0.1 sent the file whole, and a self-hosted server read its first page.
+    whole = yield from from_cache(cache_key(sha256, "ocr", options), Place(), options)
+    read = sum(len(OcrResult(result).pages) for answer in whole for result in answer.results)
+    known = range(1, read + 1) if read in (1, total) else range(0)
+    place = Place(pages=tuple(known), total_pages=total)
+    stored = [replace(answer, place=place) for answer in whole if set(known) <= set(wanted)]
+    stored = stored if known else []
+    fresh = yield [
+        Part(
+            pages[number - 1],
+            cache_key(sha256, "ocr", options, picture_page=number),
+            Place(pages=(number,), total_pages=total),
+        )
+        for number in wanted
+        if not (stored and number in known)
+    ]
+    return stored + [
+        answer
+        if _has_text(answer)
+        else replace(answer, blank=pages[answer.place.pages[0] - 1].is_blank())
+        for answer in fresh
+    ]
+
+
+def _has_text(answer: Answer) -> bool:
+    return any(OcrResult(result).text.strip() for result in answer.results)
