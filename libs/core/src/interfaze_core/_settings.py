@@ -1,12 +1,13 @@
 """The settings that the client, the chat models and the loaders all share."""
 
-import base64
 import os
 import pickle
+import traceback
 import warnings
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from pydantic import (
     BaseModel,
@@ -19,6 +20,7 @@ from pydantic import (
 )
 
 from ._errors import InvalidInputError, invalid_settings, unknown_argument
+from ._login import move_login, tie_stored_login
 from ._pickling import with_defaults
 from ._service import (
     DEFAULT_MODEL,
@@ -130,12 +132,36 @@ class Settings(BaseModel):
     if not TYPE_CHECKING:  # Type checkers make the signature from the fields.
 
         def __init__(self, /, **settings: Any) -> None:
-            try:
-                return super().__init__(**settings)
-            except ValidationError as error:
-                invalid = invalid_settings(error.title, error.errors())
-            # Outside the handler, so that pydantic's error and its inputs are not kept as context.
-            raise invalid
+            # Before an adapter's validator could take it for a field of the request's body.
+            if "admin_key" in settings and "admin_key" not in type(self).model_fields:
+                raise InvalidInputError(
+                    'admin_key is a header here: pass default_headers={"x-admin-key": ...}.'
+                )
+            _validate(super().__init__, settings)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            # One field at a time, so no check here may depend on a field that is yet to be set.
+            if name == "base_url":
+                vars(self).update(move_login(self._resolve_base_url(value), self.default_headers))
+                value = self.base_url
+            elif name in Settings.model_fields and value is not None:
+                alone = {"base_url": self.base_url, "keyless": True, name: value}
+                value = getattr(Settings(**alone), name)
+            super().__setattr__(name, value)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Return a copy, `deep` or not. The fields in `update` are checked as a new object's."""
+        update = {self._aliases.get(name, name): value for name, value in (update or {}).items()}
+        copy = super().model_copy(update=update, deep=deep)
+        fields = type(self).model_fields.keys()
+        if changed := update.keys() & fields:
+            names = (copy.model_fields_set | {"api_key", "base_url", "default_headers"}) & fields
+            new = type(self).__new__(type(self))
+            # Not the class's own constructor, which may take other arguments.
+            _validate(partial(BaseModel.__init__, new), {n: getattr(copy, n) for n in names})
+            changed |= {"base_url", "default_headers"} | (new.model_fields_set - names)
+            vars(copy).update({name: getattr(new, name) for name in changed})
+        return copy
 
     @model_validator(mode="before")
     @classmethod
@@ -175,7 +201,7 @@ class Settings(BaseModel):
         if not valid or parts.query or parts.fragment or not url.isprintable():
             raise InvalidInputError(
                 f"base_url must be an http(s) URL with no query, like {HOSTED_URL}. "
-                "Put query parameters in default_query."
+                "Its default is INTERFAZE_BASE_URL. Put query parameters in default_query."
             )
         return str(url.rstrip("/"))
 
@@ -194,9 +220,11 @@ class Settings(BaseModel):
     def _check_timeout(cls, timeout: Any) -> Any:
         if hasattr(timeout, "as_dict"):
             # As plain numbers, which every framework can serialize.
-            return (timeout.connect, timeout.read, timeout.write, timeout.pool)
+            timeout = (timeout.connect, timeout.read, timeout.write, timeout.pool)
         limits = timeout if isinstance(timeout, tuple | list) else [timeout]
-        if not all(t is None or (isinstance(t, int | float) and t > 0) for t in limits):
+        # The fourth is the wait for a free connection, which may be no time at all.
+        waits = limits[:3] if list(limits[3:]) == [0] else limits
+        if not all(t is None or (isinstance(t, int | float) and t > 0) for t in waits):
             raise InvalidInputError(
                 f"timeout must be a positive number of seconds, not {timeout!r}."
             )
@@ -209,13 +237,7 @@ class Settings(BaseModel):
 
     @model_validator(mode="after")
     def _move_login_to_headers(self) -> Self:
-        # The URL is shown in reprs, dumps and traces. Headers never are.
-        parts = urlsplit(self.base_url or "")
-        if "@" in parts.netloc:
-            login = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}"
-            basic = f"Basic {base64.b64encode(login.encode()).decode()}"
-            self.default_headers = {**(self.default_headers or {}), "Authorization": basic}
-            self.base_url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+        vars(self).update(move_login(self.base_url or "", self.default_headers))
         return self
 
     @model_validator(mode="after")
@@ -249,10 +271,20 @@ class Settings(BaseModel):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = with_defaults(type(self), state)
+        tie_stored_login(state["__dict__"])
         super().__setstate__(state)
         # LlamaIndex's version runs the constructor, which forgets these.
         if private := state["__pydantic_private__"]:
             object.__setattr__(self, "__pydantic_private__", private)
+
+
+def _validate(construct: Callable[..., None], settings: dict[str, Any]) -> None:
+    try:
+        return construct(**settings)
+    except ValidationError as error:
+        invalid = invalid_settings(error.title, error.errors())
+    # Outside the handler, so that pydantic's error and its inputs are not kept as context.
+    raise invalid
 
 
 def check_task(task: object) -> str | None:
@@ -291,13 +323,26 @@ def clean_key(key: object) -> str:
     if key is None:
         return ""
     if not isinstance(key, str) or not (key.strip().isascii() and key.strip().isprintable()):
-        raise InvalidInputError("The API key must be a string of printable ASCII. Copy it again.")
+        raise InvalidInputError(
+            "The API key must be a string of printable ASCII. "
+            "Copy it again into api_key or INTERFAZE_API_KEY."
+        )
     return key.strip()
 
 
 def _can_pickle(value: object) -> bool:
     try:
-        pickle.dumps(value)
+        _dumps_in_use()(value)
     except (pickle.PicklingError, TypeError, AttributeError):
         return False
     return True
+
+
+def _dumps_in_use() -> Callable[[object], bytes]:
+    """Return the `dumps` of the pickler at work. cloudpickle, and Ray's copy, can keep a lambda."""
+    # Only the stack tells which one has asked for an object's state.
+    for frame, _ in traceback.walk_stack(None):
+        names = frame.f_globals
+        if names.get("__name__", "").endswith(".cloudpickle") and "dumps" in names:
+            return names["dumps"]  # type: ignore[no-any-return]
+    return pickle.dumps

@@ -11,7 +11,7 @@ from .. import _json
 from .._errors import InvalidInputError
 from .._request.build import build_http_options
 from .._request.options import RequestOptions
-from .._transport.loop import afetch, fetch
+from .._transport.loop import aget, get
 from .._transport.protocols import HttpResponse
 from .._transport.sender import Sender
 from .backend import Backend
@@ -30,20 +30,20 @@ class _Lookup:
         )
 
     def get(self) -> dict[str, Any]:
-        return self._read(fetch(self._sender, None, read_body=True))
+        return self._read(*get(self._sender))
 
     async def aget(self) -> dict[str, Any]:
-        return self._read(await afetch(self._sender, None, read_body=True))
+        return self._read(*await aget(self._sender))
 
-    def _read(self, response: HttpResponse) -> dict[str, Any]:
+    def _read(self, response: HttpResponse, content: bytes) -> dict[str, Any]:
         try:
-            body = _json.loads(response.content)
+            body = _json.loads(content)
         except ValueError:
             body = None
         if isinstance(body, dict) and body.get("error"):
-            raise self._sender.failures.from_error_frame(response, response.content, None)
+            raise self._sender.failures.from_error_frame(response, content, None)
         if not isinstance(body, dict) or self._key not in body:
-            raise self._sender.failures.invalid(response, "it describes no model", response.content)
+            raise self._sender.failures.invalid(response, "it describes no model", content)
         return body
 
 

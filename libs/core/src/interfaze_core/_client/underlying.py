@@ -6,12 +6,15 @@ from typing import Any
 
 import openai
 
+from .._login import Login, without_foreign_login
 from .._request.build import build_http_options
 from .._settings import Settings, clean_key
 from .._transport.http import library, make_timeout
 from .._transport.pool import Pool
+from .._transport.redirects import AsyncRedirects, SyncRedirects
 from .._transport.sdk import BASE_HEADERS
 from .._transport.sender import checked_headers
+from .._transport.setup_errors import check_base_url, check_own_client, new_http_client
 
 
 class _NoOpenAIEnvironment:
@@ -27,7 +30,9 @@ class _NoOpenAIEnvironment:
 
     @property
     def default_headers(self) -> dict[str, Any]:
-        return {**BASE_HEADERS, **self._own_headers}
+        # A copy, or an assignment, may have changed the address.
+        own = without_foreign_login(self._own_headers, str(self.base_url))  # type: ignore[attr-defined]
+        return {**BASE_HEADERS, **checked_headers(own)}
 
     def request(self, cast_to: Any, options: Any, **arguments: Any) -> Any:
         # The SDK sends no key only if each request says so.
@@ -36,11 +41,11 @@ class _NoOpenAIEnvironment:
         return super().request(cast_to, options, **arguments)  # type: ignore[misc]
 
 
-class SyncOpenAI(_NoOpenAIEnvironment, openai.OpenAI):
+class SyncOpenAI(_NoOpenAIEnvironment, SyncRedirects, openai.OpenAI):
     """An `openai.OpenAI` for Interfaze."""
 
 
-class AsyncOpenAI(_NoOpenAIEnvironment, openai.AsyncOpenAI):
+class AsyncOpenAI(_NoOpenAIEnvironment, AsyncRedirects, openai.AsyncOpenAI):
     """An `openai.AsyncOpenAI` for Interfaze."""
 
 
@@ -59,7 +64,7 @@ class _PoolTransport(library.BaseTransport, library.AsyncBaseTransport):  # type
         if _in_asyncio():
             return await self._pool.asend(request)
         if (process := os.getpid()) not in self._for_trio:
-            self._for_trio[process] = openai.DefaultAsyncHttpxClient(proxy=self._proxy)
+            self._for_trio[process] = new_http_client(openai.DefaultAsyncHttpxClient, self._proxy)
         return await self._for_trio[process].send(request, stream=True, follow_redirects=False)
 
     def close(self) -> None:
@@ -84,7 +89,8 @@ def sync_openai(settings: Settings) -> SyncOpenAI:
     http_client = settings.http_client or openai.DefaultHttpxClient(
         transport=_PoolTransport(settings.proxy)
     )
-    return SyncOpenAI(http_client=http_client, **_arguments(settings))
+    check_own_client(http_client, is_async=False)
+    return SyncOpenAI(http_client=http_client, **openai_arguments(settings))
 
 
 def async_openai(settings: Settings) -> AsyncOpenAI:
@@ -92,12 +98,16 @@ def async_openai(settings: Settings) -> AsyncOpenAI:
     http_client = settings.http_async_client or openai.DefaultAsyncHttpxClient(
         transport=_PoolTransport(settings.proxy)
     )
-    return AsyncOpenAI(http_client=http_client, **_arguments(settings))
+    check_own_client(http_client, is_async=True)
+    return AsyncOpenAI(http_client=http_client, **openai_arguments(settings))
 
 
-def _arguments(settings: Settings) -> dict[str, Any]:
+def openai_arguments(settings: Settings) -> dict[str, Any]:
+    """Return the arguments of an openai client with these settings, apart from its HTTP client."""
+    check_base_url(str(settings.base_url))
     key = None if settings.keyless else settings.api_key
-    headers = checked_headers(build_http_options(settings, {}).headers)
+    given = build_http_options(settings, {}).headers
+    headers = checked_headers(given) | {k: v for k, v in given.items() if isinstance(v, Login)}
     return {
         "api_key": key if callable(key) else clean_key(key) or "unused",
         "base_url": settings.base_url,

@@ -1,5 +1,7 @@
 """Collects reasoning and precontext, which may come in the text, as top-level fields, or both."""
 
+import json
+from collections import Counter
 from typing import Any
 
 from .events import Event, PrecontextDelta, ReasoningDelta
@@ -13,7 +15,8 @@ class Extras:
         self._reasoning: list[str] = []
         self._reasoning_field = ""
         self._separator = ""
-        self._may_repeat_inline: list[Any] = []
+        self._given = _Entries()
+        self._may_repeat_inline = _Entries()
 
     @property
     def reasoning(self) -> str | None:
@@ -23,7 +26,8 @@ class Extras:
     def begin_reply(self) -> None:
         """Prepare for a reply, which may repeat what an earlier request of the same call gave."""
         self._separator = "\n" if self._reasoning else ""
-        self._may_repeat_inline = list(self.precontext)
+        self._may_repeat_inline = _Entries()
+        self._may_repeat_inline.add(self.precontext)
 
     def add_inline_reasoning(self, text: str) -> list[Event]:
         """Take reasoning from a `<think>` block."""
@@ -33,7 +37,7 @@ class Extras:
 
     def add_inline_precontext(self, entries: list[Any]) -> list[Event]:
         """Take the entries of a `<precontext>` block."""
-        return self._add_precontext(_without(entries, self._may_repeat_inline))
+        return self._add_precontext(self._may_repeat_inline.others(entries, use_up=True))
 
     def read_fields(self, frame: dict[str, Any]) -> list[Event]:
         """Take a frame's top-level fields. Reasoning waits, in case a block repeats it."""
@@ -45,8 +49,8 @@ class Extras:
         entries = frame.get("precontext")
         if not entries:
             return []
-        new = _without(entries if isinstance(entries, list) else [entries], list(self.precontext))
-        self._may_repeat_inline += new
+        new = self._given.others(entries if isinstance(entries, list) else [entries], use_up=False)
+        self._may_repeat_inline.add(new)
         return self._add_precontext(new)
 
     def release_reasoning(self) -> list[Event]:
@@ -64,15 +68,42 @@ class Extras:
 
     def _add_precontext(self, entries: list[Any]) -> list[Event]:
         self.precontext += entries
+        self._given.add(entries)
         return [PrecontextDelta(entries)] if entries else []
 
 
-def _without(entries: list[Any], seen: list[Any]) -> list[Any]:
-    """Drop the entries that are in `seen`, using each of those up: a tool may run twice."""
-    new = []
-    for entry in entries:
-        if entry in seen:
-            seen.remove(entry)
-        else:
-            new.append(entry)
-    return new
+class _Entries:
+    """Counts entries by their content. One may be megabytes, so that waits until it is needed."""
+
+    def __init__(self) -> None:
+        self._uncounted: list[Any] = []
+        self._counts: Counter[str] = Counter()
+
+    def add(self, entries: list[Any]) -> None:
+        self._uncounted += entries
+
+    def others(self, entries: list[Any], *, use_up: bool) -> list[Any]:
+        """Return the entries that are not here. Each here matches one: a tool may run twice."""
+        if not (self._uncounted or self._counts):
+            return entries
+        if entries == self._uncounted:
+            if use_up:
+                self._uncounted = []
+            return []
+        self._counts.update(map(_content, self._uncounted))
+        self._uncounted = []
+        new = []
+        matched: Counter[str] = Counter()
+        for entry in entries:
+            content = _content(entry)
+            if matched[content] < self._counts[content]:
+                matched[content] += 1
+            else:
+                new.append(entry)
+        if use_up:
+            self._counts.subtract(matched)
+        return new
+
+
+def _content(entry: Any) -> str:
+    return json.dumps(entry, sort_keys=True)

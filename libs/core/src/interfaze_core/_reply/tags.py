@@ -22,6 +22,7 @@ from .markdown import CodeTracker
 logger = logging.getLogger("interfaze_core")
 
 _OPENING_TAG = re.compile(f"{THINK}|{PRECONTEXT}")
+_START_OF_ENTRIES = re.compile(r"\s*+\[?\s*+(\{|$)")
 _VISIBLE = re.compile(r"\S")
 
 
@@ -143,7 +144,9 @@ class TagParser:
         if not closed and may_go_on and not self._ended:
             return False
         entries = _entries("".join(self._held)) if closed else None
-        if self._answer_begun and not any(isinstance(e, dict) and e for e in entries or ()):
+        is_cut = self._cut_by_length and not closed and self._holds_start_of_entries(stopped)
+        has_entries = any(isinstance(entry, dict) and entry for entry in entries or ())
+        if self._answer_begun and not (has_entries or is_cut):
             return self._not_a_block(PRECONTEXT)
         if entries is None:
             self._rewind()
@@ -153,6 +156,12 @@ class TagParser:
             self._at += len(PRECONTEXT_END)
             self._end_precontext(entries)
         return True
+
+    def _holds_start_of_entries(self, stopped: bool) -> bool:
+        """Whether the reply ends in what could have become a whole block."""
+        rest = self._text[self._at : self._at + len(PRECONTEXT_END)] if stopped else ""
+        begins_well = _START_OF_ENTRIES.match("".join(self._held)) is not None
+        return begins_well and PRECONTEXT_END.startswith(rest)
 
     def _broken_precontext(self) -> bool:
         text, closed = self._take_until(PRECONTEXT_END)

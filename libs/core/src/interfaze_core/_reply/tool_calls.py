@@ -25,6 +25,8 @@ class _Draft:
     # Both are set when the call is announced, which waits for its name.
     index: int = -1
     id: str = ""
+    named_again: bool = False
+    """Whether its name came again with nothing else. What follows tells if that began a call."""
 
     def call(self) -> ToolCall:
         return ToolCall(self.id, self.name, "".join(self.pieces))
@@ -39,6 +41,8 @@ class ToolCallAssembler:
 
     def __init__(self) -> None:
         self._drafts: list[_Draft] = []
+        # The latest call with an index and an id. `None` and "" each stand for any.
+        self._latest: dict[tuple[int | None, str], _Draft] = {}
         self._announced: dict[str, _Draft] = {}
 
     def feed(self, fragment: dict[str, Any], *, whole: bool, position: int) -> list[ToolCallDelta]:
@@ -57,10 +61,18 @@ class ToolCallAssembler:
         draft = None if whole else self._continued(index, wire_id, name, arguments)
         # One delta that says nothing but a name, twice, calls a tool with no arguments twice.
         twice = draft and position and not (wire_id or arguments or draft.wire_id or draft.pieces)
+        if draft and draft.named_again and _begins_another(draft, arguments):
+            name, draft = draft.name, None
         if draft is None or twice:
             draft = _Draft(wire_id, index)
             self._drafts.append(draft)
-        draft.wire_id, draft.name = draft.wire_id or wire_id, draft.name or name
+            self._latest[None, ""] = self._latest[index, ""] = draft
+            self._note_id(draft, wire_id)
+        elif not draft.wire_id:
+            self._note_id(draft, wire_id)
+        if arguments.strip() or name:
+            draft.named_again = bool(draft.pieces) and not (wire_id or arguments.strip())
+        draft.name = draft.name or name
         return self._extend(draft, draft.joiner.feed(arguments), announce=bool(draft.name))
 
     def flush(self, *, cut: bool) -> list[ToolCallDelta]:
@@ -83,21 +95,19 @@ class ToolCallAssembler:
         self, index: int | None, wire_id: str, name: str, arguments: str
     ) -> _Draft | None:
         """Find the call that a fragment belongs to, unless it begins a new one."""
-        latest = None
-        for draft in reversed(self._drafts):
-            if index is not None and draft.wire_index != index:
-                continue
-            latest = latest or draft
-            if not wire_id or draft.wire_id == wire_id:
-                break
-        else:
+        if (draft := self._latest.get((index, wire_id))) is None:
+            latest = self._latest.get((index, ""))
             # A new id begins a call only if it brings a name.
             return latest if latest and not (name and latest.name) else None
         if not name or not draft.name:
             return draft
         # Some servers repeat the name in every fragment.
-        begins_again = arguments.lstrip().startswith("{") or not (wire_id or arguments)
-        return None if name != draft.name or (begins_again and draft.is_complete()) else draft
+        return None if name != draft.name or _begins_another(draft, arguments) else draft
+
+    def _note_id(self, draft: _Draft, wire_id: str) -> None:
+        if wire_id:
+            draft.wire_id = wire_id
+            self._latest[None, wire_id] = self._latest[draft.wire_index, wire_id] = draft
 
     def _extend(self, draft: _Draft, arguments: str, *, announce: bool) -> list[ToolCallDelta]:
         if arguments:
@@ -111,6 +121,10 @@ class ToolCallAssembler:
         draft.index = len(self._announced)
         self._announced[draft.id] = draft
         return [ToolCallDelta(draft.index, "".join(draft.pieces), draft.id, draft.name)]
+
+
+def _begins_another(draft: _Draft, arguments: str) -> bool:
+    return arguments.lstrip().startswith("{") and draft.is_complete()
 
 
 def _string(value: Any) -> str:

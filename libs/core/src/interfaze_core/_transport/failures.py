@@ -1,13 +1,21 @@
 """Turns whatever went wrong with a request into one of our errors, free of secrets."""
 
+import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from urllib.parse import urljoin
 
 from .. import _errors as errors
 from .. import _json
+from .._http import headers_to_copy
+from .._reply.echoes import secrets_in
+from .._settings import Settings
+from .._url_secrets import public_url, replaced
 from . import http
 from .error_pages import KEPT_BYTES
 from .protocols import HttpResponse
+from .setup_errors import proxy_settings
 
 _BY_STATUS: dict[int, type[errors.APIStatusError]] = {
     400: errors.BadRequestError,
@@ -25,11 +33,15 @@ _ADVICE = {
     401: "The API key was not accepted: check INTERFAZE_API_KEY or api_key=.",
     402: "The account is out of credits: add credits in the Interfaze dashboard.",
     403: "The account may be out of credits: check its balance in the Interfaze dashboard.",
+    407: "The proxy wants a login: put it in the URL of proxy= or HTTPS_PROXY.",
     413: "Send large files by URL.",
 }
 _DAILY_LIMIT = "keyless_daily_limit_exceeded"
+_OVERFLOW_TYPE = "exceed_context_size_error"
 _OVERFLOW = re.compile(
-    r"context[ _](length|window)|maximum (context|model length)|(prompt|input) is too long", re.I
+    r"context[ _](length|window)|maximum (context|model length)|(prompt|input) is too long"
+    r"|exceed\w*[ _](the available )?context[ _]size|context size has been exceeded",
+    re.I,
 )
 # Types and codes, of an error under HTTP 200, that another try cannot mend.
 _CALLERS_FAULT = (
@@ -47,10 +59,15 @@ _PREVIEW = 200
 class Failures:
     """Makes the errors of one request. They hold copies of it and its response, without headers."""
 
-    def __init__(self, method: str, url: str, secrets: Iterable[str]) -> None:
-        self._method = method
-        self._url = url
+    def __init__(
+        self, settings: Settings, path: str, secrets: Iterable[str], messages: object
+    ) -> None:
+        self._settings = settings
+        self._method = "POST" if path.startswith("/chat") else "GET"
+        self._url = f"{settings.base_url}{path}"
         self._secrets = secrets
+        self._messages = messages
+        self._in_urls: dict[str, str] | None = None
 
     def from_status(self, response: HttpResponse) -> errors.APIError:
         """Make the error for a response with an error status."""
@@ -58,11 +75,11 @@ class Failures:
         content = self._redact(response.content[:KEPT_BYTES])
         body = _error_body(content)
         text = f"Error code: {status} - {_message(body)}"
-        if status in (400, 413, 422) and _is_overflow(body):
+        if (status in (400, 413, 422) and _is_overflow(body)) or _type(body) == _OVERFLOW_TYPE:
             return self._make(errors.ContextOverflowError, text, response, content, body)
         other = errors.InternalServerError if status >= 500 else errors.APIStatusError
-        if status in _ADVICE:
-            text = f"{text.rstrip('.')}. {_ADVICE[status]}"
+        if advice := self._advice(response):
+            text = f"{text.rstrip('.')}. {advice}"
         error = self._make(_BY_STATUS.get(status, other), text, response, content, body)
         if status == 408:
             error.is_retryable = True
@@ -90,6 +107,8 @@ class Failures:
         start = content[:_PREVIEW].decode(errors="replace")
         text = f"The response (HTTP {response.status_code}) cannot be read: {problem}. "
         text += f"It begins: {start!r}" if start else "Its body is empty."
+        if "html" in response.headers.get("content-type", ""):
+            text += f" {self._path_advice()}".rstrip()
         return self._make(errors.InvalidResponseError, text, response, content, start)
 
     def incomplete(self, response: HttpResponse, *, dropped: bool) -> errors.APIError:
@@ -113,7 +132,30 @@ class Failures:
             return self._make(errors.APITimeoutError, f"The request to {host} timed out.")
         cause = error.__cause__ or error
         detail = self._redact(f"{type(cause).__name__}: {cause}".encode()).decode()
-        return self._make(errors.APIConnectionError, f"Connection error with {host} ({detail}).")
+        text = f"Connection error with {host} ({detail}). {self._network_advice(detail)}"
+        return self._make(errors.APIConnectionError, text.rstrip())
+
+    def _advice(self, response: HttpResponse) -> str:
+        status = response.status_code
+        if 300 <= status < 400 and (location := response.headers.get("location")):
+            with suppress(ValueError):
+                location = urljoin(self._url, location)
+            target = self._redact(public_url(location).encode()).decode()[:_PREVIEW]
+            return f"The redirect to {target} was not followed. If you trust it, change base_url."
+        return self._path_advice() if status in (404, 405) else _ADVICE.get(status, "")
+
+    def _path_advice(self) -> str:
+        if (url := str(self._settings.base_url)).endswith("/v1"):
+            return ""
+        likely = re.sub(r"(/v1)?(/chat(/completions)?)?$", "", url, count=1)
+        return f"base_url usually ends in /v1: try {likely}/v1."
+
+    def _network_advice(self, detail: str) -> str:
+        if "CERTIFICATE_VERIFY_FAILED" in detail:
+            return "To trust a private certificate authority, set SSL_CERT_FILE."
+        if not detail.startswith(("Connect", "Proxy")):
+            return ""
+        return f"Check {' and '.join(['base_url', *proxy_settings(self._settings.proxy)])}."
 
     def _make(
         self,
@@ -128,9 +170,8 @@ class Failures:
         if response is None:
             return kind(message, request=request)
         headers = {
-            name: value
-            for name, value in response.headers.items()
-            if name not in ("content-encoding", "content-length", "set-cookie") and value.isascii()
+            name: self._redact(value.encode()).decode()
+            for name, value in headers_to_copy(response.headers).items()
         }
         copy = http.library.Response(
             response.status_code, headers=headers, content=content, request=request
@@ -140,10 +181,25 @@ class Failures:
         return kind(message, request=request, response=copy, body=body, request_id=request_id)
 
     def _redact(self, data: bytes) -> bytes:
+        text = data.decode(errors="surrogateescape")
         for secret in self._secrets:
-            if len(secret) >= _SHORTEST_SECRET:
-                data = data.replace(secret.encode(), b"***")
-        return data
+            for form in _forms(secret):
+                if len(form) >= _SHORTEST_SECRET:
+                    text = text.replace(form, "***")
+        if self._in_urls is None:
+            self._in_urls = secrets_in(self._messages)
+        return replaced(text, self._in_urls).encode(errors="surrogateescape")
+
+
+def _forms(secret: str) -> Iterator[str]:
+    """Yield a header's value, and what a server may quote of it."""
+    yield secret
+    scheme, _, token = secret.partition(" ")
+    if scheme in ("Bearer", "Basic"):
+        yield token
+    if scheme == "Basic":
+        with suppress(ValueError):
+            yield base64.b64decode(token).decode().partition(":")[2]
 
 
 def _error_body(content: bytes) -> object:
@@ -168,4 +224,8 @@ def _message(body: object) -> str:
 
 def _is_overflow(body: object) -> bool:
     code = body.get("code") if isinstance(body, dict) else ""
-    return _OVERFLOW.search(f"{code} {_message(body)}") is not None
+    return _OVERFLOW.search(f"{code} {_type(body)} {_message(body)}") is not None
+
+
+def _type(body: object) -> object:
+    return body.get("type") if isinstance(body, dict) else None

@@ -1,21 +1,17 @@
-"""The one module that knows both HTTP libraries.
+"""Errors and timeouts of both HTTP libraries. Either openai accepts a client of the other's."""
 
-openai 2 is built on `httpx` and openai 3 on `httpx2`. Either accepts a client of the other.
-"""
-
-import importlib
 import ssl
 import sys
 from typing import Any
 
 import openai
 
+from .._http import library as library
 from .._service import DEFAULT_TIMEOUT
 
 _LIBRARIES = ("httpx", "httpx2")
-
-library: Any = importlib.import_module("httpx" if openai.__version__[:2] == "2." else "httpx2")
-"""The library that the installed SDK is built on."""
+# A socket refuses a timeout much longer than this, which is three years.
+_FOREVER = 1e8
 
 
 def _classes(name: str) -> tuple[type[Exception], ...]:
@@ -26,6 +22,11 @@ def _classes(name: str) -> tuple[type[Exception], ...]:
 def is_network_error(error: BaseException) -> bool:
     """Whether a request or a read failed. The SDK wraps only those that it meets itself."""
     return isinstance(error, (openai.APIConnectionError, ssl.SSLError, *_classes("RequestError")))
+
+
+def is_bad_url(error: BaseException) -> bool:
+    """Whether the library refused to build a request's URL."""
+    return isinstance(error, (UnicodeEncodeError, *_classes("InvalidURL")))
 
 
 def is_timeout(error: BaseException) -> bool:
@@ -43,4 +44,4 @@ def make_timeout(timeout: Any, longest_silence: float | None) -> Any:
         limits = dict.fromkeys(("connect", "read", "write", "pool"), timeout)
     if longest_silence is not None:
         limits["read"] = min(limits["read"] or longest_silence, longest_silence)
-    return library.Timeout(**limits)
+    return library.Timeout(**{k: None if t and t > _FOREVER else t for k, t in limits.items()})

@@ -14,7 +14,7 @@ from itertools import islice
 import anyio
 
 from .._reply.events import Reply
-from . import http
+from . import compression, http
 from .protocols import HttpResponse
 from .sender import Sender
 from .state import CallState, DecodedFrame
@@ -90,7 +90,7 @@ async def aabandon(state: CallState, frames: AsyncGenerator[DecodedFrame, None])
         _hang_up(state.response)
 
 
-def fetch(sender: Sender, body: bytes | None, *, read_body: bool) -> HttpResponse:
+def fetch(sender: Sender, body: bytes, *, read_body: bool) -> HttpResponse:
     """Return a response as it is, after any retries."""
     while True:
         try:
@@ -103,7 +103,7 @@ def fetch(sender: Sender, body: bytes | None, *, read_body: bool) -> HttpRespons
             time.sleep(sender.delay_or_raise(error))
 
 
-async def afetch(sender: Sender, body: bytes | None, *, read_body: bool) -> HttpResponse:
+async def afetch(sender: Sender, body: bytes, *, read_body: bool) -> HttpResponse:
     """Return a response as it is, after any retries."""
     while True:
         try:
@@ -116,10 +116,38 @@ async def afetch(sender: Sender, body: bytes | None, *, read_body: bool) -> Http
             await asyncio.sleep(sender.delay_or_raise(error))
 
 
+def get(sender: Sender) -> tuple[HttpResponse, bytes]:
+    """Return the response to a request with no body, and its own body, after any retries."""
+    while True:
+        try:
+            content = bytearray()
+            with contextlib.closing(sender.open(None)) as response:
+                for chunk in compression.decoded(response):
+                    content += chunk
+                    sender.check_size(response, content)
+            return response, bytes(content)
+        except Exception as error:
+            time.sleep(sender.delay_or_raise(error))
+
+
+async def aget(sender: Sender) -> tuple[HttpResponse, bytes]:
+    """Return the response to a request with no body, and its own body, after any retries."""
+    while True:
+        try:
+            content = bytearray()
+            async with contextlib.aclosing(await sender.aopen(None)) as response:
+                async for chunk in compression.adecoded(response):
+                    content += chunk
+                    sender.check_size(response, content)
+            return response, bytes(content)
+        except Exception as error:
+            await asyncio.sleep(sender.delay_or_raise(error))
+
+
 def _read(response: HttpResponse, state: CallState) -> Generator[DecodedFrame, None, None]:
     """Read one response."""
     yield state.begin(response)
-    chunks = response.iter_raw() if _is_plain(response) else response.iter_bytes()
+    chunks = compression.decoded(response)
     try:
         for chunk in chunks:
             yield from state.feed(chunk)
@@ -133,7 +161,7 @@ def _read(response: HttpResponse, state: CallState) -> Generator[DecodedFrame, N
 async def _aread(response: HttpResponse, state: CallState) -> AsyncGenerator[DecodedFrame, None]:
     """Read one response."""
     yield state.begin(response)
-    chunks = response.aiter_raw() if _is_plain(response) else response.aiter_bytes()
+    chunks = compression.adecoded(response)
     try:
         async for chunk in chunks:
             for decoded in state.feed(chunk):
@@ -144,11 +172,6 @@ async def _aread(response: HttpResponse, state: CallState) -> AsyncGenerator[Dec
     except Exception as error:
         if not state.survives(error):
             raise
-
-
-def _is_plain(response: HttpResponse) -> bool:
-    """Whether the body can be read without the HTTP library's decoding, which costs even then."""
-    return not response.is_stream_consumed and "content-encoding" not in response.headers
 
 
 def _finish(response: HttpResponse) -> None:

@@ -15,6 +15,7 @@ import openai
 from . import error_pages
 from .lifetime import LoopClient, LoopClients, transport_of
 from .sdk import async_sdk, sync_sdk
+from .setup_errors import new_http_client
 
 # Held while a client is made, which imports modules and loads certificates. A fork waits for it,
 # so that no child starts with that work half done and its locks taken.
@@ -73,7 +74,8 @@ class Pool:
             return client
         with _making:
             if self._sync is None:
-                http = openai.DefaultHttpxClient(**self._arguments(_note_socket, error_pages.cut))
+                arguments = self._arguments(_note_socket, error_pages.cut)
+                http = new_http_client(openai.DefaultHttpxClient, **arguments)
                 self._sync = _SyncClient(http, sync_sdk(http), weakref.finalize(self, http.close))
                 _pools.add(self)
             return self._sync
@@ -89,7 +91,7 @@ class Pool:
 
         with _making:
             arguments = self._arguments(note_transport, error_pages.acut)
-            http = openai.DefaultAsyncHttpxClient(**arguments)
+            http = new_http_client(openai.DefaultAsyncHttpxClient, **arguments)
             client = LoopClient(http, async_sdk(http), transports)
         clients.add(self, client)
         return client

@@ -5,6 +5,7 @@ from typing import Any
 import openai
 
 from .._service import HOSTED_URL
+from .redirects import AsyncRedirects, SyncRedirects
 
 BASE_HEADERS = {
     "Accept": "application/json",
@@ -20,11 +21,11 @@ class _OwnHeaders:
         return dict(BASE_HEADERS)
 
 
-class _SyncSDK(_OwnHeaders, openai.OpenAI):
+class _SyncSDK(_OwnHeaders, SyncRedirects, openai.OpenAI):
     pass
 
 
-class _AsyncSDK(_OwnHeaders, openai.AsyncOpenAI):
+class _AsyncSDK(_OwnHeaders, AsyncRedirects, openai.AsyncOpenAI):
     pass
 
 

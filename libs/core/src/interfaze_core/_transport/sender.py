@@ -14,11 +14,13 @@ from .._errors import APIError, InterfazeError, InvalidInputError
 from .._request.prepared import HttpOptions
 from .._settings import Settings, clean_key
 from . import http
+from .error_pages import KEPT_BYTES
 from .failures import Failures
 from .pool import Pool, shared_pool
 from .protocols import HttpResponse
 from .retry import retry_delay
 from .sdk import async_sdk, sync_sdk
+from .setup_errors import check_base_url, check_own_client, key_function_failed
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _USUAL_SPELLING = {
@@ -36,6 +38,7 @@ class Sender:
         options: HttpOptions,
         pool: Pool | None,
         before_send: Callable[[], None] = lambda: None,
+        messages: object = None,
     ) -> None:
         self._settings = settings
         self._options = options
@@ -43,13 +46,12 @@ class Sender:
         self._pool = pool or shared_pool(settings.proxy)
         if self._pool.closed:
             raise InvalidInputError("The client has been closed. Make a new one.")
+        check_base_url(str(settings.base_url))
         self._url = f"{settings.base_url}{path}"
         self._headers = checked_headers(options.headers)
         self._secrets = {value for value in self._headers.values() if isinstance(value, str)}
         self.retries_made = 0
-        self.failures = Failures(
-            "POST" if path.startswith("/chat") else "GET", self._url, self._secrets
-        )
+        self.failures = Failures(settings, path, self._secrets, messages)
 
     def open(self, body: bytes | None) -> HttpResponse:
         """Send the request, and return the response with its body unread."""
@@ -58,7 +60,8 @@ class Sender:
             if inspect.iscoroutine(key):
                 key.close()
             raise InvalidInputError("api_key is an async function, so only async calls can use it.")
-        own = self._settings.http_client
+        if own := self._settings.http_client:
+            check_own_client(own, is_async=False)
         sdk = sync_sdk(own) if own else self._pool.sync_client()
         return cast(HttpResponse, self._send(sdk, key, body))
 
@@ -67,10 +70,20 @@ class Sender:
         _require_asyncio()
         key = self._key()
         if inspect.isawaitable(key):
-            key = await key
-        own = self._settings.http_async_client
+            try:
+                key = await key
+            except Exception as error:
+                raise key_function_failed(error) from error
+        if own := self._settings.http_async_client:
+            check_own_client(own, is_async=True)
         sdk = async_sdk(own) if own else await self._pool.async_client()
         return cast(HttpResponse, await self._send(sdk, key, body))
+
+    def check_size(self, response: HttpResponse, content: bytearray) -> None:
+        """Raise if as much of a body as has been decoded is too much."""
+        if len(content) > (limit := self._settings.max_response_bytes):
+            problem = f"it is over max_response_bytes ({limit:,})"
+            raise self.failures.invalid(response, problem, bytes(content[:KEPT_BYTES]))
 
     def translate(self, error: Exception) -> Exception:
         """Return our error for one of the SDK's or the HTTP library's, and any other as it is."""
@@ -78,6 +91,10 @@ class Sender:
             return error
         if isinstance(error, openai.APIStatusError):
             return self.failures.from_status(error.response)
+        if http.is_bad_url(error):
+            return InvalidInputError(
+                f"default_query or extra_query cannot be put in a URL: {type(error).__name__}."
+            )
         return self.failures.from_network(error) if http.is_network_error(error) else error
 
     @contextmanager
@@ -102,7 +119,10 @@ class Sender:
 
     def _key(self) -> object:
         key = None if self._settings.keyless else self._settings.api_key
-        return key() if callable(key) else key
+        try:
+            return key() if callable(key) else key
+        except Exception as error:
+            raise key_function_failed(error) from error
 
     def _send(
         self, sdk: openai.OpenAI | openai.AsyncOpenAI, key: object, body: bytes | None
@@ -121,7 +141,7 @@ class Sender:
         # Plain bytes in and out: the SDK's typed requests and responses cost most of its time.
         response_type = http.library.Response
         if body is None:
-            return sdk.get(self._url, cast_to=response_type, options=options)
+            return sdk.get(self._url, cast_to=response_type, options=options, stream=True)
         return sdk.post(
             self._url, cast_to=response_type, content=body, options=options, stream=True
         )
@@ -141,6 +161,8 @@ def checked_headers(headers: Mapping[str, Any]) -> dict[str, Any]:
     """Return headers as the SDK takes them."""
     checked = {}
     for name, value in headers.items():
+        if not isinstance(name, str):
+            raise InvalidInputError(f"A header's name must be a string, not {name!r}.")
         if isinstance(value, SecretStr):
             value = value.get_secret_value()
         if value is None or isinstance(value, openai.Omit):

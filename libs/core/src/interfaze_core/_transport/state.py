@@ -59,7 +59,14 @@ class CallState:
         self._longest_silence = self._http.stream_chunk_timeout
         self._streams = requests[0].stream
         self.raw_chunks = requests[0].raw_chunks
-        self.sender = Sender(settings, "/chat/completions", self._http, pool, usage.start)
+        self.sender = Sender(
+            settings,
+            "/chat/completions",
+            self._http,
+            pool,
+            usage.start,
+            requests[0].body.get("messages"),
+        )
         self.usage = usage
         self._delivered = False
         self._earlier_usage: dict[str, Any] | None = None

@@ -1,0 +1,53 @@
+"""Removes the secrets of a request's URLs from what the service says about them."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from .. import _json
+from .._url_secrets import public_url, replaced, replacements
+from .events import Reply
+
+_URL = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
+_LINK_FIELD = re.compile(r".*(url|link)", re.IGNORECASE)
+
+
+def secrets_in(content: Any) -> dict[str, str]:
+    """Return `replacements` for every URL in a request's messages."""
+    return replacements(_urls(content))
+
+
+def without_echoes(reply: Reply, secrets: dict[str, str]) -> Reply:
+    """Return a task's reply without these secrets, or any in the URL of a page that it found."""
+    try:
+        answer = _json.loads(reply.text)
+    except ValueError:
+        text = replaced(reply.text, secrets)
+    else:
+        cleaned = _clean(answer, secrets)
+        text = reply.text if cleaned == answer else json.dumps(cleaned, ensure_ascii=False)
+    others = ("reasoning", "refusal", "precontext", "interfaze_context", "debug", "headers")
+    return replace(reply, text=text, **{n: _clean(getattr(reply, n), secrets) for n in others})
+
+
+def _urls(value: Any) -> Iterator[str]:
+    if isinstance(value, str) and not value.startswith("data:"):
+        if _URL.match(value) and "\n" not in value:
+            yield value  # A file's URL may have spaces.
+        yield from _URL.findall(value)
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _urls(item)
+
+
+def _clean(value: Any, secrets: dict[str, str], field: str = "") -> Any:
+    if isinstance(value, str):
+        text = replaced(value, secrets)
+        return public_url(text) if _LINK_FIELD.fullmatch(field) and _URL.fullmatch(text) else text
+    if isinstance(value, list):
+        return [_clean(item, secrets) for item in value]
+    if isinstance(value, dict):
+        return {replaced(key, secrets): _clean(item, secrets, key) for key, item in value.items()}
+    return value
