@@ -8,6 +8,7 @@ from .._pickling import publish as _publish
 from ._collect import Results, get_results, web_sources
 from ._detections import Detection, Detections
 from ._geometry import Box
+from ._grounding import Evidence, ground
 from ._ocr import Line, Match, OcrResult, Page, Word
 from ._texts import (
     Forecast,
@@ -23,6 +24,7 @@ __all__ = [
     "Box",
     "Detection",
     "Detections",
+    "Evidence",
     "Forecast",
     "Line",
     "Match",
@@ -37,6 +39,7 @@ __all__ = [
     "Translation",
     "Word",
     "get_results",
+    "ground",
     "web_sources",
 ]
 

@@ -21,6 +21,7 @@ _TEXT = ("content", "text")
 _OTHER_REPLIES = ("messages", "artifact", "tool_calls", "tool_output", "raw_output")
 _HOLDERS = (*_PRECONTEXT, *_MESSAGE, *_OTHER_REPLIES)
 _NOT_THE_MODEL = ("human", "user", "system", "developer", "tool")
+_MOST_PAGES = 100_000  # A malformed count must not fill the memory.
 
 
 class Results(View):
@@ -33,6 +34,21 @@ class Results(View):
     def ocr(self) -> list[OcrResult]:
         """The images and documents that were read."""
         return [OcrResult(result) for result in self._of("ocr")]
+
+    @property
+    def unread_pages(self) -> list[int]:
+        """The numbers of a PDF's pages that no OCR result holds: blank, or not read.
+
+        Results with the same `total_pages` count as parts of one file. Where pages have no
+        numbers, the last ones are taken to be missing.
+        """
+        unread: set[int] = set()
+        for total in {scan.total_pages for scan in self.ocr if scan.total_pages}:
+            pages = [page for scan in self.ocr if scan.total_pages == total for page in scan.pages]
+            read = {page.number for page in pages}
+            lacking = [n for n in range(1, min(total, _MOST_PAGES) + 1) if n not in read]
+            unread.update(lacking[sum(page.number is None for page in pages) :])
+        return sorted(unread)
 
     @cached_property
     def transcripts(self) -> list[Transcript]:

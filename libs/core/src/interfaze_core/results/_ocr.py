@@ -81,6 +81,15 @@ class Page(View):
         """Its plain text."""
         return text_in(self.raw) or "\n".join(line.text for line in self.lines)
 
+    @cached_property
+    def _searchable(self) -> list[tuple[Sequence[Word | Line], _matching.Words]]:
+        # From the finest boxes to none, as far as the result has them.
+        levels: list[Sequence[Word | Line]] = [
+            [piece for line in self.lines for piece in _finest(line)],
+            [Word(text) for text in self.text.split()],
+        ]
+        return [(level, _matching.Words(piece.text for piece in level)) for level in levels]
+
 
 @dataclass(frozen=True, slots=True)
 class Match:
@@ -94,6 +103,12 @@ class Match:
     """Around those words, if the result has boxes."""
     confidence: float | None
     """That of the least certain word."""
+    start: float | None = None
+    """In a recording, the second at which the words' segment begins."""
+    end: float | None = None
+    """In a recording, the second at which the words' segment ends."""
+    source: str | None = None
+    """From `ground`: the document's name. Of several results in a reply, such as `ocr[1]`."""
 
 
 class OcrResult(View):
@@ -174,13 +189,8 @@ class OcrResult(View):
 
 
 def _matches(pattern: re.Pattern[str], page: Page) -> list[Match]:
-    # From the finest boxes to none, as far as the result has them.
-    levels: list[Sequence[Word | Line]] = [
-        [piece for line in page.lines for piece in _finest(line)],
-        [Word(text) for text in page.text.split()],
-    ]
-    for pieces in levels:
-        if runs := list(_matching.runs(pattern, [piece.text for piece in pieces])):
+    for pieces, words in page._searchable:
+        if runs := list(words.runs(pattern)):
             return [_match(pieces[run], page) for run in runs]
     return []
 

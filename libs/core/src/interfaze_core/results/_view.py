@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -64,7 +64,19 @@ def count(value: Any) -> int | None:
 def unique(values: Iterable[T]) -> list[T]:
     """Drop exact repeats of values that cannot be hashed."""
     kept: list[T] = []
+    alike: dict[Hashable, list[T]] = {}
     for value in values:
-        if value not in kept:
+        others = alike.setdefault(_outline(value, depth=5), [])
+        if value not in others:
+            others.append(value)
             kept.append(value)
     return kept
+
+
+def _outline(value: Any, depth: int) -> Hashable:
+    """Return a key that equal values share and others seldom do, without reading every word."""
+    if isinstance(value, dict) and depth:
+        return frozenset((key, _outline(item, depth - 1)) for key, item in value.items())
+    if isinstance(value, list) and depth:
+        return len(value), *(_outline(item, depth - 1) for item in value[:2] + value[-1:])
+    return value if isinstance(value, str | int | float) else None

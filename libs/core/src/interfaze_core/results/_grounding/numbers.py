@@ -1,0 +1,160 @@
+"""Reads the numbers and amounts in a text, however they are written."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+
+from .._matching import UNSPACED
+
+_SIGNS = "$£¥¢\u0e3f\u20a0-\u20c0"
+_CODES = (
+    "aed|aud|brl|cad|chf|cny|czk|dkk|eur|gbp|hkd|huf|idr|inr|jpy|krw|mxn|myr|nok|nzd|php|pln|rmb|"
+    "rub|sar|sek|sgd|thb|try|usd|vnd|zar|fr|ft|kr|kč|lei|rm|rp|rs|tl|zł"
+)
+_CURRENCY = rf"(?:[a-z]{{0,2}}[{_SIGNS}]|(?<![^\W\d])(?:{_CODES})(?![^\W\d])\.?)"
+_UNITS = "x|g|kg|mg|lbs?|oz|l|ml|cl|m|mm|cm|km|ft|h|hrs?|min|pcs?|ea|[kmgt]b|kwh?|st|nd|rd|th|cr|dr"
+_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+
+_DIGITS = re.compile(r"(?:(?<![\w.,)])\.)?\d+(?:[.,']\d+)*")
+_SPACED = re.compile(r"(?<![\d.,'])[1-9]\d{0,2}(?: \d{3}(?!\d))+(?:[.,]\d+)?")
+_GROUPED = r"[1-9]\d{{0,2}}(?:(?:{0}\d{{3}})+|(?:{0}\d\d)+{0}\d{{3}})"
+_NOTATIONS = {
+    mark: re.compile(rf"(\d*|{_GROUPED.format(others)})(?:\{mark}(\d+))?")
+    for mark, others in ((".", "[,' ]"), (",", "[.' ]"))
+}
+_BEFORE = re.compile(
+    rf"(?P<open>\( ?)?(?P<minus>(?<![\w-])- ?)?(?P<currency>{_CURRENCY} ?)?"
+    rf"(?P<inner>\( ?|(?(currency)|(?<![\w-]))- ?|\+)?$"
+)
+_AFTER = re.compile(
+    rf"(?P<percent> ?(?:%|percent\b|per cent\b))?(?P<scale> (?:{'|'.join(_SCALES)})\b)?"
+    rf"(?P<minus>-(?![\w-]))?(?P<currency> ?{_CURRENCY})?(?P<close> ?\))?(?P<side> ?[cd]r\b)?"
+)
+_UNIT = re.compile(rf"(?:{_UNITS}|{_CODES})(?![^\W\d])")
+_RANGE = re.compile(r"(?<![\w/:-])([1-9]\d*)-([1-9]\d*)(?![\w/:-])")
+_PROSE = re.compile(r"[.,;]| [^\W\d]{2}")
+
+
+def amounts(text: str, decimal_marks: dict[str, str]) -> Iterator[tuple[int, int, list[Decimal]]]:
+    """Yield the start and end of each number in a folded text, and each value that it can have."""
+    ranges = {found.start(n) for found in _RANGE.finditer(text) for n in (1, 2) if _rises(found)}
+    spaced = list(_SPACED.finditer(text))
+    # "1 399,00" may be two columns, but "1 050" is not.
+    tails = {f.start() + z.start() + 1 for f in spaced for z in re.finditer(" 0", f[0])}
+    for found in (*spaced, *_DIGITS.finditer(text)):
+        start, end = found.span()
+        values = _unsigned(found[0], decimal_marks)
+        if not values or start in tails:
+            continue
+        if text[max(0, start - 2) : start][-1:] in " \n" and _is_bare(text, start, end):
+            yield start, end, values
+        elif start in ranges or _stands_alone(text, start, end):
+            yield _signed(text, start, end, values)
+
+
+def amount_in(text: str) -> list[Decimal]:
+    """Return the values of a folded text that is one number or amount, and nothing else."""
+    for start, end, values in amounts(text, {}):
+        if (start, end) == (0, len(text)):
+            return values
+    return []
+
+
+def decimal_marks(text: str) -> dict[str, str]:
+    """Return the decimal mark to assume for "1,012" and for "1.012", where the text shows it."""
+    clear, unclear = Counter[str](), Counter[str]()
+    for digits in _DIGITS.findall(text):
+        if not digits.isdigit():
+            marks = [mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(digits)]
+            if len(marks) == 1:
+                clear[marks[0]] += 1
+            elif marks:
+                unclear[digits[-4]] += 1
+    for mark, other in (".,", ",."):
+        if clear[mark] > 4 * clear[other]:
+            # Some tills print 1.00 for a quantity beside 38.000 for a price.
+            return {other: mark} | ({mark: mark} if clear[mark] > unclear[mark] else {})
+    return {}
+
+
+def _unsigned(digits: str, assumed: dict[str, str]) -> list[Decimal]:
+    if digits.isdigit():
+        return [Decimal(digits)]
+    values = {
+        mark: Decimal(f"0{re.sub(r'[^0-9]', '', found[1])}.{found[2] or 0}")
+        for mark, notation in _NOTATIONS.items()
+        if (found := notation.fullmatch(digits))
+    }
+    if len(values) > 1 and digits[-4] in assumed:
+        return [values[assumed[digits[-4]]]]
+    return list(values.values())
+
+
+def _rises(found: re.Match[str]) -> bool:
+    return Decimal(found[1]) < Decimal(found[2])
+
+
+def _is_bare(text: str, start: int, end: int) -> bool:
+    """Whether plainly nothing around it has a bearing, as for most numbers in a table."""
+    before, after = text[max(0, start - 2) : start], text[end : end + 2]
+    return before[:1].isdigit() and (
+        after[:1] == "\n" or (after[:1] == " " and after[1:].isdigit())
+    )
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether it is a number of its own, and no part of a code, a date or a time."""
+    before, after = text[max(0, start - 8) : start], text[end : end + 8]
+    has_cents = bool(re.search(r"[.,]\d\d$", text[start:end]))
+    joints = ":" if has_cents else "-/:"
+    if re.search(rf"\d[{joints}]$", before) or re.match(rf"[{joints}]\d", after):
+        return False
+    if has_cents:
+        return True
+    if _is_letter(before[-1:]) and not re.search(rf"(?:{_CURRENCY}|(?<![^\W\d])x)$", before):
+        return False
+    return not _is_letter(after[:1]) or bool(_UNIT.match(after))
+
+
+def _is_letter(character: str) -> bool:
+    is_letter = bool(character) and unicodedata.category(character)[0] == "L"
+    return is_letter and not UNSPACED.match(character) and not "가" <= character <= "힣"
+
+
+def _signed(
+    text: str, start: int, end: int, values: list[Decimal]
+) -> tuple[int, int, list[Decimal]]:
+    before, after = _BEFORE.search(text, max(0, start - 10), start), _AFTER.match(text, end)
+    assert before  # Every part of both patterns is optional.
+    assert after
+    inner = before["inner"] or ""
+    minus = before["minus"] or (inner if "-" in inner else "")
+    bracketed = bool((before["open"] or "(" in inner) and after["close"])
+    if minus.endswith(" ") or after["side"]:
+        signs = (-1,) if minus == "-" or after["minus"] else (1, -1)
+    elif minus or after["minus"]:
+        signs = (-1,)
+    elif bracketed:
+        # As in "thirty (30) days", "VAT (21%)" and "(2024)".
+        is_year = re.fullmatch(r"(19|20)\d\d", text[start:end])
+        is_aside = after["percent"] or is_year or _PROSE.match(text, after.end())
+        signs = (1, -1) if is_aside else (-1,)
+    else:
+        signs = (1,)
+    if after["percent"]:
+        values = [*values, *(value.scaleb(-2) for value in values)]
+    if after["scale"]:
+        values = [*values, *(value.scaleb(_SCALES[after["scale"].strip()]) for value in values)]
+    marks = ("minus", "currency", "inner", "open") if bracketed else ("minus", "currency")
+    starts = [before.start(mark) for mark in marks if before[mark]]
+    if inner and "(" not in inner:
+        starts.append(before.start("inner"))
+    marks = ("percent", "scale", "minus", "currency", *(["close"] if bracketed else []))
+    ends = [after.end(mark) for mark in marks if after[mark]]
+    # Between two amounts, a currency is that of the second.
+    if after["currency"] and re.match(r" ?[-(]?\d", text[after.end("currency") : end + 12]):
+        ends.remove(after.end("currency"))
+    signed = [value.copy_negate() if sign < 0 else value for value in values for sign in signs]
+    return min(starts, default=start), max(ends, default=end), signed

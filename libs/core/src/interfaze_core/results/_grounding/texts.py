@@ -1,0 +1,156 @@
+"""Finds texts in a document: many at once as they are, or one as OCR may have misread it."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from .._matching import UNSPACED, splits_a_word, unaccented
+from .document import Document, Place
+
+# A text can begin and end only between these.
+_ATOM = re.compile(rf"{UNSPACED.pattern}|\d+(?:[.,']\d+)*|(?:(?!{UNSPACED.pattern})[^\W\d_])+|\S")
+_GOES_ON = re.compile(r"\d[-/:]\d")
+_LOOKALIKES = str.maketrans("oli|sbz", "0111582")
+_LEAST_SIMILAR = 80
+_GRAM = 4
+_MOST_ROWS = 50
+"""A group of letters in more rows than this does not show where to look."""
+
+
+def key_of(text: str) -> str:
+    """Return a folded text without spacing, except between two digits."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(text.split()))
+
+
+def exact_places(document: Document, keys: Iterable[str]) -> dict[str, list[Place]]:
+    """Return the places of all keys, in one pass over the document."""
+    wanted, text = sorted(set(keys)), document.text
+    found: dict[str, list[Place]] = defaultdict(list)
+    for first in _ATOM.finditer(text) if wanted else ():
+        start = first.start()
+        if not _begins_one(wanted, first[0]) or _is_inside(text, start):
+            continue
+        paths = [(first[0], first.end(), (document.token_at(start),))]
+        seen = set()
+        while paths:
+            key, end, tokens = paths.pop()
+            if (len(key), end) in seen or not (candidate := _begins_one(wanted, key)):
+                continue
+            seen.add((len(key), end))
+            is_new = candidate == key and not (found[key] and found[key][-1].start == start)
+            if is_new and not _is_inside(text, end):
+                found[key].append(Place(start, end, tokens, "exact"))
+            if atom := _ATOM.match(text, end):
+                paths.append((key + atom[0], atom.end(), tokens))
+            elif _has_longer(wanted, key):
+                for token in reversed(document.followers(tokens[-1])):
+                    if token not in tokens and (
+                        atom := _ATOM.match(text, document.tokens[token].start)
+                    ):
+                        space = " " if key[-1].isdecimal() and atom[0][0].isdecimal() else ""
+                        paths.append((key + space + atom[0], atom.end(), (*tokens, token)))
+    return found
+
+
+def _begins_one(wanted: list[str], prefix: str) -> str | None:
+    at = bisect_left(wanted, prefix)
+    return wanted[at] if at < len(wanted) and wanted[at].startswith(prefix) else None
+
+
+def _has_longer(wanted: list[str], prefix: str) -> bool:
+    at = bisect_left(wanted, prefix + "\0")
+    return at < len(wanted) and wanted[at].startswith(prefix)
+
+
+def _is_inside(text: str, at: int) -> bool:
+    """Whether a position is within a word, a code such as 2027-001, or a negative number."""
+    if at == 0 or text[at - 1].isspace() or text[at].isspace():
+        return False
+    is_signed = text[at - 1] == "-" and text[at].isdecimal() and not text[at - 2].isalnum()
+    joined = _GOES_ON.match(text, at - 1) or (at > 1 and _GOES_ON.match(text, at - 2))
+    return is_signed or bool(joined) or splits_a_word(text, at)
+
+
+class Misreadings:
+    """Looks for texts that differ as OCR does."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    def anywhere(self, text: str) -> list[Place]:
+        """Return the best places of a folded text, among the rows that share its rarest letters."""
+        shared = (self._rows_with.get(gram, ()) for gram in _grams(_skeleton(text)))
+        rarest = sorted(filter(None, shared), key=len)[:12]
+        votes = Counter(row for rows in rarest for row in rows[:_MOST_ROWS])
+        return self.near(text, [row for row, _ in votes.most_common(3)])
+
+    def near(self, text: str, rows: Iterable[int]) -> list[Place]:
+        """Return the best places of a folded text that touch some rows."""
+        from rapidfuzz import fuzz
+
+        wanted = _skeleton(text)
+        if len(wanted) < _GRAM:
+            return []
+        scored = {}
+        for tokens in self._stretches(rows, len(wanted)):
+            owners = [token for token in tokens for _ in self._skeletons[token]]
+            around = "".join(self._skeletons[token] for token in tokens)
+            best = fuzz.partial_ratio_alignment(wanted, around, score_cutoff=_LEAST_SIMILAR - 10)
+            if not best or best.dest_end <= best.dest_start:
+                continue
+            touched = list(dict.fromkeys(owners[best.dest_start : best.dest_end]))
+            for run in (touched, touched[1:], touched[:-1], touched[1:-1]):
+                read = "".join(self._skeletons[token] for token in run)
+                score = fuzz.ratio(wanted, read)
+                if score >= _LEAST_SIMILAR and (score == 100 or self._may_differ(text, run)):
+                    scored[tuple(run)] = score
+        top, tokens_of = max(scored.values(), default=0), self._document.tokens
+        return [
+            Place(tokens_of[run[0]].start, tokens_of[run[-1]].end, run, "approximate")
+            for run, score in scored.items()
+            if score == top
+        ]
+
+    def _may_differ(self, text: str, run: Sequence[int]) -> bool:
+        """Another digit makes another code or a neighbouring item, unless the text is long."""
+        ours, theirs = (re.sub(r"\D", "", t) for t in (text, self._document.words(run)))
+        return ours == theirs or not ours or sum(map(str.isalpha, text)) >= 20
+
+    def _stretches(self, rows: Iterable[int], length: int) -> Iterator[Sequence[int]]:
+        """Yield the tokens around each row, in the order of lines and in that of rows."""
+        all_rows, skeletons = self._document.rows, self._skeletons
+        for row in filter(all_rows.__getitem__, rows):
+            first, last = min(all_rows[row]), max(all_rows[row])
+            before = after = length
+            while first and before > 0:
+                first -= 1
+                before -= len(skeletons[first])
+            while last + 1 < len(skeletons) and after > 0:
+                last += 1
+                after -= len(skeletons[last])
+            yield range(first, last + 1)
+            reach = 1 + length // 30
+            yield [n for near in all_rows[max(0, row - reach) : row + reach + 1] for n in near]
+
+    @cached_property
+    def _skeletons(self) -> list[str]:
+        return [_skeleton(self._document.text[t.start : t.end]) for t in self._document.tokens]
+
+    @cached_property
+    def _rows_with(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, tokens in enumerate(self._document.rows):
+            for gram in _grams("".join(self._skeletons[token] for token in tokens)):
+                rows[gram].append(row)
+        return rows
+
+
+def _skeleton(text: str) -> str:
+    """Return a text without what OCR most often gets wrong."""
+    return re.sub(r"[\W_]", "", unaccented(text).translate(_LOOKALIKES)).replace("rn", "m")
+
+
+def _grams(text: str) -> list[str]:
+    return list(dict.fromkeys(text[at : at + _GRAM] for at in range(len(text) - _GRAM + 1)))
