@@ -1,6 +1,7 @@
 """What only the LlamaIndex reader has."""
 
 import copy
+import json
 import pickle
 
 import pytest
@@ -9,8 +10,9 @@ from llama_index.core import MockEmbedding, SimpleDirectoryReader, VectorStoreIn
 from llama_index.core.node_parser import SentenceSplitter
 from llama_index.core.schema import MetadataMode
 from llama_index.core.vector_stores.utils import node_to_metadata_dict
-from llama_index.readers.interfaze import InterfazeReader
+from llama_index.readers.interfaze import InterfazeReader, TrimBoxes
 
+from tests.documents.office import zip_of
 from tests.documents.service import Echo, by_type, ocr, ran, section
 from tests.support.both import done
 from tests.support.samples import PDF, PNG, WAV
@@ -92,3 +94,39 @@ def test_the_reader_can_be_copied_and_its_dump_has_no_key(fake):
     assert "secret" not in reader.to_json() + repr(reader)
     restored = InterfazeReader.from_json(reader.to_json(), api_key="secret")
     assert restored == copy.deepcopy(reader) == pickle.loads(pickle.dumps(reader)) == reader
+
+
+def test_each_chunk_can_keep_only_its_own_boxes(fake):
+    lines = [f"Clause {number} is about rent." for number in range(100)]
+    fake.script(ran("ocr", ocr(section("\n".join(lines)))))
+    documents = InterfazeReader(include_boxes=True).load_data(PNG)
+    nodes = TrimBoxes()(SentenceSplitter(chunk_size=128, chunk_overlap=0)(documents))
+    assert len(nodes) > 3
+    for node in nodes:
+        assert [box["text"] for box in json.loads(node.metadata["boxes"])] == node.text.split("\n")
+        assert "boxes" not in str(node.relationships)
+
+
+@pytest.mark.parametrize(
+    ("url", "name"),
+    [
+        ("https://www.example.com/a/my%20scan.png?v=2", "my scan.png (example com)"),
+        ("https://example.com/to/example.org/", "example org (example com)"),
+        ("https://example.com", "example com"),
+    ],
+)
+def test_the_model_sees_a_name_in_place_of_a_url(fake, url, name):
+    fake.script(by_type)
+    [document] = InterfazeReader().load_data(url)
+    shown = document.get_metadata_str(MetadataMode.LLM)
+    assert document.metadata["source"] == url
+    assert f"source_name: {name}" in shown
+    assert "example." not in shown
+
+
+def test_the_file_extractor_covers_what_is_read_here(write):
+    write("in/a.zip", zip_of({"a.html": "<b>Hi</b>"}))
+    write("in/b.dwg", b"\0\1")
+    reader = InterfazeReader(converters={".dwg": bytes.hex})
+    assert [document.text for document in directory("in", reader).load_data()] == ["**Hi**", "0001"]
+    assert {".pptx", ".xls", ".eml", ".msg", ".epub", ".tif"} <= reader.file_extractor().keys()

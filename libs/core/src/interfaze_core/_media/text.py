@@ -2,6 +2,11 @@
 
 import codecs
 import re
+import warnings
+from contextlib import suppress
+from typing import NamedTuple
+
+from .legacy_encodings import guess_encoding
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -15,6 +20,17 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _XML_ENCODING = re.compile(r"""\A(<\?xml[^>]*?encoding\s*=\s*["'])([\w.-]+)""")
 _STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_CHARSET = re.compile(r";\s*charset=\"?([\w-]+)", re.IGNORECASE)
+# What is labelled so is mostly written in a wider encoding, and browsers read it that way.
+_SUPERSETS = {
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "x-sjis": "cp932",
+    "euc-kr": "cp949",
+    "ks_c_5601-1987": "cp949",
+    "windows-874": "cp874",
+}
 _SAMPLE = 4096
 
 
@@ -24,35 +40,76 @@ def looks_like_text(head: bytes) -> bool:
     return not _CONTROL.search(sample.decode(_evident_encoding(sample) or "latin-1", "replace"))
 
 
+class Decoded(NamedTuple):
+    """A file's text. `doubt` says so if its encoding is only a guess."""
+
+    text: str
+    doubt: str | None = None
+
+
+def charset_in(content_type: str | None) -> str | None:
+    """Return the charset that a content type names."""
+    found = _CHARSET.search(content_type or "")
+    return found[1] if found else None
+
+
+def decode(data: bytes, charset: str | None = None) -> Decoded:
+    """Decode a text file, or raise `UnicodeError` or `LookupError` rather than damage it."""
+    if encoding := _evident_encoding(data[:_SAMPLE]) or charset:
+        return Decoded(data.decode(encoding))
+    with suppress(UnicodeDecodeError):
+        is_jis = data.isascii() and b"\x1b$B" in data
+        return Decoded(data.decode("iso2022_jp" if is_jis else "utf-8"))
+    if declared := _XML_ENCODING.match(data[:200].decode("latin-1")):
+        return Decoded(data.decode(declared[2]))
+    decoded = _mended_utf8(data) or _guessed(data)
+    if _CONTROL.search(decoded.text.replace("\0", "")):
+        raise UnicodeError("it is neither UTF-8 nor in another known encoding")
+    return decoded
+
+
+def decode_labelled(data: bytes, label: str | None) -> Decoded:
+    """Decode text that came with a charset, which may well be wrong or unknown."""
+    name = (label or "").lower()
+    # These are what programs say by default, whatever they write.
+    if name and name not in ("us-ascii", "ascii", "iso-8859-1", "latin1"):
+        with suppress(UnicodeError, LookupError):
+            return decode(data, _SUPERSETS.get(name, name))
+    return decode(data)
+
+
 def to_utf8(data: bytes, charset: str | None) -> bytes:
     """Re-encode a text file, or raise `UnicodeError` or `LookupError` rather than damage it."""
-    if encoding := _evident_encoding(data[:_SAMPLE]) or charset:
-        text = data.decode(encoding)
-    else:
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            declared = _XML_ENCODING.match(data[:200].decode("latin-1"))
-            text = data.decode(declared[2]) if declared else _from_windows_1252(data)
+    text, doubt = decode(data, charset)
+    if doubt:
+        advice = "Give its type with a charset, such as 'text/plain; charset=gbk'."
+        warnings.warn(f"A text file is attached. {doubt} {advice}", UnicodeWarning, stacklevel=2)
     declared = _XML_ENCODING.match(text)
     if declared and declared[2].upper() != "UTF-8":
         text = f"{declared[1]}UTF-8{text[declared.end() :]}"
     return text.encode()
 
 
-def _from_windows_1252(data: bytes) -> str:
+def _mended_utf8(data: bytes) -> Decoded | None:
+    """Read UTF-8 that has a few bytes pasted in from elsewhere."""
     lenient = data.decode(errors="surrogateescape")
-    strays = len(_STRAY_BYTE.findall(lenient))
-    if len(_NOT_ASCII.findall(lenient)) > 2 * strays:
-        # UTF-8 with a few bytes pasted in from elsewhere.
-        text = _STRAY_BYTE.sub(
-            lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252"), lenient
-        )
-    else:
-        text = data.decode("cp1252")
-    if _CONTROL.search(text):
-        raise UnicodeError("it is neither UTF-8 nor Windows-1252")
-    return text
+    start = _NOT_ASCII.search(lenient)
+    sample = lenient[start.start() if start else 0 :][: 2**20]
+    if len(_NOT_ASCII.findall(sample)) <= 2 * len(_STRAY_BYTE.findall(sample)):
+        return None
+    with suppress(UnicodeError):
+        return Decoded(_STRAY_BYTE.sub(_as_windows_1252, lenient))
+    return None
+
+
+def _as_windows_1252(stray: re.Match[str]) -> str:
+    return bytes([ord(stray[0]) - 0xDC00]).decode("cp1252")
+
+
+def _guessed(data: bytes) -> Decoded:
+    encoding, is_sure = guess_encoding(data)
+    doubt = f"Its encoding is not certain: it was read as {encoding}."
+    return Decoded(data.decode(encoding), None if is_sure else doubt)
 
 
 def _evident_encoding(head: bytes) -> str | None:

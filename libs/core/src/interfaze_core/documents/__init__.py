@@ -6,7 +6,7 @@ The LangChain and LlamaIndex classes are thin layers over these, and another int
 from .._pickling import publish as _publish
 from ._keywords import LoaderOptions, PacingOptions
 from ._loader import Loader, LoadWarning
-from ._passages import Passage
+from ._passages import Passage, trim_boxes
 from ._pipeline import LoadResult
 from ._run.planning import Plan
 from ._search import WebSearch
@@ -27,6 +27,7 @@ __all__ = [
     "ToolResult",
     "Toolbox",
     "WebSearch",
+    "trim_boxes",
 ]
 
 _publish(__name__)

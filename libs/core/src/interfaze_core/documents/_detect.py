@@ -1,7 +1,6 @@
 """Tells what a source holds, from its first bytes and its name."""
 
 import mimetypes
-from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
@@ -9,7 +8,7 @@ from .._errors import InvalidInputError
 from .._media import types
 from .._media.detect import HEAD, detect
 from .._media.source import remote
-from ._sources import File, Skipped, Url, binary
+from ._sources import File, Skipped, Url
 from ._stages import Media
 
 
@@ -17,19 +16,19 @@ def detect_source(source: File | Url) -> Media | Skipped:
     """Return a source with its type. An empty file is skipped if it was found in a folder."""
     if isinstance(source, Url):
         return Media(source, _url_type(source))
-    if hasattr(source.content, "read"):
-        # The stages open a file more than once, and a stream may not rewind.
-        source = replace(source, content=source.read())
-    named = types.from_name(source.name)
+    named, stated = types.from_name(source.name), types.canonical(source.stated_type)
+    # Senders call any text "text/plain", so a name says more than that.
+    labels = (named, stated) if stated == "text/plain" else (stated, named)
     with source.open() as file:
-        head = binary(file.read(HEAD))
-        mime = detect(head, lambda: file, named)
+        head = file.read(HEAD)
+        mime = detect(head, lambda: file, *labels)
     if not head:
         if source.in_folder:
             return Skipped(source.name, "empty")
         raise InvalidInputError("It is empty.")
     # Code, markup and settings are text too, but no documents.
-    is_foreign = source.in_folder and not named and PurePosixPath(source.name).suffix[1:].isalpha()
+    has_suffix = PurePosixPath(source.name).suffix[1:].isalpha()
+    is_foreign = source.in_folder and has_suffix and not any(labels)
     return Media(source, None if mime == "text/plain" and is_foreign else mime)
 
 

@@ -1,20 +1,28 @@
 """Takes one source through the stages. A worker on another machine could do the same."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from .._cost import Usage
 from .._errors import InterfazeError, SourceError
+from .._extras import MissingExtraError
 from ..results import Page, Segment
 from ._assemble import assemble
 from ._convert import convert
+from ._convert.job import Job, Note, OverLimitError
 from ._detect import detect_source
+from ._files import File
 from ._options import LoadOptions
 from ._passages import Passage
-from ._sources import Skipped, Source, Unreadable, Url
+from ._run.together import together
+from ._sources import Skipped, Source, Unreadable, Url, was_found
 from ._split import split
 from ._split.parts import task_for
 from ._stages import Media, Text, Work
 from ._urls import without_secrets
+
+# Members are unpacked and read in batches, which keep the requests busy and the disk free.
+_MEMBERS_FOR_EACH_REQUEST = 4
 
 
 @dataclass(slots=True)
@@ -41,45 +49,92 @@ class LoadResult:
 
 def load(source: Source, options: LoadOptions) -> Work[LoadResult]:
     """Load a source. A failure is kept, to be raised or listed when this source's turn comes."""
+    return (yield from _load(source, Job(options)))
+
+
+def _load(source: Source, job: Job) -> Work[LoadResult]:
     result = LoadResult(source.name)
+    members: list[LoadResult] = []
     try:
         if isinstance(source, Unreadable):
             raise source.error
         found = source if isinstance(source, Skipped) else detect_source(source)
-        for item in [found] if isinstance(found, Skipped) else convert(found, options):
-            if isinstance(item, Skipped):
-                result.skipped[item.name] = item.reason
-            else:
-                yield from _read(item, options, result)
+        if isinstance(found, Skipped):
+            result.skipped[found.name] = found.reason
+        else:
+            yield from _read(found, job, result, members)
     # Not only ours: an fsspec file system raises whatever its own client does.
     except Exception as cause:
-        result.error = _source_error(source, cause)
-        result.error.__cause__ = _without_the_file(cause) if options.continue_on_error else cause
+        if job.depth and isinstance(cause, OverLimitError):
+            raise
+        if isinstance(cause, MissingExtraError) and was_found(source):
+            result.skipped[source.name] = str(cause)
+        else:
+            result.error = _source_error(source, cause)
+            keeps_frames = not (job.depth or job.options.continue_on_error)
+            result.error.__cause__ = cause if keeps_frames else _without_the_file(cause)
+    _take_in(members, result)
     return result
 
 
-def _read(item: Media | Text, options: LoadOptions, result: LoadResult) -> Work[None]:
-    returned = []
-    if isinstance(item, Text):
-        result.passages += [piece.of(item.name) for piece in item.pieces]
-    else:
-        answers = yield from split(item, options)
-        assembled = assemble(item, task_for(item, options), answers, options)
-        # Two links may differ only in the token that their name leaves out.
-        ambiguous = isinstance(item.source, Url) and item.source.has_secrets
-        result.passages += [
-            piece.of(item.source.name, ambiguous=ambiguous) for piece in assembled.pieces
-        ]
-        result.warnings += [
-            *(said for answer in answers for said in answer.warnings),
-            *assembled.warnings,
-        ]
-        result.pages += assembled.pages
-        result.segments += assembled.segments
-        returned = [found for answer in answers for found in answer.results]
-    if not result.passages:
+def _read(found: Media, job: Job, result: LoadResult, members: list[LoadResult]) -> Work[None]:
+    identity = found.source.identity if isinstance(found.source, File) else ""
+    returned: list[Any] = []
+    waiting: list[Work[LoadResult]] = []
+    for item in convert(found, job):
+        if isinstance(item, Note):
+            result.warnings.append(item.text)
+        elif isinstance(item, Text):
+            result.passages += [piece.of(item.name, identity=identity) for piece in item.pieces]
+        elif isinstance(item, Media):
+            returned = yield from _ask(item, job.options, identity, result)
+        elif isinstance(item, Skipped):
+            result.skipped[item.name] = item.reason
+        else:
+            member = replace(item, identity=identity) if isinstance(item, File) else item
+            waiting.append(_load(member, job.inside()))
+            if len(waiting) >= _MEMBERS_FOR_EACH_REQUEST * job.options.max_concurrency:
+                members += yield from together(waiting)
+                waiting = []
+    members += yield from together(waiting)
+    if not (result.passages or result.skipped or members):
         said = f" The service returned {str(returned)[:300]}" if returned else ""
         result.warnings.append(f"No text was found in it.{said}")
+
+
+def _ask(media: Media, options: LoadOptions, identity: str, result: LoadResult) -> Work[list[Any]]:
+    """Add what the service reads in the media to the result, and return what it sent."""
+    answers = yield from split(media, options)
+    assembled = assemble(media, task_for(media, options), answers, options)
+    name = media.source.name
+    # Two links may differ only in the token that their name leaves out.
+    ambiguous = isinstance(media.source, Url) and media.source.has_secrets
+    result.passages += [
+        piece.of(name, ambiguous=ambiguous, identity=identity) for piece in assembled.pieces
+    ]
+    result.warnings += [*(said for a in answers for said in a.warnings), *assembled.warnings]
+    result.pages += assembled.pages
+    result.segments += assembled.segments
+    if assembled.unread_pages:
+        result.unread_pages[name] = list(assembled.unread_pages)
+    return [found for answer in answers for found in answer.results]
+
+
+def _take_in(members: list[LoadResult], result: LoadResult) -> None:
+    """Add the results of members to that of their archive or mail."""
+    for member in members:
+        result.passages += member.passages
+        result.pages += member.pages
+        result.segments += member.segments
+        result.unread_pages |= member.unread_pages
+        result.skipped |= member.skipped
+        inside = member.source.removeprefix(f"{result.source}/")
+        result.warnings += [f"{inside}: {warning}" for warning in member.warnings]
+    if failed := [member.error for member in members if member.error]:
+        errors = [result.error, *failed] if result.error else failed
+        result.error = SourceError("\n".join(map(str, errors)), source=result.source)
+        result.error.is_retryable = any(error.is_retryable for error in errors)
+        result.error.__cause__ = errors[0].__cause__
 
 
 def _source_error(source: Source, cause: Exception) -> SourceError:

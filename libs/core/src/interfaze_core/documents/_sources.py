@@ -1,36 +1,51 @@
 """From what a loader is given to single sources, each with a name."""
 
-import hashlib
-import io
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from .._errors import InvalidInputError
 from .._json import well_formed
 from .._media import types
+from .._media.attachment import Attachment
 from .._media.source import is_url
+from . import _uploads
+from ._files import File as File
+from ._files import FileSystem as FileSystem
+from ._files import Stored as Stored
 from ._urls import public_url
 
-OneSource: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes]
+
+class Readable(Protocol):
+    """A binary stream, or a web framework's upload."""
+
+    def read(self) -> Any:
+        """Return its bytes."""
+
+
+class Blob(Protocol):
+    """LangChain's `Blob`."""
+
+    def as_bytes_io(self) -> Any:
+        """Open it."""
+
+
+OneSource: TypeAlias = str | os.PathLike[str] | bytes | Readable | Blob | Attachment
 Sources: TypeAlias = OneSource | Iterable[OneSource]
-"""Paths of files or folders, http(s) URLs, bytes or binary files: one, or any number."""
+"""Paths of files or folders, http(s) URLs, bytes, binary files or uploads: one, or any number."""
 
 FILE_SUFFIXES = tuple(
     f".{extension}"
-    for mime, extensions in types.ACCEPTED.items()
-    if not types.is_text(mime)
+    for mime, extensions in types.KNOWN.items()
+    if mime in types.READ_HERE or not types.is_text(mime)
     for extension in extensions
 )
-"""The suffixes of the images, documents, recordings and videos that the service reads."""
+"""The suffixes of all that a loader reads, but for plain text."""
 
 # Microsoft Office keeps a lock file beside each open document.
-_HIDDEN = (".", "~$")
-_ONE_READ = 2**20
+HIDDEN = (".", "~$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,75 +59,6 @@ class Url:
     def has_secrets(self) -> bool:
         """Whether its name leaves something out."""
         return self.address != self.name
-
-
-class FileSystem(Protocol):
-    """What is used of an fsspec file system."""
-
-    def open(self, path: str, mode: str, /) -> Any:
-        """Open a file."""
-
-    def isdir(self, path: str, /) -> bool:
-        """Say whether a path is a folder."""
-
-    def ls(self, path: str, /, detail: bool) -> Iterable[Mapping[str, Any]]:
-        """Describe what a folder holds."""
-
-    def info(self, path: str, /) -> Mapping[str, Any]:
-        """Describe a path."""
-
-
-@dataclass(frozen=True, slots=True)
-class Stored:
-    """A file on an fsspec file system."""
-
-    fs: FileSystem
-    path: str
-
-
-@dataclass(frozen=True, slots=True)
-class File:
-    """Content that is read when its turn comes."""
-
-    name: str
-    content: Path | Stored | bytes | IO[bytes] = field(repr=False)
-    in_folder: bool = False
-    """Whether it was found rather than named, so that it may be skipped."""
-
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        """Give the file at its start. A failure to open or read it is an `InvalidInputError`."""
-        content = self.content
-        try:
-            if isinstance(content, Path):
-                with content.open("rb") as file:
-                    yield file
-            elif isinstance(content, Stored):
-                with content.fs.open(content.path, "rb") as file:
-                    yield file
-            elif isinstance(content, bytes):
-                yield io.BytesIO(content)
-            else:
-                if content.seekable():
-                    content.seek(0)
-                yield content
-        except FileNotFoundError:
-            raise InvalidInputError("It does not exist. Check the path.") from None
-        except (OSError, ValueError) as error:
-            raise InvalidInputError(f"It cannot be read: {error}.") from None
-
-    def read(self, max_bytes: int = sys.maxsize) -> bytes:
-        """Return all of it, unless it is over the limit."""
-        data = io.BytesIO()
-        with self.open() as file:
-            while data.tell() <= max_bytes and (more := binary(file.read(_ONE_READ))):
-                data.write(more)
-        if data.tell() > max_bytes:
-            raise InvalidInputError(
-                f"It is over the limit of {max_bytes:,} bytes. "
-                "Give its URL, or raise max_file_bytes."
-            )
-        return data.getvalue()
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,8 +110,7 @@ def _checked(source: Any) -> Any:
 
 
 def _is_source(value: object) -> bool:
-    simple = isinstance(value, str | os.PathLike | bytes | bytearray | memoryview)
-    return simple or hasattr(value, "read")
+    return isinstance(value, str | os.PathLike) or _uploads.is_upload(value)
 
 
 def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Iterator[Source]:
@@ -173,11 +118,12 @@ def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Itera
 
     Each is taken when it is asked for. Only the names in the folders being walked are held.
     """
-    for source in _each(sources):
+    for given in _each(sources):
+        source = _uploads.url_of(given) or given
         if isinstance(source, str) and is_url(source):
             yield Url(public_url(source.strip()), source.strip())
         elif not isinstance(source, str | os.PathLike):
-            yield _in_memory(source)
+            yield _upload(source)
         elif fs is not None:
             yield from _on_fs(fs, os.fspath(source), recursive=recursive)
         elif isinstance(source, str) and "://" in source:
@@ -187,20 +133,17 @@ def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Itera
             yield from _on_disk(Path(os.path.expanduser(source)), recursive=recursive)
 
 
-def _in_memory(source: Any) -> File | Unreadable:
-    name = getattr(source, "name", None)
-    if isinstance(name, str):
-        return File(well_formed(name), source)
+def _upload(source: Any) -> File | Unreadable:
     try:
-        data = File("", source).read() if hasattr(source, "read") else bytes(source)
-    except InvalidInputError as error:
-        return Unreadable(f"<{type(source).__name__}>", error)
-    return File(f"sha256:{hashlib.sha256(data).hexdigest()[:16]}", data)
+        return _uploads.take(source)
+    # A stream raises whatever its connection does.
+    except Exception as error:
+        return Unreadable(_uploads.name_of(source) or f"<{type(source).__name__}>", error)
 
 
 def _on_disk(path: Path, *, recursive: bool, in_folder: bool = False) -> Iterator[Source]:
     name = well_formed(str(path))
-    if in_folder and path.name.startswith(_HIDDEN):
+    if in_folder and path.name.startswith(HIDDEN):
         yield Skipped(name, "hidden")
     elif not os.path.isdir(path):
         if os.path.isfile(path) or not os.path.exists(path):
@@ -231,7 +174,7 @@ def _on_fs(fs: FileSystem, path: str, *, recursive: bool) -> Iterator[Source]:
             if depth is None:
                 depth = len(PurePosixPath(fs.info(path)["name"]).parts)
             inside = PurePosixPath(name).parts[depth:]
-            if any(part.startswith(_HIDDEN) for part in inside):
+            if any(part.startswith(HIDDEN) for part in inside):
                 yield Skipped(name, "hidden")
             elif len(inside) > 1 and not recursive:
                 yield Skipped(name, "in a subfolder")
@@ -252,10 +195,3 @@ def _files_below(fs: FileSystem, folder: str) -> Iterator[str]:
             yield name
         elif name.strip("/") != folder.strip("/"):  # Some stores list a folder in itself.
             yield from _files_below(fs, name.rstrip("/"))
-
-
-def binary(data: object) -> bytes:
-    """Return what a file gave, if that is bytes."""
-    if not isinstance(data, bytes):
-        raise InvalidInputError("It is open as text. Open it with mode 'rb'.")
-    return data

@@ -27,7 +27,7 @@ class InterfazeLoader(Loader, BaseLoader):
     ```
 
     Args:
-        sources: Paths of files or folders, http(s) URLs, bytes or binary files: one or many.
+        sources: Paths of files or folders, http(s) URLs, bytes, streams or uploads: one or many.
         fs: An fsspec file system that holds the paths.
         options: The fields of `interfaze_core.documents.Loader`, which include all settings.
     """

@@ -1,30 +1,70 @@
 """Turns a source into what can be used: text that is read here, or media that the service reads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from ..._errors import InvalidInputError
+from ..._errors import InterfazeError, InvalidInputError
 from ..._media import types
-from .._options import LoadOptions
-from .._sources import File, Skipped
-from .._stages import Media, Text
+from .._files import File
+from .._sources import Skipped
+from .._stages import Media
+from .archive import read_archive
+from .book import read_book
+from .custom import converter_for, read_with
+from .html import read_html
+from .job import Item, Job
+from .mail import read_eml
+from .outlook import read_msg
+from .slides import read_slides
 from .text import read_text
+from .word import fit_word_file
+from .workbook import read_xls, read_xlsx
+
+_Reader = Callable[[File, Job], Iterator[Item]]
+_READERS: dict[str | None, _Reader] = {
+    types.PPTX: read_slides,
+    types.XLSX: read_xlsx,
+    types.XLS: read_xls,
+    types.HTML: read_html,
+    types.EPUB: read_book,
+    types.EML: read_eml,
+    types.MSG: read_msg,
+    types.ZIP: read_archive,
+}
 
 
-def convert(media: Media, options: LoadOptions) -> Iterator[Media | Text | Skipped]:
+def convert(media: Media, job: Job) -> Iterator[Item]:
     """Yield what a source holds. With a `task`, a file that was named is sent as it is."""
-    source, mime = media.source, media.mime
-    if not isinstance(source, File):
+    file, mime, task = media.source, media.mime, job.options.task
+    if not isinstance(file, File):
         yield media
-    elif source.in_folder and mime not in types.ACCEPTED:
-        yield Skipped(source.name, "unsupported type")
-    elif options.task:
+    elif converter := converter_for(file, mime, job.options.converters or {}):
+        yield read_with(converter, file)
+    elif file.in_folder and mime not in types.KNOWN:
+        yield Skipped(file.name, "unsupported type")
+    elif mime == types.DOCX:
+        yield from _read(fit_word_file, file, job)
+    elif task and not (file.in_folder and mime in _READERS):
         yield media
+    elif mime in _READERS:
+        yield from _read(_READERS[mime], file, job)
     elif mime and types.is_text(mime):
-        yield read_text(source, options)
-    elif mime in types.ACCEPTED or mime in types.REJECTED:
+        yield from read_text(file, job)
+    elif mime in types.KNOWN:
         yield media
     else:
         raise InvalidInputError(
             f"Its type ({mime or 'unknown'}) is not one that Interfaze is known to read. "
-            "Convert it, or pass task= to send it all the same."
+            "Convert it, add it to converters=, or pass task= to send it all the same."
         )
+
+
+def _read(reader: _Reader, file: File, job: Job) -> Iterator[Item]:
+    try:
+        yield from reader(file, job)
+    except InterfazeError:
+        raise
+    # A parser may raise anything on a damaged file.
+    except Exception as error:
+        raise InvalidInputError(
+            f"It is damaged, or locked with a password ({type(error).__name__}: {error})."
+        ) from error

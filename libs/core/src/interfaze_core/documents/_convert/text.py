@@ -1,19 +1,28 @@
 """Text files, which need no reading: they are decoded here, exactly and with no bill."""
 
+from collections.abc import Iterator
+
 from ..._errors import InvalidInputError
-from ..._media.text import to_utf8
-from .._options import LoadOptions
-from .._passages import Piece
-from .._sources import File
+from ..._media.text import charset_in, decode, decode_labelled
+from .._files import File
 from .._stages import Text
+from .job import Item, Job, Note, page
 
 
-def read_text(file: File, options: LoadOptions) -> Text:
-    """Return a text file as one page."""
+def read_text(file: File, job: Job) -> Iterator[Item]:
+    """Yield a text file as one page."""
+    text, notes = text_of(file.read(), job.options.encoding, charset_in(file.stated_type))
+    yield from notes
+    yield Text(file.name, page(text))
+
+
+def text_of(data: bytes, encoding: str | None, label: str | None) -> tuple[str, list[Note]]:
+    """Decode with the user's encoding, or else with the one that the data is labelled with."""
     try:
-        text = to_utf8(file.read(options.max_file_bytes), None).decode()
+        text, doubt = decode(data, encoding) if encoding else decode_labelled(data, label)
     except (UnicodeError, LookupError) as error:
-        raise InvalidInputError(f"It cannot be read as text ({error}). Save it as UTF-8.") from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    details = {"page_label": "1", "total_pages": 1}
-    return Text(file.name, [Piece("page 1", text, details)] if text.strip() else [])
+        raise InvalidInputError(
+            f"It cannot be read as text ({error}). Save it as UTF-8, or give its encoding=."
+        ) from None
+    notes = [Note(f"{doubt} If that is wrong, pass encoding=.")] if doubt else []
+    return text.replace("\r\n", "\n").replace("\r", "\n"), notes

@@ -1,8 +1,11 @@
 """`InterfazeReader`."""
 
+import mimetypes
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from urllib.parse import unquote
 
 from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
 from llama_index.core.readers.base import BasePydanticReader, BaseReader
@@ -11,8 +14,9 @@ from llama_index.core.schema import Document
 from interfaze_core.documents import FILE_SUFFIXES, Loader, LoaderOptions, Passage, Sources
 
 # Metadata counts against the chunk size unless both the LLM and the embedding go without it.
-_FOR_CITING = ("source", "title", "page_label", "start_seconds", "end_seconds")
+_FOR_CITING = ("source", "source_name", "title", "page_label", "start_seconds", "end_seconds")
 _FOR_EMBEDDING = ("title",)
+_LINK = re.compile(r"https?://", re.IGNORECASE)
 
 
 class ReaderOptions(LoaderOptions, total=False):
@@ -47,7 +51,12 @@ class InterfazeReader(Loader, BasePydanticReader):
 
     def file_extractor(self) -> dict[str, BaseReader]:
         """Return the suffix map for `SimpleDirectoryReader`. It covers files with no suffix too."""
-        return dict.fromkeys((*FILE_SUFFIXES, ""), self)
+        own = (
+            suffix
+            for key in self.converters or ()
+            for suffix in (mimetypes.guess_all_extensions(key) if "/" in key else [key.lower()])
+        )
+        return dict.fromkeys((*FILE_SUFFIXES, *own, ""), self)
 
     def lazy_load_data(
         self,
@@ -59,7 +68,7 @@ class InterfazeReader(Loader, BasePydanticReader):
         """Yield the documents, in the order of the sources. `load_data` takes the same arguments.
 
         Args:
-            sources: Paths of files or folders, http(s) URLs, bytes or binary files: one or many.
+            sources: Paths of files or folders, http(s) URLs, bytes, streams or uploads.
             extra_info: More metadata for every document.
             fs: An fsspec file system that holds the paths.
         """
@@ -83,10 +92,25 @@ class InterfazeReader(Loader, BasePydanticReader):
 
 
 def _to_document(passage: Passage, extra_info: Mapping[str, Any] | None) -> Document:
+    metadata = dict(passage.metadata)
+    # The service fetches a URL that it finds in a prompt, and would on every query.
+    links = [key for key in _FOR_CITING if _LINK.search(str(metadata.get(key, "")))]
+    if "source" in links:
+        metadata["source_name"] = _name_for_link(str(metadata["source"]))
     return Document(
         id_=passage.id,
         text=passage.text,
-        metadata={**passage.metadata, **(extra_info or {})},
-        excluded_llm_metadata_keys=[key for key in passage.metadata if key not in _FOR_CITING],
-        excluded_embed_metadata_keys=[key for key in passage.metadata if key not in _FOR_EMBEDDING],
+        metadata={**metadata, **(extra_info or {})},
+        excluded_llm_metadata_keys=[k for k in metadata if k not in _FOR_CITING or k in links],
+        excluded_embed_metadata_keys=[key for key in metadata if key not in _FOR_EMBEDDING],
     )
+
+
+def _name_for_link(url: str) -> str:
+    """Return a name such as `lease.pdf (example com)`, in which no address is left."""
+    host, _, path = re.split(r"[?#]", url.partition("://")[2])[0].partition("/")
+    site = re.sub(r"[.:]", " ", host.removeprefix("www."))
+    stem, dot, suffix = unquote(path).rstrip("/").rpartition("/")[2].rpartition(".")
+    is_file = dot + suffix.lower() in FILE_SUFFIXES
+    name = f"{stem.replace('.', ' ')}{'.' if is_file else ' '}{suffix}".strip()
+    return f"{name} ({site})" if name else site

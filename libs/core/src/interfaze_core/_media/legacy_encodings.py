@@ -1,0 +1,105 @@
+"""Guesses the encoding of text that is not Unicode.
+
+charset-normalizer tells scripts apart well, but takes a short Western text for almost anything. So
+a text whose words look like those of a language in Latin letters is settled by their alphabet.
+"""
+
+import re
+from contextlib import suppress
+from itertools import islice
+
+# Each encoding, the commonest first, with the letters that each of its languages adds to ASCII.
+_WESTERN = (
+    "àâæçéèêëîïôœùûü",
+    "äöüßé",
+    "áéíñóúü",
+    "áàâãçéêíóôõú",
+    "àçèéìíïòóùúü",
+    "åæøé",
+    "åäöéšž",
+    "áðéíóúýþæö",
+    "äöõüšž",
+)
+_ALPHABETS = {
+    "cp1252": _WESTERN,
+    "cp1250": ("ąćęłńóśźż", "áčďéěíňóřšťúůýž", "áäčďéíĺľňóôŕšťúýž", "áéíóöőúüű", "čćđšž", "ăâîşţ"),
+    "iso8859_2": ("ąćęłńóśźż", "áčďéěíňóřšťúůýž"),
+    "cp1254": ("âçğıîöşûü\u0307",),
+    "cp1257": ("ąčęėįšųūž", "āčēģīķļņšūž"),
+    "mac_roman": _WESTERN,
+    "cp850": _WESTERN,
+}
+_OTHER_SCRIPTS = (
+    *("cp1251", "gb18030", "cp932", "cp949", "big5", "euc_jp"),
+    *("koi8_r", "cp866", "cp1253", "cp1255", "cp1256", "cp874"),
+)
+_NOT_ASCII_WORD = re.compile(rb"(?<![@-~\x80-\xff])[@-~]*+[\x80-\xff][@-~\x80-\xff]*+")
+_ACCENTED = r"[^\W\x00-\xbf]"
+_SIGN = r"(?:[^\w\x00-\x7f\xa0\xad\xb4\xb7\xd7\u2013\u2014\u2019\u2022\u2026]|[¹³¼½¾])"
+_ODD = re.compile(
+    rf"{_ACCENTED}{{5}}|^[^A-Za-z]*{_ACCENTED}[^A-Za-z]*{_ACCENTED}[^A-Za-z]*$|[a-zß-öø-ÿ][À-ÖØ-ÞŠŽŒŸ]"
+    rf"|[^\W\d_]{_SIGN}+[^\W\d_]|[\x80-\x9f\xa4\xa6\xa8\xac\xaf\xb8\u0192\u02c6\u02dc\u2500-\u25ff\ufffd]"
+)
+_MOST_WORDS = 2000
+_ENOUGH_BYTES = 40
+
+
+def guess_encoding(data: bytes) -> tuple[str, bool]:
+    """Return the likeliest encoding and whether it is beyond doubt, or raise `UnicodeError`."""
+    words = [found[0] for found in islice(_NOT_ASCII_WORD.finditer(data), _MOST_WORDS)]
+    return _in_latin_letters(words) or _in_another_script(b" ".join(words)[: 2**16], data)
+
+
+def _in_latin_letters(words: list[bytes]) -> tuple[str, bool] | None:
+    odd, is_one_language, letters = {}, {}, {}
+    for encoding, alphabets in _ALPHABETS.items():
+        read = [word.decode(encoding, "replace") for word in words]
+        odd[encoding] = sum(
+            bool(_ODD.search(word)) or not _fits(_letters(word), alphabets) for word in read
+        )
+        letters[encoding] = _letters("".join(read))
+        is_one_language[encoding] = _fits(letters[encoding], alphabets)
+    best = min(odd, key=lambda encoding: (odd[encoding], not is_one_language[encoding]))
+    western = odd["cp1252"]
+    # A list of Western names mixes languages, and a few letters fit some other alphabet by chance.
+    if western == odd[best] and len(letters[best]) < 5:
+        return (
+            ("cp1252", is_one_language["cp1252"] == is_one_language[best])
+            if (western <= len(words) / 3)
+            else None
+        )
+    if odd[best] > len(words) / 5:
+        return None
+    if western <= len(words) / 5 and not is_one_language[best]:
+        return "cp1252", True
+    return best, best == "cp1252" or (is_one_language[best] and len(letters[best]) >= 5)
+
+
+def _letters(text: str) -> set[str]:
+    return set(re.findall(_ACCENTED, text.lower()))
+
+
+def _fits(letters: set[str], alphabets: tuple[str, ...]) -> bool:
+    return any(letters.issubset(alphabet) for alphabet in alphabets)
+
+
+def _in_another_script(sample: bytes, data: bytes) -> tuple[str, bool]:
+    from charset_normalizer import from_bytes
+
+    sample = sample[: sample.rfind(b" ")] if len(sample) == 2**16 and b" " in sample else sample
+    matches = list(from_bytes(sample, cp_isolation=list(_OTHER_SCRIPTS)))
+    for match in matches:
+        with suppress(UnicodeError):
+            data.decode(match.encoding)
+            is_clear = all(
+                other.chaos > match.chaos + 0.02 or other.coherence < match.coherence - 0.1
+                for other in matches
+                if other is not match
+            )
+            is_long = sum(byte > 127 for byte in sample) >= _ENOUGH_BYTES
+            return match.encoding, is_clear and is_long and match.chaos < 0.1
+    try:
+        data.decode("cp1252")
+    except UnicodeError:
+        raise UnicodeError("it is neither UTF-8 nor in another known encoding") from None
+    return "cp1252", False

@@ -1,0 +1,100 @@
+"""What the readers of one source share: the options, and the limits on what it unpacks to."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any, TypeAlias
+
+from ..._errors import InvalidInputError
+from ..._json import well_formed
+from .._options import LoadOptions
+from .._passages import Piece
+from .._sources import Source
+from .._stages import Media, Text
+
+MAX_DEPTH = 10
+MAX_MEMBERS = 50_000
+MAX_EXPANDED_BYTES = 20 * 2**30
+MAX_EXPANSION = 100
+"""How many times its own size a source may unpack to, once that is over `_ALWAYS_ALLOWED`."""
+_ALWAYS_ALLOWED = 100 * 2**20
+
+
+class OverLimitError(InvalidInputError):
+    """A source unpacks to too much. This ends the work on all of it, not just on one member."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A warning about the file that is being read."""
+
+    text: str
+
+
+Item: TypeAlias = Media | Text | Note | Source
+"""What a reader yields. A source is a member or an attachment, and takes the same path."""
+
+
+@dataclass(slots=True)
+class _Unpacked:
+    source_bytes: int = 0
+    members: int = 0
+    bytes: int = 0
+    names: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """The reading of one source, at some depth inside it."""
+
+    options: LoadOptions
+    depth: int = 0
+    _unpacked: _Unpacked = field(default_factory=_Unpacked)
+
+    def inside(self) -> "Job":
+        """Return the job for a member."""
+        if self.depth >= MAX_DEPTH:
+            raise OverLimitError(f"It is nested deeper than the limit of {MAX_DEPTH} levels.")
+        return replace(self, depth=self.depth + 1)
+
+    def admit(self, packed_bytes: int, members: int = 0, expanded_bytes: int = 0) -> None:
+        """Count what a container holds, before it is unpacked, and refuse too much."""
+        total = self._unpacked
+        total.source_bytes = total.source_bytes or packed_bytes
+        total.members += members
+        total.bytes += expanded_bytes
+        check_members(total.members)
+        check_size(total.bytes, total.source_bytes, _ALWAYS_ALLOWED)
+
+    def name_for(self, container: str, member: str) -> str:
+        """Return a member's name as a source. A second `a.pdf` becomes `a (2).pdf`."""
+        taken = self._unpacked.names
+        name = wanted = well_formed(f"{container}/{member}".replace("\0", ""))
+        suffix = PurePosixPath(wanted).suffix
+        while name in taken:
+            taken[wanted] += 1
+            name = f"{wanted.removesuffix(suffix)} ({taken[wanted]}){suffix}"
+        taken[name] = 1
+        return name
+
+
+def check_members(members: int) -> None:
+    """Refuse too many members."""
+    if members > MAX_MEMBERS:
+        raise OverLimitError(f"It has more than the limit of {MAX_MEMBERS:,} members.")
+
+
+def check_size(expanded_bytes: int, packed_bytes: int, always_allowed: int) -> None:
+    """Refuse what expands too much."""
+    limit = min(max(always_allowed, MAX_EXPANSION * packed_bytes), MAX_EXPANDED_BYTES)
+    if expanded_bytes > limit:
+        raise OverLimitError(
+            f"It expands to {expanded_bytes:,} bytes, over the limit of {limit:,} for a file "
+            "of its size."
+        )
+
+
+def page(text: str, number: int = 1, total: int = 1, **details: Any) -> list[Piece]:
+    """Return a slide, a sheet, a chapter or a whole file as a page, unless it is blank."""
+    details = {"page_label": str(number), "total_pages": total, **details}
+    return [Piece(f"page {number}", text, details)] if text.replace("\0", "").strip() else []

@@ -1,0 +1,84 @@
+"""Mail in Outlook's MSG format."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from email.header import decode_header, make_header
+from email.utils import format_datetime
+from typing import Any
+
+from ..._extras import needing
+from .._files import File
+from .._sources import Skipped
+from .job import Item, Job, Note
+from .mail import attachment_name, from_html, letter
+
+# The numbers of properties, and the names of streams, are those of [MS-OXMSG].
+_DISPLAY_NAME, _SHORT_FILE_NAME, _RECIPIENT_TYPE, _RTF_BODY = 0x3001, 0x3704, 0x0C15, 0x1009
+_RECIPIENTS = {"To": (1, 0x0E04), "Cc": (2, 0x0E03), "Bcc": (3, 0x0E02)}
+_ATTACHED_MESSAGE = "__substg1.0_3701000D"
+_PROPERTIES = "__properties_version1.0"
+
+
+def read_msg(file: File, job: Job) -> Iterator[Item]:
+    """Yield the mail's own page, and then each attachment."""
+    with needing("office", "Reading an Outlook message"):
+        from olefile import OleFileIO  # type: ignore[import-untyped, unused-ignore]
+        from oxmsg.storage import Storage
+
+    with file.open() as stream, OleFileIO(stream) as ole:
+        # Streams may share their sectors, and so add up to far more than the file.
+        job.admit(file.size(), 0, sum(ole.get_size(path) for path in ole.listdir()))
+        storage = Storage.from_ole(ole)
+    yield from _message(storage, file.name, job)
+
+
+def _message(storage: Any, name: str, job: Job) -> Iterator[Item]:
+    from oxmsg import Message
+
+    message = Message(storage)
+    body = (message.body or "").replace("\r\n", "\n").strip("\0 \n")
+    if not body and message.html_body:
+        body, notes = from_html(message.html_body)
+        yield from notes
+    elif not body and message.properties.binary_prop_value(_RTF_BODY):
+        yield Note("Its body is only in RTF, which is not read. Save it as EML.")
+    yield letter(name, _headers(message), body)
+    job.admit(0, len(message.attachments))
+    stored = zip(message.attachments, storage.iter_attachment_storages(), strict=True)
+    for number, (attachment, kept) in enumerate(stored, 1):
+        others = map(attachment.properties.str_prop_value, (_SHORT_FILE_NAME, _DISPLAY_NAME))
+        given = attachment.file_name or next(filter(None, others), None)
+        member = job.name_for(name, attachment_name(given, number, attachment.mime_type))
+        inner = next((found for found in kept.storages if found.name == _ATTACHED_MESSAGE), None)
+        if inner and any(stream.name == _PROPERTIES for stream in inner.streams):
+            yield from _message(_standing_alone(inner), member, job.inside())
+        elif inner or attachment.file_bytes is None:
+            yield Skipped(member, "a link or an embedded object")
+        else:
+            yield File(member, attachment.file_bytes, True, attachment.mime_type)
+
+
+def _headers(message: Any) -> dict[str, str | None]:
+    sender, sent = message.sender, message.sent_date
+    if sender and "=?" in sender:
+        sender = str(make_header(decode_header(sender)))
+    headers = {"From": sender}
+    for header, (kind, names) in _RECIPIENTS.items():
+        people = [
+            f"{person.name} <{person.email_address}>"
+            for person in message.recipients
+            if (person.properties.int_prop_value(_RECIPIENT_TYPE) or 1) == kind
+        ]
+        headers[header] = ", ".join(people) or message.properties.str_prop_value(names)
+    return headers | {"Date": sent and format_datetime(sent), "Subject": message.subject}
+
+
+def _standing_alone(storage: Any) -> Any:
+    """Give an attached message the eight bytes by which its header is shorter than a file's."""
+    streams = [
+        replace(stream, bytes_=stream.bytes_[:24] + bytes(8) + stream.bytes_[24:])
+        if stream.name == _PROPERTIES
+        else stream
+        for stream in storage.streams
+    ]
+    return replace(storage, streams=tuple(streams))

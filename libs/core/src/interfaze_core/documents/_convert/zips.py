@@ -1,0 +1,99 @@
+"""Opens ZIP files within the limits. Office and EPUB files are ZIP files too."""
+
+import io
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipInfo
+
+from ..._errors import InvalidInputError
+from .._files import File
+from .job import Job, check_members, check_size
+
+# The markup of a document takes many times its size in memory once it is parsed.
+_MARKUP_ALWAYS_ALLOWED = 20 * 2**20
+_DIRECTORY_ENTRY = b"PK\x01\x02"
+_DIRECTORY_BYTES = 2**24
+# `zipfile` expands all that it has read of these at once, so it must read little.
+_SMALL_READS = {ZIP_BZIP2: 64, ZIP_LZMA: 4096}
+
+
+@contextmanager
+def open_archive(file: File, job: Job, *, is_document: bool = False) -> Iterator[ZipFile]:
+    """Open a ZIP file, unless it holds too much. No member is read past the size that it states."""
+    with file.open() as stream:
+        size = stream.seek(0, os.SEEK_END)
+        # Merely listing a million members would fill the memory.
+        stream.seek(max(0, size - _DIRECTORY_BYTES))
+        check_members(stream.read().count(_DIRECTORY_ENTRY) // 2)
+        with ZipFile(stream) as archive:
+            members = archive.infolist()
+            expanded = sum(member.file_size for member in members)
+            check_members(len(members))
+            job.admit(size, 0 if is_document else len(members), expanded)
+            if is_document:
+                _check_document(members)
+            yield archive
+
+
+def _check_document(members: list[ZipInfo]) -> None:
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+        raise InvalidInputError("It is compressed in a way that its format does not allow.")
+    parts = [member for member in members if not is_embedded(member)]
+    expanded, packed = sum(p.file_size for p in parts), sum(p.compress_size for p in parts)
+    check_size(expanded, packed, _MARKUP_ALWAYS_ALLOWED)
+
+
+def is_embedded(member: ZipInfo) -> bool:
+    """Whether a part of an Office file is a picture, a video or another embedded file."""
+    name = member.filename
+    return ("/media/" in name or "/embeddings/" in name) and not name.endswith((".rels", ".xml"))
+
+
+def unpack(archive: ZipFile, member: ZipInfo, password: bytes | None = None) -> Iterator[bytes]:
+    """Yield a member's content, bit by bit."""
+    size = _SMALL_READS.get(member.compress_type, 2**20)
+    with archive.open(member, pwd=password) as stream:
+        stream.MIN_READ_SIZE = min(size, 4096)  # type: ignore[attr-defined]
+        while chunk := stream.read(size):
+            yield chunk
+
+
+def part_of(archive: ZipFile, member: ZipInfo | str) -> bytes:
+    """Return a member's content. `ZipFile.read` would expand past the stated size first."""
+    info = archive.getinfo(member) if isinstance(member, str) else member
+    data = io.BytesIO()
+    data.writelines(unpack(archive, info))
+    return data.getvalue()
+
+
+@contextmanager
+def repacked(
+    archive: ZipFile, replace: Callable[[ZipInfo], bytes], compression: int = ZIP_STORED
+) -> Iterator[IO[bytes]]:
+    """Give a copy of an Office file with other content for what is embedded in it.
+
+    The sizes that the copy states are true, so any library may read it.
+    """
+    with tempfile.SpooledTemporaryFile(2**23) as file:
+        with ZipFile(file, "w") as copy:
+            for member in {member.filename: member for member in archive.infolist()}.values():
+                entry = ZipInfo(member.filename)  # With no date, so that equal files stay equal.
+                entry.compress_type, entry.file_size = compression, member.file_size
+                with copy.open(entry, "w") as target:
+                    embedded = is_embedded(member)
+                    target.writelines([replace(member)] if embedded else unpack(archive, member))
+        file.seek(0)
+        yield file
+
+
+@contextmanager
+def markup_only(file: File, job: Job) -> Iterator[IO[bytes]]:
+    """Give an Office file without the pictures and videos that its library would load."""
+    with (
+        open_archive(file, job, is_document=True) as archive,
+        repacked(archive, lambda _: b"") as copy,
+    ):
+        yield copy

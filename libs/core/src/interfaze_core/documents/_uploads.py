@@ -1,0 +1,117 @@
+"""Sources that are no path or URL: bytes, streams, and what web frameworks make of an upload."""
+
+import inspect
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .._errors import InvalidInputError
+from .._json import well_formed
+from .._media.attachment import Attachment
+from .._media.source import Inline, is_url, load
+from ._files import File, Spooled, chunks_of, spool
+
+# Flask's `name` is that of the form's field, so `filename` comes first.
+_NAMES = ("filename", "name")
+_TYPES = ("content_type", "mimetype", "type")
+
+
+def is_upload(value: object) -> bool:
+    """Whether a value holds a file's content."""
+    simple = isinstance(value, bytes | bytearray | memoryview | Attachment)
+    return simple or hasattr(value, "read") or _is_blob(value)
+
+
+def name_of(upload: Any) -> str | None:
+    """Return the name that an upload came with."""
+    name = _first_text(upload, ("source",) if _is_blob(upload) else _NAMES)
+    return name and well_formed(name)
+
+
+def url_of(upload: Any) -> str | None:
+    """Return the address in an attachment that is only a link."""
+    link = (upload.source or upload.url) if isinstance(upload, Attachment) else None
+    return link if isinstance(link, str) and is_url(link) else None
+
+
+def take(upload: Any) -> File:
+    """Return an upload as a file. A stream is copied, since it may not rewind or be shared."""
+    name = name_of(upload)
+    stated = _first_text(upload, ("format",) if isinstance(upload, Attachment) else _TYPES)
+    try:
+        if isinstance(upload, Attachment):
+            return _from_attachment(upload, name, stated)
+        if _is_blob(upload):
+            return _from_blob(upload, name, stated)
+        content = _content(upload)
+    except InvalidInputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InvalidInputError(f"It cannot be read: {error}.") from None
+    if name and _is_open_at(upload, name):
+        return File(name, content)
+    return _identified(name, content, stated)
+
+
+def _is_blob(value: object) -> bool:
+    return hasattr(value, "as_bytes_io")
+
+
+def _first_text(upload: Any, attributes: tuple[str, ...]) -> str | None:
+    values = (getattr(upload, attribute, None) for attribute in attributes)
+    texts = (os.fspath(value) if isinstance(value, Path) else value for value in values)
+    return next((text for text in texts if text and isinstance(text, str)), None)
+
+
+def _identified(name: str | None, content: bytes | Spooled, stated: str | None) -> File:
+    digest = File("", content).sha256()
+    if name:
+        return File(name, content, stated_type=stated, identity=digest)
+    return File(f"sha256:{digest[:16]}", content, stated_type=stated)
+
+
+def _content(upload: Any) -> bytes | Spooled:
+    if not hasattr(upload, "read"):
+        return bytes(upload)
+    # Starlette's `read` only waits for that of its `file`.
+    stream = getattr(upload, "file", upload) if inspect.iscoroutinefunction(upload.read) else upload
+    if inspect.iscoroutinefunction(stream.read):
+        raise InvalidInputError(
+            "It can only be read with await. "
+            "Give Attachment('file', await stream.read(), filename=...)."
+        )
+    if hasattr(stream, "seek") and getattr(stream, "seekable", lambda: True)():
+        stream.seek(0)
+    return spool(chunks_of(stream))
+
+
+def _is_open_at(stream: Any, path: str) -> bool:
+    with suppress(AttributeError, OSError, ValueError):
+        return os.path.samestat(os.stat(path), os.fstat(stream.fileno()))
+    return False
+
+
+def _from_blob(blob: Any, name: str | None, stated: str | None) -> File:
+    if blob.data is None and blob.path:
+        return File(name or str(blob.path), Path(blob.path), stated_type=stated)
+    if isinstance(blob.data, str):
+        return _identified(name, blob.data.encode(), stated or "text/plain")
+    return _identified(name, blob.as_bytes(), stated)
+
+
+def _from_attachment(attachment: Attachment, name: str | None, stated: str | None) -> File:
+    source = attachment.source or attachment.url or attachment.base64
+    if isinstance(source, bytes) and source is attachment.base64:
+        source = source.decode()
+    if not source:
+        raise InvalidInputError("It has no content. Give the file's bytes.")
+    if isinstance(source, os.PathLike):
+        with open(Path(source).expanduser(), "rb") as file:
+            return _identified(name or well_formed(Path(source).name), _content(file), stated)
+    if not isinstance(source, str):
+        return _identified(name or name_of(source), _content(source), stated)
+    inline = load(source, sys.maxsize)
+    assert isinstance(inline, Inline)  # A link became a `Url`.
+    return _identified(name, inline.content(), stated or inline.declared_type)

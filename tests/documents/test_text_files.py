@@ -1,0 +1,89 @@
+"""Text files and their encodings."""
+
+import base64
+
+import pytest
+
+from interfaze_core import Attachment
+from interfaze_core.documents import Loader, LoadWarning
+
+RUSSIAN = (
+    "Договор аренды квартиры. Арендатор обязуется вносить плату до пятого числа каждого месяца."
+)
+CLEAR = [
+    ("cp1251", RUSSIAN),
+    ("koi8_r", RUSSIAN),
+    ("cp866", RUSSIAN),
+    ("cp1251", "id;amount\n" + "17;950.00\n" * 900 + RUSSIAN),
+    ("gbk", "房屋租赁合同。承租人应当在每月五日之前支付租金，并且不得将房屋转租给其他人使用。"),
+    ("big5", "房屋租賃合約。承租人應當在每月五日之前支付租金，並且不得將房屋轉租給其他人使用。"),
+    (
+        "shift_jis",
+        "賃貸借契約書です。借主は毎月五日までに家賃を支払うものとします。ペットは禁止です。",
+    ),
+    (
+        "euc_jp",
+        "賃貸借契約書です。借主は毎月五日までに家賃を支払うものとします。ペットは禁止です。",
+    ),
+    ("iso2022_jp", "家賃を支払う"),
+    (
+        "euc_kr",
+        "임대차 계약서입니다. 임차인은 매월 오일까지 임대료를 지급하여야 하며 이를 지켜야 합니다.",
+    ),
+    ("cp1253", "Ο ενοικιαστής πρέπει να πληρώνει το ενοίκιο μέχρι την πέμπτη ημέρα κάθε μήνα."),
+    ("cp1255", "השוכר מתחייב לשלם את דמי השכירות עד החמישי בכל חודש ולשמור על הדירה במצב טוב."),
+    ("cp1256", "يلتزم المستأجر بدفع الإيجار في اليوم الخامس من كل شهر والمحافظة على الشقة."),
+    ("cp1250", "Najemca zobowiązuje się płacić czynsz do piątego dnia każdego miesiąca."),
+    ("cp1250", "Nájemce se zavazuje platit nájemné vždy do pátého dne příslušného měsíce."),
+    (
+        "cp1254",
+        "Kiracı, kira bedelini her ayın beşinci gününe kadar ödemeyi sağlar, çünkü.",
+    ),
+    *(
+        ("cp1252", text)
+        for text in (
+            "Café",
+            "Größe: 40 m², 950 €",
+            "£5",
+            "It’s “fine” – really…",
+            "¿Señor Muñoz? ¡Sí!",
+            "Informação e ações, nº 3",
+            "Où est l’été? À côté, « déjà créé ».",
+            "José Müller;Søren Åberg;François Núñez",
+            "Hyvää päivää",
+            "25°C ± 1, 5 µm, © Acme™",
+            "ÉTÉ 2027",
+            "è",
+        )
+    ),
+]
+
+
+@pytest.mark.parametrize(("encoding", "text"), CLEAR, ids=lambda value: ascii(value[:12]))
+def test_the_encoding_is_detected(write, encoding, text):
+    data = text.encode(encoding)
+    [result] = Loader().results(write("a.txt", data))
+    assert (result.passages[0].text, result.warnings) == (text, [])
+    sent = Attachment("file", data, filename="a.txt").to_part()["file"]["file_data"]
+    assert base64.b64decode(sent.partition(",")[2]).decode() == text
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("cp1251", "Итого 950"), ("gbk", "租金 950")])
+def test_a_doubt_is_told_and_can_be_settled(write, encoding, text):
+    write("a.txt", text.encode(encoding))
+    with pytest.warns(LoadWarning, match="not certain.*encoding="):
+        list(Loader().passages("a.txt"))
+    assert [p.text for p in Loader(encoding=encoding).passages("a.txt")] == [text]
+    with pytest.warns(UnicodeWarning, match="not certain"):
+        Attachment("file", text.encode(encoding), filename="a.txt").to_part()
+
+
+def test_text_has_no_upload_limit(write):
+    [passage] = Loader(max_file_bytes=10).passages(write("a.log", b"line\n" * 100))
+    assert passage.text == "line\n" * 100
+
+
+def test_passages_hold_no_nul():
+    upload = Attachment("file", b"A long line of text with one\0 NUL", filename="a\0.txt")
+    [passage] = Loader().passages(upload)
+    assert (passage.text[-7:], passage.metadata["source"]) == ("one NUL", "a.txt")
