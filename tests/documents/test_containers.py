@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from interfaze_core import SourceError
-from interfaze_core.documents import Loader
+from interfaze_core.documents import Loader, LoadWarning
 from tests.documents.office import (
     compound_file,
     epub_of,
@@ -20,6 +20,8 @@ from tests.documents.office import (
 )
 from tests.documents.service import Echo
 from tests.support.samples import PNG
+
+pytestmark = pytest.mark.usefixtures("fake")
 
 
 def scan(text):
@@ -98,7 +100,9 @@ def test_a_result_covers_the_members_and_can_be_pickled(fake, write):
     fake.script(Echo())
     members = {"a.png": scan("a"), "b.txt": " ", "c.txt": "Broken", "__MACOSX/._a.png": "x"}
     write("a.zip", zip_of(members, zipfile.ZIP_STORED).replace(b"Broken", b"broken"))
-    [result] = pickle.loads(pickle.dumps(list(Loader(continue_on_error=True).results("a.zip"))))
+    with pytest.warns(LoadWarning):
+        [result] = Loader(continue_on_error=True).results("a.zip")
+    result = pickle.loads(pickle.dumps(result))
     assert [page.text for page in result.pages] == ["a"]
     assert result.warnings == ["b.txt: No text was found in it."]
     assert result.skipped == {"a.zip/__MACOSX/._a.png": "hidden"}

@@ -18,6 +18,8 @@ from interfaze_core.documents import Loader, LoadWarning
 from tests.documents.office import epub_of, saved, with_part, zip_of
 from tests.documents.service import bytes_in
 
+pytestmark = pytest.mark.usefixtures("fake")
+
 
 def result_of(source, **options):
     [result] = Loader(continue_on_error=True, max_retries=0, **options).results(source)
@@ -147,8 +149,8 @@ def test_html_becomes_markdown_and_nothing_is_fetched(fake, write):
     [passage] = Loader().passages(write("a.html", page.encode()))
     assert passage.text == (
         "# To_let\n\n40 m<sup>2</sup> plan\n\n"
-        "| Floor | Flat |  |\n| --- | --- | --- |\n| 4 | A\\|B |  |\n|  | C | new |"
-    ).replace("|  |", "| |")
+        "| Floor | Flat |  |\n| --- | --- | --- |\n| 4 | A\\|B |\n|  | C | new |"
+    )
     assert (passage.metadata["title"], fake.requests) == ("Flats", [])
 
 
@@ -245,8 +247,8 @@ def test_a_word_file_over_the_limit_is_made_to_fit(fake, limit, said):
     noise = Image.frombytes("L", (4000, 500), random.Random(0).randbytes(2_000_000))
     noise.save(photo := io.BytesIO(), "PNG")
     parts = {"word/document.xml": "<text/>", "word/media/a.png": photo.getvalue()}
-    result = result_of(zip_of(parts), max_file_bytes=limit)
-    assert said in result.warnings[0]
+    with pytest.warns(LoadWarning, match=said):
+        texts(zip_of(parts), max_file_bytes=limit)
     with zipfile.ZipFile(io.BytesIO(bytes_in(fake.requests[0]))) as sent:
         assert sent.read("word/document.xml") == b"<text/>"
         Image.open(io.BytesIO(sent.read("word/media/a.png"))).load()

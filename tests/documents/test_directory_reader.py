@@ -116,15 +116,14 @@ def test_each_chunk_can_keep_only_its_own_boxes(fake):
     ],
 )
 def test_the_model_sees_a_name_in_place_of_a_url(fake, url, name):
-    fake.script(by_type)
-    [document] = InterfazeReader().load_data(url)
+    [document] = InterfazeReader(task="ocr").load_data(url)
     shown = document.get_metadata_str(MetadataMode.LLM)
     assert document.metadata["source"] == url
     assert f"source_name: {name}" in shown
     assert "example." not in shown
 
 
-def test_the_file_extractor_covers_what_is_read_here(write):
+def test_the_file_extractor_covers_what_is_read_here(fake, write):
     write("in/a.zip", zip_of({"a.html": "<b>Hi</b>"}))
     write("in/b.dwg", b"\0\1")
     reader = InterfazeReader(converters={".dwg": bytes.hex})

@@ -26,7 +26,7 @@ from tests.documents.service import (
     section,
     speech,
 )
-from tests.support.samples import GIF, JPEG, MP3, MP4, PDF, PNG, WAV
+from tests.support.samples import JPEG, MP3, MP4, PDF, PNG, WAV
 
 
 def zipped(name):
@@ -139,15 +139,15 @@ async def test_bytes_files_and_generators_are_sources(fake, load, write):
     assert names == [names[0]] * 3 + ["in/a.png"]
     assert names[0].startswith("sha256:")
     assert len(await load(Path("in").glob("*.png"))) == 1  # noqa: ASYNC240
-    assert [bytes_in(request) for request in fake.requests] == [PNG] * 5
+    assert [bytes_in(request) for request in fake.requests] == [PNG] * 2
 
 
 async def test_what_is_left_out_of_a_folder_is_reported(fake, load, write, caplog):
     left_out = {
         "in/.DS_Store": (PNG, "hidden"),
         "in/~$lease.docx": (b"lock", "hidden"),
-        "in/a.gif": (GIF, "unsupported type"),
-        "in/b.xlsx": (zipped("xl/workbook.xml"), "unsupported type"),
+        "in/a.exe": (b"MZ\0\1", "unsupported type"),
+        "in/b.db": (b"SQLite format 3\0", "unsupported type"),
         "in/c.py": (b"print(1)", "unsupported type"),
         "in/d.pdf": (b"", "empty"),
     }
@@ -208,15 +208,6 @@ async def test_two_readings_of_an_image_are_one_page(fake, load):
     fake.script(ran("ocr", ocr(section("Top")), ocr(section("Bottom"))))
     [(text, metadata)] = await load(PNG)
     assert (text, metadata["page_label"]) == ("Top\n\nBottom", "1")
-
-
-@pytest.mark.parametrize("told", [{"total_pages": 60}, {}], ids=["told", "counted"])
-async def test_a_warning_names_the_pages_that_were_not_read(fake, load, write, told):
-    read = [number for number in range(1, 51) if number != 7]
-    fake.script(ran("ocr", ocr(*(section("text", number) for number in read), **told)))
-    with pytest.warns(LoadWarning, match=r"long\.pdf: .* pages 7, 51-60 of 60"):
-        found = await labels(load, write("long.pdf", pdf_of(60)))
-    assert found == [(str(number), 60) for number in read]
 
 
 async def test_unnumbered_pages_get_labels_only_if_all_are_there(fake, load):

@@ -20,6 +20,8 @@ from interfaze_core.documents import Loader
 from langchain_interfaze import InterfazeLoader
 from tests.documents.office import zip_of
 
+pytestmark = pytest.mark.usefixtures("fake")
+
 
 class StreamlitFile(io.BytesIO):
     def __init__(self, data, name, mime):

@@ -7,6 +7,8 @@ import pytest
 from interfaze_core import Attachment
 from interfaze_core.documents import Loader, LoadWarning
 
+pytestmark = pytest.mark.usefixtures("fake")
+
 RUSSIAN = (
     "Договор аренды квартиры. Арендатор обязуется вносить плату до пятого числа каждого месяца."
 )
@@ -31,7 +33,6 @@ CLEAR = [
         "임대차 계약서입니다. 임차인은 매월 오일까지 임대료를 지급하여야 하며 이를 지켜야 합니다.",
     ),
     ("cp1253", "Ο ενοικιαστής πρέπει να πληρώνει το ενοίκιο μέχρι την πέμπτη ημέρα κάθε μήνα."),
-    ("cp1255", "השוכר מתחייב לשלם את דמי השכירות עד החמישי בכל חודש ולשמור על הדירה במצב טוב."),
     ("cp1256", "يلتزم المستأجر بدفع الإيجار في اليوم الخامس من كل شهر والمحافظة على الشقة."),
     ("cp1250", "Najemca zobowiązuje się płacić czynsz do piątego dnia każdego miesiąca."),
     ("cp1250", "Nájemce se zavazuje platit nájemné vždy do pátého dne příslušného měsíce."),

@@ -14,6 +14,7 @@ from ._detect import detect_source
 from ._files import File
 from ._options import LoadOptions
 from ._passages import Passage
+from ._run.planning import NotSentError
 from ._run.together import together
 from ._sources import Skipped, Source, Unreadable, Url, was_found
 from ._split import split
@@ -132,6 +133,7 @@ def _take_in(members: list[LoadResult], result: LoadResult) -> None:
         result.warnings += [f"{inside}: {warning}" for warning in member.warnings]
     if failed := [member.error for member in members if member.error]:
         errors = [result.error, *failed] if result.error else failed
+        errors.sort(key=lambda error: isinstance(error.__cause__, NotSentError))
         result.error = SourceError("\n".join(map(str, errors)), source=result.source)
         result.error.is_retryable = any(error.is_retryable for error in errors)
         result.error.__cause__ = errors[0].__cause__

@@ -27,7 +27,7 @@ def open_archive(file: File, job: Job, *, is_document: bool = False) -> Iterator
         size = stream.seek(0, os.SEEK_END)
         # Merely listing a million members would fill the memory.
         stream.seek(max(0, size - _DIRECTORY_BYTES))
-        check_members(stream.read().count(_DIRECTORY_ENTRY) // 2)
+        check_members(stream.read().count(_DIRECTORY_ENTRY))
         with ZipFile(stream) as archive:
             members = archive.infolist()
             expanded = sum(member.file_size for member in members)

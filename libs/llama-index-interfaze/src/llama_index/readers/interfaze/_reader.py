@@ -95,7 +95,7 @@ def _to_document(passage: Passage, extra_info: Mapping[str, Any] | None) -> Docu
     metadata = dict(passage.metadata)
     # The service fetches a URL that it finds in a prompt, and would on every query.
     links = [key for key in _FOR_CITING if _LINK.search(str(metadata.get(key, "")))]
-    if "source" in links:
+    if "source" in links and ("title" in links or "title" not in metadata):
         metadata["source_name"] = _name_for_link(str(metadata["source"]))
     return Document(
         id_=passage.id,
