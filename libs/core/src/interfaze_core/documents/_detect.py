@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 from .._errors import InvalidInputError
 from .._media import types
+from .._media.containers import ZIP_STARTS
 from .._media.detect import HEAD, detect
 from .._media.source import remote
+from ._convert.zips import check_directory
 from ._sources import File, Skipped, Url
 from ._stages import Media
 
@@ -21,6 +23,8 @@ def detect_source(source: File | Url) -> Media | Skipped:
     labels = (named, stated) if stated == "text/plain" else (stated, named)
     with source.open() as file:
         head = file.read(HEAD)
+        if head.startswith(ZIP_STARTS):
+            check_directory(file)
         mime = detect(head, lambda: file, *labels)
     if not head:
         if source.in_folder:

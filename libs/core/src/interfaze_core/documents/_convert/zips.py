@@ -24,10 +24,8 @@ _SMALL_READS = {ZIP_BZIP2: 64, ZIP_LZMA: 4096}
 def open_archive(file: File, job: Job, *, is_document: bool = False) -> Iterator[ZipFile]:
     """Open a ZIP file, unless it holds too much. No member is read past the size that it states."""
     with file.open() as stream:
+        check_directory(stream)
         size = stream.seek(0, os.SEEK_END)
-        # Merely listing a million members would fill the memory.
-        stream.seek(max(0, size - _DIRECTORY_BYTES))
-        check_members(stream.read().count(_DIRECTORY_ENTRY))
         with ZipFile(stream) as archive:
             members = archive.infolist()
             expanded = sum(member.file_size for member in members)
@@ -36,6 +34,12 @@ def open_archive(file: File, job: Job, *, is_document: bool = False) -> Iterator
             if is_document:
                 _check_document(members)
             yield archive
+
+
+def check_directory(stream: IO[bytes]) -> None:
+    """Refuse a ZIP file whose list of members alone would fill the memory."""
+    stream.seek(max(0, stream.seek(0, os.SEEK_END) - _DIRECTORY_BYTES))
+    check_members(stream.read().count(_DIRECTORY_ENTRY))
 
 
 def _check_document(members: list[ZipInfo]) -> None:
