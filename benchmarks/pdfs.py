@@ -4,7 +4,7 @@ Each load runs in a new process, against the stand-in in another, which counts t
 part that it is sent and answers with a line for each. A load must give every page.
 
 - Memory: the peak resident size of the process, for 500 MB of pages that are each one picture of
-  random bytes, as a scan's pages are. Once with small pages, and once with pages near the limit.
+  random bytes, as a scan's pages are. The pages are of 1, 10 and 20 MB.
 - CPU: the process's time in the load, with imports done, for 300 and 3,000 pages of text. The
   least of three runs.
 - Wall time: 300 pages, where the stand-in takes 40 ms for each page of a request. The ideal is
@@ -121,7 +121,7 @@ def report() -> None:
     """Print the table."""
     print("| PDF | Measured | Target |\n| --- | --- | --- |")
     with stand_in() as url:
-        for pages in (500, 25):
+        for pages in (500, 50, 25):
             peak = measure(url, pages, 500 * MB // pages)["peak"] / MB
             print(f"| Peak memory, 500 MB in {pages} pages | {peak:.0f} MB | under 400 MB |")
         few, many = (measure(url, pages, runs=3)["cpu"] for pages in (300, 3000))

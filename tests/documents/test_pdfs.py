@@ -19,6 +19,7 @@ from reportlab.pdfgen.canvas import Canvas
 from interfaze_core import Interfaze, SourceError
 from interfaze_core._media.pdfium import opened_pdf
 from interfaze_core.documents import Loader, LoadWarning
+from interfaze_core.documents._split.pdf import local
 from interfaze_core.testing import FakeError
 from tests.documents.reading import PdfReading, numbered, pdf_with, read_pdf, written
 from tests.documents.service import bytes_in, ran
@@ -286,3 +287,32 @@ def test_the_stand_in_has_the_page_limit_of_a_self_hosted_server(either, reading
         result = client.tasks.ocr(pdf_with(numbered(52)))
     assert len(result["sections"]) == (50 if either.dialect == "lite" else 52)
     assert result["total_pages"] == 52
+
+
+def test_a_part_that_comes_back_empty_is_sent_once_more(fake, reading):
+    nothing = ran("ocr", {"extracted_text": "", "sections": []})
+    fake.script(nothing, reading)
+    assert pages(pdf_with(texts := numbered(3)), pages="2") == expected(texts, [2])
+    fake.script(lambda _: nothing)
+    with pytest.warns(LoadWarning):
+        assert pages(pdf_with(texts)) == {}
+    assert len(fake.requests) == 4
+
+
+def test_heavy_pages_go_in_waves_that_outlast_a_failure(reading, monkeypatch):
+    for name in ("_HUGE_FILE", "_HEAVY_PART"):
+        monkeypatch.setattr(local, name, 20_000)
+    data = pdf_with(texts := numbered(4), noise=30_000)
+    options = {"max_file_bytes": 50_000, "cache_dir": "cache"}
+    assert Loader(**options).plan(data).requests == 4
+    reading.refuse = lambda text: "page 2 " in text
+    with pytest.raises(SourceError, match="Unreadable"):
+        pages(data, **options)
+    reading.refuse = None
+    assert pages(data, **options) == expected(texts)
+    assert reading.read == [[texts[index]] for index in (0, 1, 2, 3, 1)]
+
+
+def test_a_plan_counts_the_pages_to_pay_for(fake):
+    plan = Loader(pages="2-").plan([pdf_with(numbered(60)), pdf_with(numbered(3))])
+    assert (plan.pages, plan.requests, fake.requests) == (61, 3, [])

@@ -1,4 +1,4 @@
-"""What passes from each stage to the next. All of it is plain data, and can be pickled.
+"""What passes from each stage to the next. All but a `Recipe` is plain data, and can be pickled.
 
 ```text
 sources -> detect -> convert -> split -> run -> assemble -> passages

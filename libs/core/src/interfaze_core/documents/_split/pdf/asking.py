@@ -1,12 +1,19 @@
 """Asks for pages until they have all come back, or asking again is no use."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from ..._page_numbers import placed_pages, total_pages
 from ..._stages import Answer, Part, Place, Work
 
 # Each round after the second halves the parts, so the last has one page where the first had 50.
 _ROUNDS = 7
+
+
+def all_at_once(parts: Iterator[Part]) -> Work[list[Answer]]:
+    """Ask for the parts side by side."""
+    return (yield parts)
 
 
 class Progress:
@@ -29,7 +36,7 @@ class Progress:
         self._answers: list[Answer] = []
         self._vague: list[Answer] = []
         """Answers that lack pages and number none, so that all their pages are asked for again."""
-        self._answered: set[tuple[int, ...]] = set()
+        self._had_results: dict[tuple[int, ...], bool] = {}
 
     def add(self, answers: list[Answer]) -> bool:
         """Take answers in, and say whether they brought anything."""
@@ -38,8 +45,7 @@ class Progress:
         read: set[int | None] = set()
         for answer in answers:
             numbers = [page.number for page, _ in placed_pages(answer, total)]
-            if answer.results:
-                self._answered.add(answer.place.pages)
+            self._had_results[answer.place.pages] = bool(answer.results)
             if numbers and not any(numbers) and answer.place.pages:
                 unnumbered.append((answer, len(numbers)))
             else:
@@ -58,7 +64,10 @@ class Progress:
         return bool(unnumbered) or len(self.missing) < before
 
     def complete(
-        self, parts_for: Callable[[list[int], int], Iterable[Part]], per_request: int
+        self,
+        parts_for: Callable[[list[int], int], Iterable[Part]],
+        per_request: int,
+        ask: Callable[[Iterator[Part]], Work[list[Answer]]] = all_at_once,
     ) -> Work[list[Answer]]:
         """Ask for what is missing, with parts of at most so many pages. Return all the answers."""
         is_retry = bool(self._answers or self._vague)
@@ -66,15 +75,20 @@ class Progress:
             if not self.missing:
                 break
             most = max(1, per_request >> max(0, attempt - 1))
-            answers = yield self._unanswered(parts_for(self.missing, most))
+            answers = yield from ask(self._worth_sending(parts_for(self.missing, most)))
             if answers and not self.add(answers) and (attempt or is_retry):
                 break
         blank = Answer(Place(tuple(sorted(self._blank))), [], blank=True)
         return [*self._answers, *self._vague, *([blank] if self._blank else [])]
 
-    def _unanswered(self, parts: Iterable[Part]) -> Iterator[Part]:
-        """The same request would bring the same pages."""
-        return (part for part in parts if part.place.pages not in self._answered)
+    def _worth_sending(self, parts: Iterable[Part]) -> Iterator[Part]:
+        """The same request would bring the same pages, unless it brought nothing at all."""
+        for part in parts:
+            if part.place.pages not in self._had_results:
+                yield part
+            elif not self._had_results[part.place.pages]:
+                # A run answers an equal key from memory.
+                yield replace(part, key=hashlib.sha256(f"{part.key} again".encode()).hexdigest())
 
     def _settle(self, read: set[int | None]) -> None:
         missing = [page for page in self.missing if page not in read]

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from pypdf import PageObject, PdfReader, PdfWriter
 from pypdf.errors import DependencyError
@@ -17,7 +17,7 @@ from ...._extras import MissingExtraError
 from .trimming import content_of, objects_of, trim_catalog, trim_page
 
 # A request holds several copies of its part, so parts stay well under the service's limit.
-_PART_BYTES = 8 * 2**20
+_PART_BYTES = 4 * 2**20
 # What a cut adds to the objects that it copies: once, and for each of them.
 _FILE_OVERHEAD, _OBJECT_OVERHEAD = 1000, 50
 # Streams are forgotten past either of these. Those that pages share are read again.
@@ -31,6 +31,13 @@ class DamagedError(InvalidInputError):
 
 class NeedsCryptographyError(MissingExtraError):
     """The file is encrypted with AES, so nothing shows even whether it needs a password."""
+
+
+class Group(NamedTuple):
+    """Pages that go together, and about how many bytes a PDF of them has."""
+
+    pages: tuple[int, ...]
+    size: int
 
 
 class _Reader(PdfReader):
@@ -87,7 +94,7 @@ class Document:
             raise InvalidInputError("It is locked, and the password= that was given is wrong.")
         self.password = password
 
-    def groups(self, pages: list[int], most: int, limit: int) -> Iterator[tuple[int, ...]]:
+    def groups(self, pages: list[int], most: int, limit: int) -> Iterator[Group]:
         """Yield the pages in groups of at most so many, whose cuts stay under a limit of bytes.
 
         A page that is over the limit is a group of its own.
@@ -97,10 +104,11 @@ class Document:
         size = budget = 0
         for page in pages:
             needs = self._needs(page)
-            size += sum(needs[key] for key in needs.keys() - held)
-            if group and (len(group) == most or size > budget):
-                yield tuple(group)
+            more = sum(needs[key] for key in needs.keys() - held)
+            if group and (len(group) == most or size + more > budget):
+                yield Group(tuple(group), size)
                 group = []
+            size += more
             if not group:
                 held, size = set(), _FILE_OVERHEAD + sum(needs.values())
                 # Large fonts that all pages share must not leave each page on its own.
@@ -108,7 +116,7 @@ class Document:
             group.append(page)
             held.update(needs)
         if group:
-            yield tuple(group)
+            yield Group(tuple(group), size)
 
     def cut(self, pages: Sequence[int], limit: int) -> bytes | None:
         """Return a PDF of some pages, with no lock. `None` if it is too large or cannot be made."""

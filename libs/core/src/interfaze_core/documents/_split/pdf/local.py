@@ -17,12 +17,15 @@ from ..._sources import File
 from ..._stages import Answer, Media, Part, Place, Request, Work
 from ..parts import cache_key, request_for
 from . import rendering
-from .asking import Progress
-from .document import DamagedError, Document, NeedsCryptographyError
+from .asking import Progress, all_at_once
+from .document import DamagedError, Document, Group, NeedsCryptographyError
 from .ranges import ask_by_range
 from .text_layer import own_text
 
 _ONE_READ = 2**20
+# Each thread that has sent a part keeps memory of several times its size. So in a huge file,
+# heavy parts go one at a time, which takes few threads.
+_HUGE_FILE, _HEAVY_PART = 64 * 2**20, 6 * 2**20
 
 
 def ask_for_pdf(source: File, options: LoadOptions) -> Work[list[Answer]]:
@@ -31,7 +34,8 @@ def ask_for_pdf(source: File, options: LoadOptions) -> Work[list[Answer]]:
     opened = ExitStack()
     try:
         file = opened.enter_context(source.open())
-        fits = file.seek(0, io.SEEK_END) <= options.max_file_bytes
+        size = file.seek(0, io.SEEK_END)
+        fits = size <= options.max_file_bytes
         password = options.password.get_secret_value() if options.password else None
         try:
             document = Document(file, password)
@@ -39,7 +43,7 @@ def ask_for_pdf(source: File, options: LoadOptions) -> Work[list[Answer]]:
             if not fits or options.pages or (password and not isinstance(error, DamagedError)):
                 raise
         else:
-            return (yield from _Pdf(source, document, _sha256(file), options).ask(fits=fits))
+            return (yield from _Pdf(source, size, _sha256(file), document, options).ask())
     finally:
         opened.close()
     # The service may read what we cannot.
@@ -57,17 +61,19 @@ def _sha256(file: IO[bytes]) -> str:
 @dataclass(frozen=True, slots=True)
 class _Pdf:
     source: File
-    document: Document
+    size: int
     sha256: str
+    document: Document
     options: LoadOptions
 
-    def ask(self, *, fits: bool) -> Work[list[Answer]]:
+    def ask(self) -> Work[list[Answer]]:
         total, most = self.document.total, self.options.pages_per_request
         wanted = some_pages(self.options.pages, total)
         own = list(own_text(self.viewer, wanted)) if self.options.text_layer else []
         known = {page for answer in own for page in answer.place.pages}
         if not (wanted := [page for page in wanted if page not in known]):
             return own
+        fits = self.size <= self.options.max_file_bytes
         as_it_is = fits and len(wanted) == total <= most and not self.document.password
         whole = Part(
             _Pages(self, None) if as_it_is else None,
@@ -81,11 +87,12 @@ class _Pdf:
         elif own:
             # Blank pages are all that is left of most files that have their own text.
             progress.add([])
-        return [*own, *(yield from progress.complete(self._parts, most))]
+        ask = _in_waves if self.size > _HUGE_FILE else all_at_once
+        return [*own, *(yield from progress.complete(self._parts, most, ask))]
 
     @property
     def viewer(self) -> rendering.Viewer:
-        return rendering.Viewer(self.source, self.document.password, self.document.total)
+        return rendering.Viewer(self.source, self.size, self.document.password, self.document.total)
 
     def _is_of_use(self, cached: Answer) -> bool:
         """Sections with no numbers cannot be narrowed down to some of the pages."""
@@ -100,8 +107,8 @@ class _Pdf:
 
     def _parts(self, pages: list[int], most: int) -> Iterator[Part]:
         for group in self.document.groups(pages, most, self.options.max_file_bytes):
-            key = cache_key(self.sha256, "ocr", self.options, pages=as_text(group))
-            yield Part(_Pages(self, group), key, Place(group, self.document.total))
+            key = cache_key(self.sha256, "ocr", self.options, pages=as_text(group.pages))
+            yield Part(_Pages(self, group), key, Place(group.pages, self.document.total))
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,14 +116,40 @@ class _Pages:
     """The recipe for some of a PDF's pages, or with `None` for the file as it is."""
 
     pdf: _Pdf
-    numbers: tuple[int, ...] | None
+    group: Group | None
 
     def build(self) -> Request:
         source, options = self.pdf.source, self.pdf.options
         limit = options.max_file_bytes
-        content = self._cut(self.numbers, limit) if self.numbers else source.read(limit)
+        content = self._cut(self.group.pages, limit) if self.group else source.read(limit)
         attachment = Attachment("file", content, types.PDF, PurePath(source.name).name)
         return request_for("ocr", attachment, options.prompt)
 
     def _cut(self, numbers: tuple[int, ...], limit: int) -> bytes:
         return self.pdf.document.cut(numbers, limit) or self.pdf.viewer.as_pictures(numbers, limit)
+
+
+def _in_waves(parts: Iterator[Part]) -> Work[list[Answer]]:
+    """Wait after each heavy part. A failure is raised once the others have had their turn."""
+    is_over = False
+
+    def wave() -> Iterator[Part]:
+        nonlocal is_over
+        for part in parts:
+            group = part.request.group if isinstance(part.request, _Pages) else None
+            yield part
+            if group and group.size > _HEAVY_PART:
+                is_over = False
+                return
+
+    answers, failures = [], []
+    while not is_over:
+        # Also ends the loop if the run refuses a wave without looking at it.
+        is_over = True
+        try:
+            answers += yield wave()
+        except Exception as failure:
+            failures.append(failure)
+    if failures:
+        raise failures[0]
+    return answers

@@ -29,6 +29,7 @@ class Viewer:
     """Looks at the pages of one PDF, which are counted from 1."""
 
     source: File
+    size: int
     password: str | None = field(repr=False)
     total: int
 
@@ -37,9 +38,7 @@ class Viewer:
         with needing("pdf", feature):
             from pypdfium2 import PdfiumError
 
-        with self.source.open() as file:
-            size = file.seek(0, io.SEEK_END)
-        step = max(1, min(_BATCH_PAGES, _BATCH_BYTES * self.total // size))
+        step = max(1, min(_BATCH_PAGES, _BATCH_BYTES * self.total // self.size))
         for start in range(0, len(pages), step):
             seen = []
             try:
