@@ -2,15 +2,17 @@ import os
 import shutil
 from pathlib import Path
 
+import fsspec
 import pytest
 
 from interfaze_core import InvalidInputError, SourceError
-from interfaze_core.documents import LoadWarning
+from interfaze_core.documents import Loader, LoadWarning
 from interfaze_core.testing import FakeError
 from tests.documents.service import Echo, by_type, bytes_in, ocr, ran, section
 from tests.support.samples import PDF, PNG, WAV
 
 VERSION_1 = Path(__file__).parent / "cache_v1"
+VERSION_2 = Path(__file__).parent / "cache_v2"
 
 
 def entries():
@@ -116,3 +118,49 @@ async def test_entries_of_version_1_still_open(fake, load):
     texts += await load.texts(PDF, cache_dir="cache", prompt="Totals", guard="S7, S1", model="m")
     assert texts == ["Stored page", "Stored speech", "Stored web page", "Stored totals"]
     assert fake.requests == []
+
+
+async def test_entries_of_version_2_still_open(fake, load):
+    """Users have these on disk. Never write them again to make this pass."""
+    shutil.copytree(VERSION_2, "cache")
+    texts = await load.texts([PNG, "https://example.com/"], cache_dir="cache")
+    assert (texts, fake.requests) == (["Stored picture", "Stored web page"], [])
+
+
+async def test_entries_are_spread_over_folders_and_respect_the_umask(fake, load, scans):
+    before = os.umask(0o007)
+    try:
+        await load(scans("a", "b"), cache_dir="cache")
+    finally:
+        os.umask(before)
+    assert [entry.parent.name for entry in entries()] == [entry.name[:2] for entry in entries()]
+    assert [entry.stat().st_mode & 0o777 for entry in entries()] == [0o660] * 2
+
+
+async def test_only_stale_temporary_files_are_cleared(fake, load, write):
+    for name in (".stale_1.tmp", "notes.tmp"):
+        os.utime(write(f"cache/{name}", b"x"), (0, 0))
+    write("cache/.fresh.tmp", b"x")
+    await load(PNG, cache_dir="cache")
+    assert {path.name for path in entries() if path.suffix == ".tmp"} == {".fresh.tmp", "notes.tmp"}
+
+
+async def test_the_cache_may_be_an_fsspec_url(fake, load, tmp_path):
+    url = f"memory://{tmp_path.name}/cache"
+    assert await load(PNG, cache_dir=url) == await load(PNG, cache_dir=url)
+    assert (len(fake.requests), load.loader.cache_dir, os.listdir()) == (1, url, [])
+    fs, path = fsspec.core.url_to_fs(url)
+    assert len(fs.find(path)) == 1
+    fs.rm(path, recursive=True)
+
+
+async def test_an_unknown_kind_of_url_is_refused(fake, load):
+    with pytest.raises(InvalidInputError, match=r"cache_dir.*nowhere"):
+        await load(PNG, cache_dir="nowhere://cache")
+
+
+def test_a_folder_is_a_path_and_a_url_shows_no_secret(fake):
+    assert Loader(cache_dir="cache").cache_dir == Path("cache")
+    loader = Loader(cache_dir="sftp://me:hunter2@host/cache?token=hunter3")
+    assert loader.model_dump()["cache_dir"] == "sftp://host/cache"
+    assert "hunter" not in f"{loader!r} {loader} {loader.model_dump_json()}"

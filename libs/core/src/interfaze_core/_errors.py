@@ -198,7 +198,7 @@ def also_a_source_error(error: InterfazeError, source: str) -> InterfazeError:
 
 def _blank_source_error(kind: type[InterfazeError], *args: Any) -> InterfazeError:
     # Pickles call this, since the class has no name to be imported by.
-    return _blank(_with_source_error(kind), args)
+    return _blank(_with_source_error(kind), args)  # type: ignore[arg-type]
 
 
 @functools.cache

@@ -117,6 +117,7 @@ class Runner:
             self._breaker.check()
             with metered(self._gate):
                 while True:
+                    step: Iterable[Part] | Finished[T]
                     step = await self._to_thread(advance, work, outcome)
                     if isinstance(step, Finished):
                         return step.value
