@@ -11,14 +11,16 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-_MEASURED_SECONDS = 2.0
+# A burst at the edge of one span would make the rate look lower than it is.
+_MEASURED_SECONDS = (1.0, 1.5, 2.0)
 _SHORTEST_MEASURE = 0.25
 _SLOWEST_RATE = 1.0
 _DEEPEST_CUT = 0.8
 _SECONDS_TO_DOUBLE = 2.0
 _SECONDS_TO_FORGET = 10.0
-# A sleep ends a little late, and the next request may make up for this much of that.
-_CATCH_UP_SECONDS = 0.01
+# A sleep ends late, and the next requests may make up for this much: less if the rate was given.
+_CATCH_UP_SECONDS = 0.1
+_CATCH_UP_SECONDS_IF_GIVEN = 0.01
 
 
 class Pace:
@@ -44,14 +46,16 @@ class Pace:
             due = max(self._last_turn + gap, self._paused_until)
             if now < due:
                 return due - now
-            self._last_turn = due if now - due < _CATCH_UP_SECONDS else now
+            catch_up = _CATCH_UP_SECONDS_IF_GIVEN if most_per_second else _CATCH_UP_SECONDS
+            self._last_turn = max(due, now - catch_up)
             return 0
 
     def start(self) -> float:
         """Note that a request is being sent, and return the time."""
         with self._lock:
             now = time.monotonic()
-            self._forget_before(now - _MEASURED_SECONDS)
+            while self._accepted and self._accepted[0] < now - max(_MEASURED_SECONDS):
+                self._accepted.popleft()
             if not self._accepted and self._rate(now) == math.inf:
                 self._busy_since = now
             self._accepted.append(now)
@@ -70,9 +74,8 @@ class Pace:
             now = time.monotonic()
             with suppress(ValueError):
                 self._accepted.remove(started)
-            self._forget_before(now - _MEASURED_SECONDS)
-            seconds = min(max(now - self._busy_since, _SHORTEST_MEASURE), _MEASURED_SECONDS)
-            accepted, rate = len(self._accepted) / seconds, self._rate(now)
+            accepted = max(self._accepted_rate(now, seconds) for seconds in _MEASURED_SECONDS)
+            rate = self._rate(now)
             if rate == math.inf:
                 rate = accepted
             self._rate_when_refused = max(min(accepted, rate), rate * _DEEPEST_CUT, _SLOWEST_RATE)
@@ -85,9 +88,9 @@ class Pace:
             return math.inf
         return self._rate_when_refused * math.pow(2, (calm / _SECONDS_TO_DOUBLE) ** 2)
 
-    def _forget_before(self, moment: float) -> None:
-        while self._accepted and self._accepted[0] < moment:
-            self._accepted.popleft()
+    def _accepted_rate(self, now: float, seconds: float) -> float:
+        accepted = sum(started > now - seconds for started in self._accepted)
+        return accepted / min(max(now - self._busy_since, _SHORTEST_MEASURE), seconds)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), ()
