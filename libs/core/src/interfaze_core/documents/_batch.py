@@ -22,7 +22,7 @@ from ._run.progress import Progress
 from ._run.runner import Runner, Slots
 from ._run.stopping import RunStoppedError
 from ._run.store import Store
-from ._run.threads import Background
+from ._run.threads import BackgroundLoop
 from ._sources import FileSystem, Source, Sources, expand, was_found
 from ._stages import Work
 
@@ -98,11 +98,11 @@ class Batch(LoadOptions):
         slots = Slots(self.max_concurrency)
         with (
             closing(progress),
-            Background() as background,
-            closing(Runner(self, slots, background, on_answer=progress.part_done)) as runner,
+            BackgroundLoop() as loop,
+            closing(Runner(self, slots, is_sync=True, on_answer=progress.part_done)) as runner,
         ):
             for outcome in in_order(
-                lambda source: background.submit(self._finish(source, runner, progress)),
+                lambda source: loop.submit(self._finish(source, runner, progress)),
                 found,
                 self.max_concurrency,
                 self._ends_the_run,
@@ -117,7 +117,7 @@ class Batch(LoadOptions):
         slots = self._slots.for_running_loop(self.max_concurrency)
         with closing(progress):
             runner = await asyncio.to_thread(
-                Runner, self, slots, None, on_answer=progress.part_done
+                Runner, self, slots, is_sync=False, on_answer=progress.part_done
             )
             outcomes = ain_order(
                 lambda source: asyncio.create_task(self._finish(source, runner, progress)),

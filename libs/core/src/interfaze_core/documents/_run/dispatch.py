@@ -5,8 +5,8 @@ follows the end of the run.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
 from ..._errors import APIError, InterfazeError, RateLimitError
 from ..._tasks.reader import Attempts
@@ -16,7 +16,7 @@ from .._urls import without_secrets
 from .attachments import urls_in
 from .settings import PacedSettings
 from .stopping import Breaker
-from .threads import Background
+from .threads import Workers
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ _LONGEST_NAP = 0.25
 
 
 class Dispatcher:
-    """Makes sync calls in the threads of `background`, or async ones if there is none.
+    """Makes async calls, or if it `is_sync`, sync ones in threads.
 
     If it is `patient`, a 429 from a service that serves others does not count as a retry.
     """
@@ -36,8 +36,9 @@ class Dispatcher:
         self,
         settings: PacedSettings,
         breaker: Breaker,
-        background: Background | None,
+        workers: Workers,
         *,
+        is_sync: bool,
         patient: bool,
     ) -> None:
         self._settings = settings.model_copy(update={"max_retries": 0})
@@ -45,12 +46,9 @@ class Dispatcher:
         self._patient = patient and settings.max_retries > 0
         self._pace = settings._pace
         self._breaker = breaker
-        self._background = background
+        self._to_thread = workers.call
+        self._is_sync = is_sync
         self._queue = asyncio.Lock()
-
-    def to_thread(self, function: Callable[..., T], /, *args: Any) -> Awaitable[T]:
-        """Call a function that may block."""
-        return (self._background or asyncio).to_thread(function, *args)
 
     async def send(self, request: Request, keep: Callable[[Attempts], T], source: object) -> T:
         """Send a request for a source, and return what `keep` makes of its results."""
@@ -93,17 +91,17 @@ class Dispatcher:
             if (limiter := self._settings.rate_limiter) is not None:
                 # LangChain's name, and LlamaIndex's.
                 twin = getattr(limiter, "aacquire", None) or getattr(limiter, "async_acquire", None)
-                await (twin() if twin and not self._background else self.to_thread(limiter.acquire))
+                await (twin() if twin and not self._is_sync else self._to_thread(limiter.acquire))
             self._breaker.check()
 
     async def _attempt(self, request: Request, keep: Callable[[Attempts], T]) -> T:
         started, answered = self._pace.start(), False
         try:
-            if self._background:
+            if self._is_sync:
                 # In one step, so that an answer that comes after the caller has left is kept.
-                kept = await self.to_thread(lambda: keep(request.run(self._settings)))
+                kept = await self._to_thread(lambda: keep(request.run(self._settings)))
             else:
-                kept = await self.to_thread(keep, await request.arun(self._settings))
+                kept = await self._to_thread(keep, await request.arun(self._settings))
             answered = True
         except RateLimitError as error:
             # Retry-After is rounded up to a second, and the others need not sit that second out.

@@ -16,7 +16,7 @@ from .dispatch import Dispatcher
 from .settings import PacedSettings
 from .stopping import Breaker
 from .store import Store
-from .threads import Background
+from .threads import Workers
 
 # Sending a file takes several times its size in memory, so fewer large ones go at once.
 _BYTES_FOR_EACH_REQUEST = 16 * 2**20
@@ -90,8 +90,8 @@ class Runner:
         self,
         settings: PacedSettings,
         slots: Slots,
-        background: Background | None,
         *,
+        is_sync: bool,
         patient: bool = True,
         on_answer: Callable[[Answer], None] = lambda answer: None,
     ) -> None:
@@ -100,14 +100,17 @@ class Runner:
         self._store = Store(settings)
         self._gate = _Gate()
         self._breaker = Breaker(slots.limit)
-        self._dispatcher = Dispatcher(settings, self._breaker, background, patient=patient)
-        self._to_thread = self._dispatcher.to_thread
+        self._workers = Workers()
+        self._dispatcher = Dispatcher(
+            settings, self._breaker, self._workers, is_sync=is_sync, patient=patient
+        )
         self._key_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def close(self) -> None:
         """Send nothing more."""
         self._gate.is_shut = True
         self._store.close()
+        self._workers.close()
 
     async def finish(self, work: Work[T]) -> T:
         """Do a work to its end, or raise `RunStoppedError`, which the work cannot catch."""
@@ -118,7 +121,7 @@ class Runner:
             with metered(self._gate):
                 while True:
                     step: Iterable[Part] | Finished[T]
-                    step = await self._to_thread(advance, work, outcome)
+                    step = await self._workers.call(advance, work, outcome)
                     if isinstance(step, Finished):
                         return step.value
                     outcome = await self._answers(step, source)
@@ -152,7 +155,7 @@ class Runner:
         part = None
         try:
             self._breaker.check()
-            part = await self._to_thread(next, parts, None)
+            part = await self._workers.call(next, parts, None)
         finally:
             if part is None:
                 self._slots.requests.release()
@@ -166,7 +169,7 @@ class Runner:
         try:
             # An equal part waits here, and then finds the first one's answer.
             async with self._key_locks.setdefault(part.key, asyncio.Lock()):
-                answer = await self._to_thread(self._prepare, part)
+                answer = await self._workers.call(self._prepare, part)
                 if not isinstance(answer, Answer):
                     keep = partial(self._store.keep, part)
                     async with self._slots.sending(size_of(answer)):

@@ -13,7 +13,7 @@ from .dispatch import Dispatcher
 from .runner import Runner, Slots
 from .settings import PacedSettings
 from .stopping import Breaker, RunStoppedError
-from .threads import Background
+from .threads import BackgroundLoop, Workers
 
 _PARTS_AT_ONCE = 4
 
@@ -22,26 +22,26 @@ def send(request: Request, settings: PacedSettings) -> Attempts:
     """Send a request whose results are not to be cached."""
     if not _has_limit(settings):
         return request.run(settings)
-    with Background() as background:
-        return background.submit(_send(request, settings, background)).result()
+    with BackgroundLoop() as loop:
+        return loop.submit(_send(request, settings, is_sync=True)).result()
 
 
 async def asend(request: Request, settings: PacedSettings) -> Attempts:
     """Send a request whose results are not to be cached."""
     return await (
-        _send(request, settings, None) if _has_limit(settings) else request.arun(settings)
+        _send(request, settings, is_sync=False) if _has_limit(settings) else request.arun(settings)
     )
 
 
 def finish(work: Work[T], settings: PacedSettings) -> T:
     """Do a work to its end, with the cache if the settings have one."""
-    with Background() as background, closing(_runner(settings, background)) as runner:
-        return background.submit(_with_plain_errors(runner.finish(work))).result()
+    with BackgroundLoop() as loop, closing(_runner(settings, is_sync=True)) as runner:
+        return loop.submit(_with_plain_errors(runner.finish(work))).result()
 
 
 async def afinish(work: Work[T], settings: PacedSettings) -> T:
     """Do a work to its end, with the cache if the settings have one."""
-    with closing(await asyncio.to_thread(_runner, settings, None)) as runner:
+    with closing(await asyncio.to_thread(_runner, settings, is_sync=False)) as runner:
         return await _with_plain_errors(runner.finish(work))
 
 
@@ -55,15 +55,14 @@ def _has_limit(settings: PacedSettings) -> bool:
     return settings.requests_per_second is not None or settings.rate_limiter is not None
 
 
-def _runner(settings: PacedSettings, background: Background | None) -> Runner:
-    return Runner(settings, Slots(_PARTS_AT_ONCE), background, patient=False)
+def _runner(settings: PacedSettings, *, is_sync: bool) -> Runner:
+    return Runner(settings, Slots(_PARTS_AT_ONCE), is_sync=is_sync, patient=False)
 
 
-async def _send(
-    request: Request, settings: PacedSettings, background: Background | None
-) -> Attempts:
-    dispatcher = Dispatcher(settings, Breaker(1), background, patient=False)
-    return await _with_plain_errors(dispatcher.send(request, lambda attempts: attempts, None))
+async def _send(request: Request, settings: PacedSettings, *, is_sync: bool) -> Attempts:
+    with closing(Workers()) as workers:
+        dispatcher = Dispatcher(settings, Breaker(1), workers, is_sync=is_sync, patient=False)
+        return await _with_plain_errors(dispatcher.send(request, lambda attempts: attempts, None))
 
 
 async def _with_plain_errors(running: Awaitable[T]) -> T:

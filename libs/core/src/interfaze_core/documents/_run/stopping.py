@@ -1,7 +1,6 @@
 """Tells a failure of one source from one that every later request would meet too."""
 
 import asyncio
-from contextlib import suppress
 
 from ..._errors import (
     APIError,
@@ -45,9 +44,11 @@ class Breaker:
 
     async def sleep(self, seconds: float) -> None:
         """Wait, but only for as long as the run goes on."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._stopped.wait()
+        stopping = asyncio.create_task(self._stopped.wait())
+        try:
+            await asyncio.wait([stopping], timeout=seconds)
+        finally:
+            stopping.cancel()
         self.check()
 
     def stop(self, error: InterfazeError) -> None:
