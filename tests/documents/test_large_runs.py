@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import tracemalloc
 
 import cloudpickle
 import pytest
@@ -16,9 +17,11 @@ from llama_index.retrievers.interfaze import InterfazeSearchRetriever as LlamaIn
 
 import interfaze_core as core
 from interfaze_core import SourceError
+from interfaze_core._tasks.requests import ask
 from interfaze_core.documents import Loader
-from interfaze_core.documents._run import ordered, pace, runner
-from interfaze_core.testing import FakeError, FakeReply
+from interfaze_core.documents._run import ordered, pace, runner, single
+from interfaze_core.documents._stages import Part
+from interfaze_core.testing import FakeError, FakeInterfaze, FakeReply
 from langchain_interfaze import InterfazeSearchRetriever
 from tests.documents.service import RECEIPT, Echo, bytes_in, ran
 from tests.support.clock import PATIENCE, until
@@ -205,6 +208,32 @@ async def test_fewer_large_files_are_sent_at_once(fake, load, monkeypatch):
     assert echo.most == 2
 
 
+def test_a_sources_failed_parts_do_not_pile_up():
+    def work():
+        yield (Part(ask.ocr(PNG + bytes(500_000)), f"key {number}") for number in range(100))
+
+    with FakeInterfaze(lambda _: FakeError(500), record=False) as down:
+        loader = Loader(base_url=down.base_url, max_retries=0)
+        tracemalloc.start()
+        try:
+            with pytest.raises(core.InternalServerError), core.track_usage() as usage:
+                single.finish(work(), loader)
+            _, peak = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+    assert usage.requests == 100
+    assert peak < 40_000_000
+
+
+async def test_one_part_can_be_run_with_the_cache_and_the_limiter(fake):
+    part, limiter = Part(ask.ocr(PNG), "key"), ForLangChain()
+    settings = Loader(cache_dir="cache", rate_limiter=limiter)
+    first = single.finish(single.answer_to(part), settings)
+    assert first.results
+    assert await single.afinish(single.answer_to(part), settings) == first
+    assert limiter.asked == len(fake.requests) == 1
+
+
 def test_a_bad_source_waits_for_those_before_it(fake):
     fake.script(Echo())
     results = Loader().results(itertools.chain(pictures("abc"), [7]))
@@ -233,6 +262,15 @@ async def test_a_used_loader_and_its_results_can_be_pickled(fake, dumps):
     assert isinstance(bad.error.__cause__, core.BadRequestError)
     assert list(copy.failures) == [bad.source]
     assert [passage.text for passage in copy.passages(pictures("b"))] == ["b"]
+
+
+def test_an_error_about_a_reply_has_a_response(fake):
+    fake.script("I see no file.")
+    with pytest.raises(core.TaskError) as caught:
+        core.Interfaze().tasks.ocr(PNG)
+    said = caught.value.response.json()["choices"][0]["message"]["content"]
+    assert "I see no file." in said
+    assert pickle.loads(pickle.dumps(caught.value)).response.status_code == 200
 
 
 def test_a_cause_that_cannot_be_pickled_leaves_its_words():

@@ -5,11 +5,13 @@ They share a module because each needs the other. `_errors` has the rest of the 
 
 import pickle
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import openai
 
 from . import _json
+from ._http import json_response
 from ._service import GUARD_CATEGORIES
 
 
@@ -106,6 +108,28 @@ class ReplyError(InterfazeError):
     def __init__(self, message: str, *, reply: Reply | None = None) -> None:
         Exception.__init__(self, message)
         self.reply = reply
+
+    @cached_property
+    def response(self) -> Any:
+        """An HTTP response with the reply's headers, and the decoded reply as its JSON."""
+        if (reply := self.reply) is None:
+            raise AttributeError("response")
+        message: dict[str, Any] = {
+            "role": "assistant",
+            "content": reply.text,
+            "refusal": reply.refusal,
+        }
+        if reply.tool_calls:
+            message["tool_calls"] = [call.to_dict() for call in reply.tool_calls]
+        body = {
+            "id": reply.id,
+            "object": "chat.completion",
+            "created": reply.created,
+            "model": reply.model,
+            "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
+            "usage": reply.usage,
+        }
+        return json_response(body, reply.headers)
 
 
 class GuardError(ReplyError):

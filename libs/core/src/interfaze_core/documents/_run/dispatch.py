@@ -12,8 +12,6 @@ from ..._errors import APIError, InterfazeError, RateLimitError
 from ..._tasks.reader import Attempts
 from ..._transport.retry import retry_delay
 from .._stages import Request
-from .._urls import without_secrets
-from .attachments import urls_in
 from .settings import PacedSettings
 from .stopping import Breaker
 from .threads import Workers
@@ -62,8 +60,6 @@ class Dispatcher:
                 # The frames hold the file's bytes, several times over.
                 failure = error.with_traceback(None)
                 failure.__context__ = None
-            for url in urls_in(request):
-                failure.args = (without_secrets(str(failure), url),)  # The service may quote it.
             delay = _delay(failure, retries + refusals)
             if delay is not None and self._is_only_too_fast(failure) and refusals < _MOST_REFUSALS:
                 refusals += 1

@@ -9,9 +9,10 @@ from typing import Any, Generic, TypeAlias
 from weakref import WeakValueDictionary
 
 from ..._errors import InterfazeError
+from ..._media.attachment import Attachment
+from ..._tasks.requests import TaskRequest
 from ..._usage import Meter, active_meters, metered
 from .._stages import Answer, Part, Recipe, Request, T, Work
-from .attachments import size_of
 from .dispatch import Dispatcher
 from .settings import PacedSettings
 from .stopping import Breaker
@@ -172,7 +173,7 @@ class Runner:
                 answer = await self._workers.call(self._prepare, part)
                 if not isinstance(answer, Answer):
                     keep = partial(self._store.keep, part)
-                    async with self._slots.sending(size_of(answer)):
+                    async with self._slots.sending(_size_of(answer)):
                         answer = await self._dispatcher.send(answer, keep, source)
         except Exception as error:
             return _without_frames(error)
@@ -188,6 +189,13 @@ class Runner:
         if part.request is None:
             return Answer(part.place, [])
         return part.request.build() if isinstance(part.request, Recipe) else part.request
+
+
+def _size_of(request: Request) -> int:
+    """Return how many bytes of files a request holds."""
+    content = request.content if isinstance(request, TaskRequest) else ()
+    sources = [item.source for item in content if isinstance(item, Attachment)]
+    return sum(len(source) for source in sources if isinstance(source, bytes))
 
 
 def _without_frames(error: Exception) -> Exception:
