@@ -20,7 +20,7 @@ from . import blocks, tokens
 from .binding import Binding, with_secret_headers
 from .generation import Generating
 from .outbound import to_core_messages, with_image_types
-from .run import NO_CALL_IS_A_MESSAGE, Run
+from .run import FULL_PRECONTEXT, NO_CALL_IS_A_MESSAGE, Run
 from .schemas import to_output_schema, to_response_format, to_tool, to_traced_schema
 from .settings import ERRORS_ARE_KEPT
 from .structured import StructuredParser
@@ -106,6 +106,7 @@ class ChatInterfaze(Generating):
         include_raw: bool = False,
         strict: bool | None = None,
         tools: Sequence[Tool] | None = None,
+        include_evidence: bool = False,
         **kwargs: Any,
     ) -> Runnable[LanguageModelInput, Any]:
         """Return a runnable that gives validated objects.
@@ -121,6 +122,8 @@ class ChatInterfaze(Generating):
             include_raw: Give `raw`, `parsed` and `parsing_error`, and never raise for an answer.
             strict: Marks the schema as strict. The default does so for Pydantic models.
             tools: Tools that the model may call in place of answering. `parsed` is then `None`.
+            include_evidence: Give what `include_raw` does, and `evidence`: for each field's path,
+                where its value stands in the document. See `interfaze_core.results.ground`.
             **kwargs: More arguments to bind.
         """
         if method not in ("json_schema", "json_mode", "function_calling"):
@@ -147,6 +150,8 @@ class ChatInterfaze(Generating):
             bound["response_format"] = {"type": "json_object"}
         else:
             bound["response_format"] = output.response_format
+        if include_evidence:
+            bound[FULL_PRECONTEXT] = include_raw = True
         if include_raw:
             bound[ERRORS_ARE_KEPT] = True
         if tools:
@@ -156,6 +161,7 @@ class ChatInterfaze(Generating):
             model_class=schema if isinstance(schema, type) else None,
             tool_name=function["name"] if method == "function_calling" else None,
             include_raw=include_raw,
+            include_evidence=include_evidence,
         )
 
     def get_token_ids(self, text: str) -> list[int]:

@@ -31,6 +31,9 @@ from .settings import ERRORS_ARE_KEPT, ChatSettings
 NO_CALL_IS_A_MESSAGE = "_no_call_is_a_message"
 """Bound by `with_structured_output`, whose parser reports a missing call, with the raw message."""
 
+FULL_PRECONTEXT = "_full_precontext"
+"""Bound by `include_evidence`. Under this key the message takes the boxes to the parser."""
+
 _KEEP_PRECONTEXT: dict[str, Callable[[list[Any]], list[Any]]] = {
     "full": list,
     "compact": compact_precontext,
@@ -49,7 +52,7 @@ class Run:
         kwargs: dict[str, Any],
     ) -> None:
         self._reply: Reply | None = None
-        self._parsed: dict[str, Any] = {}
+        self._for_the_caller: dict[str, Any] = {}
         self._call_was_missing = False
         self._model = model
         self._messages = messages
@@ -62,6 +65,8 @@ class Run:
             raise InvalidInputError(
                 f"precontext must be 'full', 'compact' or 'off', not {precontext!r}."
             )
+        self._needs_boxes = self._options.pop(FULL_PRECONTEXT, False)
+        self._keeps_boxes = precontext == "full"
         if precontext == "off" and model.show_additional_info is None:
             self._options.setdefault("show_additional_info", False)
         self._builder = MessageBuilder(
@@ -75,6 +80,8 @@ class Run:
         model = self._model
         own = {name: getattr(model, name) for name in ("stop", "stream_usage", *IGNORED_BY_SERVICE)}
         options: dict[str, Any] = own | self._options
+        if stream and self._needs_boxes:
+            options["show_additional_info"] = True
         defaults = {k: v for k, v in model.model_kwargs.items() if k not in self._options}
         body = {**defaults, **(model.extra_body or {}), **(options.get("extra_body") or {})}
         for params in (options, body):
@@ -95,21 +102,23 @@ class Run:
             # An agent would go on to parse half an object.
             raise_if_refused(self._builder.message(reply))
         if is_basemodel_subclass(schema) and not (reply.tool_calls or reply.refusal):
-            self._parsed = {"parsed": OutputSchema(schema).parse(reply)}
+            self._for_the_caller["parsed"] = OutputSchema(schema).parse(reply)
+        if self._needs_boxes and not self._keeps_boxes:
+            self._for_the_caller[FULL_PRECONTEXT] = reply.precontext
         self._reply = reply
 
     def chunks(self, event: Event) -> Iterator[ChatGenerationChunk]:
         """Return an event's chunks."""
         if isinstance(event, ReplyDone):
             self.finish(event.reply)
-            return self._builder.closing_chunks(event.reply, self._parsed)
+            return self._builder.closing_chunks(event.reply, self._for_the_caller)
         return self._builder.chunks(event)
 
     def result(self) -> ChatResult:
         """Return the result of a call that was not streamed."""
         assert self._reply
         message = self._builder.message(self._reply)
-        message.additional_kwargs |= self._parsed
+        message.additional_kwargs |= self._for_the_caller
 
         def picked(*names: str) -> dict[str, Any]:
             return {k: v for k, v in message.response_metadata.items() if k in names}

@@ -14,6 +14,7 @@ from interfaze_core import InterfazeError, OutputSchema, StructuredOutputError
 
 from .._errors import to_model_error
 from .inbound import INVALID_ARGUMENTS, to_reply
+from .run import FULL_PRECONTEXT
 
 
 class StructuredParser(BaseTransformOutputParser[Any]):
@@ -26,6 +27,11 @@ class StructuredParser(BaseTransformOutputParser[Any]):
     tool_name: str | None = None
     """If set, the object is in the arguments of a call of this tool, not in the text."""
     include_raw: bool = False
+    include_evidence: bool = False
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        state["__dict__"].setdefault("include_evidence", False)  # Version 0.1 had no such field.
+        super().__setstate__(state)
 
     @property
     def OutputType(self) -> Any:
@@ -62,10 +68,23 @@ class StructuredParser(BaseTransformOutputParser[Any]):
     def _result(self, message: BaseMessage) -> Any:
         if not self.include_raw:
             return self._object(message)
+        raw = _as_kept(message)
+        result: dict[str, Any] = {"raw": raw, "parsed": None, "parsing_error": None}
         try:
-            return {"raw": message, "parsed": self._object(message), "parsing_error": None}
+            result["parsed"] = self._object(raw)
         except InterfazeError as error:
-            return {"raw": message, "parsed": None, "parsing_error": error}
+            result["parsing_error"] = error
+        if self.include_evidence:
+            result["evidence"] = self._evidence(result["parsed"], message)
+        return result
+
+    def _evidence(self, parsed: Any, message: BaseMessage) -> dict[str, Any]:
+        if parsed is None:
+            return {}
+        from interfaze_core.results import ground
+
+        extras = message.additional_kwargs
+        return ground(parsed, extras.get(FULL_PRECONTEXT, extras.get("precontext", [])))
 
     def _object(self, message: BaseMessage) -> Any:
         assert isinstance(message, AIMessage)
@@ -102,7 +121,7 @@ class _StreamReader:
         message = AIMessage(chunk) if isinstance(chunk, str) else chunk
         self._chunks.append(message)
         if self._parser.include_raw:
-            yield AddableDict(raw=message)
+            yield AddableDict(raw=_as_kept(message))
         elif isinstance(message, BaseMessageChunk) and message.text and self._shows_partials:
             preview = self._previews.feed(message.text)
             if preview is not None:
@@ -114,6 +133,14 @@ class _StreamReader:
             [ChatGeneration(message=first + rest if rest else first)]
         )
         if self._parser.include_raw:
-            yield AddableDict(parsed=result["parsed"], parsing_error=result["parsing_error"])
+            yield AddableDict({key: value for key, value in result.items() if key != "raw"})
         else:
             yield result
+
+
+def _as_kept(message: BaseMessage) -> BaseMessage:
+    """Return the message with only the precontext that `precontext=` keeps."""
+    if FULL_PRECONTEXT not in message.additional_kwargs:
+        return message
+    extras = {k: v for k, v in message.additional_kwargs.items() if k != FULL_PRECONTEXT}
+    return message.model_copy(update={"additional_kwargs": extras})
