@@ -3,7 +3,7 @@
 import pytest
 
 from interfaze_core import InvalidInputError
-from tests.support.samples import GIF, image_part, uri
+from tests.support.samples import GIF, PNG, b64, image_part, uri
 from tests.support.wire import HI, ask
 
 
@@ -76,3 +76,20 @@ def test_a_result_that_cannot_be_sent_becomes_a_note(fake, part, cause):
     assert kept == "Here:"
     assert "could not be sent" in note
     assert cause in note
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "content=[ImageContent(type='image', data='%s', mimeType='image/png', meta=None)]",
+        "[{'type': 'image', 'data': '%s', 'mimeType': 'image/png'}]",
+        '{"result":[{"type":"image","data":"%s","mimeType":"image/png"}]}',
+    ],
+)
+def test_mcp_media_in_a_tools_text_is_attached_but_a_url_is_not(fake, written):
+    for data in (b64(PNG), "https://example.com/a.png"):
+        ask([*HI, calling(), result(written % data)])
+    *_, text, attached = fake.requests[0].messages
+    assert text["content"] == written % "(attached)"
+    assert attached["content"][1] == image_part(uri("image/png", PNG))
+    assert fake.requests[1].messages[-1] == result(written % data)

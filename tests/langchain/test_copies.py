@@ -12,6 +12,7 @@ from langchain_core.rate_limiters import InMemoryRateLimiter
 from langchain_core.runnables import ConfigurableField
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 
+from interfaze_core import InvalidInputError
 from interfaze_core.testing import FakeError
 from langchain_interfaze import ChatInterfaze
 from tests.support.samples import b64
@@ -101,3 +102,18 @@ async def test_a_login_in_the_url_is_sent_but_not_shown(fake, run):
     await run.invoke(model, "Hi")
     assert fake.requests[0].headers["authorization"] == "Basic " + b64(b"ann:SECRET!")
     assert "SECRET" not in repr([model, dumpd(model)])
+
+
+def test_a_calls_query_and_key_stay_out_of_its_trace(fake):
+    collector = RunCollectorCallbackHandler()
+    model = ChatInterfaze(callbacks=[collector])
+    model.invoke("Hi", extra_query={"key": "hunter2"})
+    with pytest.raises(InvalidInputError):
+        model.invoke("Hi", api_key="hunter2")
+    assert fake.requests[0].path.endswith("key=hunter2")
+    traced = repr([run.extra for run in collector.traced_runs])
+    assert ("extra_query" in traced, "api_key" in traced, "hunter2" in traced) == (
+        True,
+        True,
+        False,
+    )

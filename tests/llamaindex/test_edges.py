@@ -136,3 +136,9 @@ async def test_sources_come_as_citations_and_stay_out_of_memory(fake, llm, new_m
         (block,) = citations(reply)
         assert (block.source, block.title, block.cited_content.text) == tuple(hit.values())
     assert "a.example" not in repr(await memory.aget_all())
+
+
+def test_an_engine_gives_an_aliased_object(fake, index):
+    fake.script(lambda _: TENANT)
+    engine = index.as_query_engine(llm=Interfaze().as_structured_llm(Tenant))
+    assert engine.query("Who?").response.name == "Ann"

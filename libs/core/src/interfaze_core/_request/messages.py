@@ -9,7 +9,7 @@ import jiter
 from pydantic import BaseModel
 
 from .._errors import InvalidInputError
-from .parts import read_part
+from .parts import read_part, with_written_media
 
 
 @dataclass(slots=True)
@@ -44,6 +44,8 @@ def read_messages(messages: Iterable[Any], max_file_bytes: int) -> Conversation:
             raise InvalidInputError(
                 f"Unknown message role {role!r}. Use system, developer, user, assistant or tool."
             )
+        if role == "tool" and isinstance(content, str):
+            content = with_written_media(content)
         text, media = _split(content, max_file_bytes, with_notes=role in ("tool", "assistant"))
         if media:
             origin = f"tool call {message.get('tool_call_id')}" if role == "tool" else f"the {role}"

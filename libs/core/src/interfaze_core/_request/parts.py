@@ -1,5 +1,6 @@
 """Reads OpenAI-style content parts, including the media parts that the service would ignore."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -16,6 +17,26 @@ _URL_PARTS: dict[str, Literal["image", "audio", "video", "file"]] = {
 _REASONING_PARTS = ("reasoning", "reasoning_content", "thinking", "redacted_thinking")
 # What a provider's marker may hold, such as Bedrock's `{"cachePoint": {"type": "default"}}`.
 _BOOKKEEPING = ("type", "id", "index", "ttl", "mode", "signature", "cache_control", "extras")
+# MCP's image or audio block, after a framework has written it out as JSON or as Python.
+_WRITTEN_MEDIA = re.compile(
+    r"""type['"]?(?:=|: ?)['"](?P<kind>image|audio)['"], ?['"]?data['"]?(?:=|: ?)['"]"""
+    r"""(?P<data>[A-Za-z0-9+/]++={0,2})['"], ?['"]?mime(?:Type|_type)['"]?(?:=|: ?)['"]"""
+    r"""(?P<mime>(?P=kind)/[\w.+-]+)"""
+)
+
+
+def with_written_media(text: str) -> str | list[str | Attachment]:
+    """Take MCP's media out of a tool's text. Only base64 counts, so no URL is ever attached."""
+    media: list[str | Attachment] = []
+
+    def take(block: re.Match[str]) -> str:
+        kind: Literal["image", "audio"] = "image" if block["kind"] == "image" else "audio"
+        media.append(Attachment(kind, base64=block["data"], format=block["mime"]))
+        start, end = block.span("data")
+        return f"{text[block.start() : start]}(attached){text[end : block.end()]}"
+
+    rest = _WRITTEN_MEDIA.sub(take, text) if "mime" in text else text
+    return [rest, *media] if media else text
 
 
 def read_part(part: object) -> str | Attachment:

@@ -102,10 +102,10 @@ class OutputSchema:
     @staticmethod
     def dump(instance: pydantic.BaseModel) -> str:
         """Return an instance as JSON that its class reads back, so under its fields' aliases."""
+        if not objects.has_aliases(type(instance)):
+            return instance.model_dump_json()
         dumped = instance.model_dump(mode="json", by_alias=False)
         renamed = objects.with_input_keys(instance, dumped)
-        if renamed == dumped:
-            return instance.model_dump_json(by_alias=False)
         return json.dumps(renamed, ensure_ascii=False, separators=(",", ":"))
 
     def _unwrap(self, value: Any) -> Any:

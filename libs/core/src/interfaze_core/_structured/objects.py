@@ -1,6 +1,7 @@
 """Between JSON and a model's instances without validation, under the keys that the model reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
@@ -29,6 +30,12 @@ def construct(hint: Any, value: Any) -> Any:
     if origin in (dict, Mapping) and inner and isinstance(value, dict):
         return {key: construct(inner[-1], item) for key, item in value.items()}
     return value
+
+
+@lru_cache(maxsize=64)
+def has_aliases(model: Any) -> bool:
+    """Whether a field at any depth may have an alias."""
+    return "_alias'" in repr(model.__pydantic_core_schema__)
 
 
 def with_input_keys(instance: Any, dumped: Any) -> Any:

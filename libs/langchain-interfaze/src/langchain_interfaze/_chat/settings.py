@@ -42,6 +42,8 @@ _ALWAYS_IN_KEY = (
     *("require_finish_signal", "precontext", "include_response_headers", "model_kwargs"),
     "disable_streaming",
 )
+# Traces do not show these. A call refuses all but the first, but only after its trace began.
+_HIDDEN_ARGUMENTS = ("extra_query", "api_key", "base_url", "default_headers", "proxy")
 
 
 def _alias(field: str) -> Any:
@@ -175,6 +177,10 @@ class ChatSettings(Settings, BaseChatModel):
     def _get_invocation_params(
         self, stop: list[str] | None = None, **kwargs: Any
     ) -> dict[str, Any]:
+        hidden = {name: "**********" for name in _HIDDEN_ARGUMENTS if kwargs.get(name)}
+        return self._call_params(stop, kwargs) | hidden
+
+    def _call_params(self, stop: list[str] | None, kwargs: dict[str, Any]) -> dict[str, Any]:
         params = {**self.asdict(), "stop": self.stop if stop is None else stop, **kwargs}
         params.pop(ERRORS_ARE_KEPT, None)
         if headers := kwargs.get("extra_headers"):
@@ -185,7 +191,7 @@ class ChatSettings(Settings, BaseChatModel):
 
     def _get_llm_string(self, stop: list[str] | None = None, **kwargs: Any) -> str:
         # The default holds a call's header values, and a dump that goes stale when a field is set.
-        return str(sorted(self._get_invocation_params(stop, **kwargs).items()))
+        return str(sorted(self._call_params(stop, kwargs).items()))
 
     def _get_ls_params(self, stop: list[str] | None = None, **kwargs: Any) -> LangSmithParams:
         own_stop = [self.stop] if isinstance(self.stop, str) else self.stop
