@@ -13,7 +13,7 @@ from langchain_core.runnables import ConfigurableField
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 
 from interfaze_core import InvalidInputError
-from interfaze_core.testing import FakeError
+from interfaze_core.testing import FakeError, FakeInterfaze
 from langchain_interfaze import ChatInterfaze
 from tests.support.samples import b64
 
@@ -117,3 +117,31 @@ def test_a_calls_query_and_key_stay_out_of_its_trace(fake):
         True,
         False,
     )
+
+
+def with_login(server):
+    return server.base_url.replace("//", "//ann:hunter2@")
+
+
+@pytest.mark.parametrize("name", ["base_url", "openai_api_base"])
+def test_a_login_does_not_follow_a_copy_to_another_server(fake, name):
+    with FakeInterfaze() as first:
+        model = ChatInterfaze(base_url=with_login(first), api_key="b")
+        model.model_copy(update={name: fake.base_url}).invoke("Hi")
+        configurable = model.configurable_fields(**{name: ConfigurableField("url")})
+        configurable.invoke("Hi", {"configurable": {"url": fake.base_url}})
+    assert [request.headers["authorization"] for request in fake.requests] == ["Bearer b"] * 2
+
+
+def test_a_copy_is_checked_like_a_new_model(fake):
+    copied = ChatInterfaze().model_copy(update={"base_url": with_login(fake)})
+    assert "hunter2" not in repr(copied) + repr(dumpd(copied))
+    for update in ({"guard": "S99"}, {"precontext": "some"}):
+        with pytest.raises(InvalidInputError):
+            copied.model_copy(update=update)
+
+
+def test_a_copy_does_not_repeat_the_constructors_warnings(fake):
+    with pytest.warns(UserWarning, match="seed"):
+        model = ChatInterfaze(seed=1)
+    assert model.model_copy(update={"model_name": "other"}).seed == 1

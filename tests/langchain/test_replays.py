@@ -1,5 +1,7 @@
 """What is asked again, and what is never taken for an answer."""
 
+import asyncio
+
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import LLMToolSelectorMiddleware, SummarizationMiddleware
@@ -116,3 +118,13 @@ async def test_a_filtered_object_is_a_refusal(fake, run, method):
         await run.invoke(create_agent(model, response_format=Name), {"messages": ["Who?"]})
     with pytest.raises(ModelRefusalError):
         await run.invoke(model.bind_tools([Name], tool_choice="Name"), "Who?")
+
+
+async def test_tasks_that_share_a_model_each_get_the_n_that_they_set(fake):
+    model = ChatInterfaze()
+
+    async def count(n):
+        model.n = n
+        return len((await model.agenerate([[HumanMessage("Hi")]])).generations[0])
+
+    assert await asyncio.gather(count(3), count(1), count(2)) == [3, 1, 2]

@@ -17,7 +17,7 @@ from llama_index.llms.interfaze import Interfaze, capture, citations
 from pydantic import BaseModel, Field
 
 from interfaze_core import InvalidInputError
-from interfaze_core.testing import FakeReply, FakeToolCall
+from interfaze_core.testing import FakeInterfaze, FakeReply, FakeToolCall
 from tests.support.both import done, listed
 from tests.support.samples import GIF, PDF, PNG, WAV, b64, uri
 
@@ -142,3 +142,12 @@ def test_an_engine_gives_an_aliased_object(fake, index):
     fake.script(lambda _: TENANT)
     engine = index.as_query_engine(llm=Interfaze().as_structured_llm(Tenant))
     assert engine.query("Who?").response.name == "Ann"
+
+
+def test_a_login_neither_shows_in_a_copy_nor_follows_it_to_another_server(fake):
+    with FakeInterfaze() as first:
+        url = first.base_url.replace("//", "//ann:hunter2@")
+        llm = Interfaze(api_key="b").model_copy(update={"api_base": url})
+        assert "hunter2" not in repr(llm) + llm.to_json()
+        llm.model_copy(update={"api_base": fake.base_url}).complete("Hi")
+    assert fake.requests[0].headers["authorization"] == "Bearer b"

@@ -1,12 +1,14 @@
 """What happens around LangChain's cache: repeats for `n`, and verdicts in middleware's calls."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
 from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatResult
+from langchain_core.outputs import ChatResult, LLMResult
 from langchain_core.runnables import RunnableConfig
 
 from .cache import with_cache_for
@@ -18,7 +20,16 @@ _OWN_CALL_MARK = "lc_internal_call"
 _OWN_CALL_SOURCES = ("summarization", "tool_selection", "tool_emulation")
 _FRESH = {"bypass_cache": True}
 
-_needs_one_answer: ContextVar[bool] = ContextVar("interfaze_needs_one_answer", default=False)
+_answers_wanted: ContextVar[int | None] = ContextVar("interfaze_answers_wanted", default=None)
+
+
+@contextmanager
+def _wanting(count: int | None) -> Iterator[None]:
+    token = _answers_wanted.set(count)
+    try:
+        yield
+    finally:
+        _answers_wanted.reset(token)
 
 
 class Generating(ChatSettings):
@@ -28,21 +39,21 @@ class Generating(ChatSettings):
         self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AIMessage:
         """Answer a prompt or a conversation."""
-        token = _needs_one_answer.set(True)
-        try:
+        with _wanting(1):
             return super().invoke(input, config, **kwargs)
-        finally:
-            _needs_one_answer.reset(token)
 
     async def ainvoke(
         self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AIMessage:
         """Answer a prompt or a conversation."""
-        token = _needs_one_answer.set(True)
-        try:
+        with _wanting(1):
             return await super().ainvoke(input, config, **kwargs)
-        finally:
-            _needs_one_answer.reset(token)
+
+    async def agenerate(self, *args: Any, **kwargs: Any) -> LLMResult:
+        """Give `n` answers to each conversation."""
+        # Read before the first wait: ragas sets `n` on a model that its tasks share.
+        with _wanting(_answers_wanted.get() or kwargs.get("n", self.n) or 1):
+            return await super().agenerate(*args, **kwargs)
 
     def _generate_with_cache(
         self,
@@ -76,7 +87,7 @@ class Generating(ChatSettings):
 
     def _calls(self, run_manager: Any, kwargs: dict[str, Any]) -> list[tuple[Any, dict[str, Any]]]:
         """Only the first answer is streamed to callbacks, or may come from a cache."""
-        count = 1 if _needs_one_answer.get() else kwargs.get("n", self.n) or 1
+        count = _answers_wanted.get() or kwargs.get("n", self.n) or 1
         return [(run_manager, kwargs)] + [(None, kwargs | _FRESH)] * (count - 1)
 
     def _joined(self, results: list[ChatResult], metadata: dict[str, Any]) -> ChatResult:

@@ -132,7 +132,7 @@ class ChatSettings(Settings, BaseChatModel):
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Return a copy. `update` takes `ChatOpenAI`'s names too."""
-        copy = super().model_copy(update=_renamed(update or {}), deep=deep)
+        copy = super().model_copy(update=update, deep=deep)
         copy._follow_model()
         return copy
 
