@@ -1,7 +1,7 @@
 """From core's events and replies to LangChain's messages."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, assert_never
 
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
@@ -41,6 +41,7 @@ class MessageBuilder:
     keep_precontext: Callable[[list[Any]], list[Any]]
     include_headers: bool
     shows_server_tools: bool
+    unread_pages: list[int] = field(default_factory=list)
     _entries_streamed: int = 0
 
     def message(self, reply: Reply) -> AIMessage:
@@ -116,6 +117,7 @@ class MessageBuilder:
             "vcache": reply.vcache,
             "reasoning": reply.reasoning,
             "precontext": precontext or None,
+            "unread_pages": self.unread_pages or None,
             "guard": reply.guard_categories or None,
             "debug": reply.debug,
             "headers": reply.headers if self.include_headers else None,

@@ -3,6 +3,7 @@
 import difflib
 import warnings
 from collections.abc import Collection, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 from interfaze_core import InvalidInputError
@@ -42,6 +43,9 @@ _MEANINGLESS = (
 )
 # `ChatOpenAI` passes these from `model_kwargs` to the SDK, not into the body.
 _SDK_ARGUMENTS = {"extra_headers": "default_headers", "extra_query": "default_query"}
+
+is_copying: ContextVar[bool] = ContextVar("interfaze_is_copying", default=False)
+"""Set while a copy is checked, whose arguments have had their warnings."""
 
 
 def call_arguments(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -96,4 +100,5 @@ def _as_dict(name: str, value: object) -> dict[str, Any]:
 
 def _warn(message: str) -> None:
     # Past this module, the validator and the constructors, to the line that made the model.
-    warnings.warn(message, stacklevel=8)
+    if not is_copying.get():
+        warnings.warn(message, stacklevel=8)

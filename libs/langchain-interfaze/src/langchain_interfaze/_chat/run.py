@@ -27,6 +27,7 @@ from .openai_arguments import IGNORED_BY_SERVICE, call_arguments
 from .outbound import to_core_messages
 from .schemas import to_response_format
 from .settings import ERRORS_ARE_KEPT, ChatSettings
+from .sources import unread_pages
 
 NO_CALL_IS_A_MESSAGE = "_no_call_is_a_message"
 """Bound by `with_structured_output`, whose parser reports a missing call, with the raw message."""
@@ -103,6 +104,7 @@ class Run:
             raise_if_refused(self._builder.message(reply))
         if is_basemodel_subclass(schema) and not (reply.tool_calls or reply.refusal):
             self._for_the_caller["parsed"] = OutputSchema(schema).parse(reply)
+        self._builder.unread_pages = unread_pages(reply)
         if self._needs_boxes and not self._keeps_boxes:
             self._for_the_caller[FULL_PRECONTEXT] = reply.precontext
         self._reply = reply

@@ -19,7 +19,7 @@ from pydantic import Field, SecretStr, model_validator
 from interfaze_core import Settings, model_info
 
 from .inbound import PROVIDER
-from .openai_arguments import ALIASES, constructor_arguments
+from .openai_arguments import ALIASES, constructor_arguments, is_copying
 from .schemas import to_response_format
 
 ERRORS_ARE_KEPT = "_errors_are_kept"
@@ -132,7 +132,11 @@ class ChatSettings(Settings, BaseChatModel):
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Return a copy. `update` takes `ChatOpenAI`'s names too."""
-        copy = super().model_copy(update=update, deep=deep)
+        token = is_copying.set(True)
+        try:
+            copy = super().model_copy(update=update, deep=deep)
+        finally:
+            is_copying.reset(token)
         copy._follow_model()
         return copy
 

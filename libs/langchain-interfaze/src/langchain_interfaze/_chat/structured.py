@@ -84,7 +84,15 @@ class StructuredParser(BaseTransformOutputParser[Any]):
         from interfaze_core.results import ground
 
         extras = message.additional_kwargs
-        return ground(parsed, extras.get(FULL_PRECONTEXT, extras.get("precontext", [])))
+        precontext = extras.get(FULL_PRECONTEXT, extras.get("precontext", []))
+        schema = self.output.response_format["json_schema"]["schema"]
+        if isinstance(parsed, str | int | float):
+            parsed = {"result": parsed}  # A bare value has no path of its own.
+        elif self.output.is_wrapped:
+            schema = {**schema["properties"]["result"], "$defs": schema.get("$defs", {})}
+        if hasattr(parsed, "parse_obj") and not isinstance(parsed, pydantic.BaseModel):
+            parsed = parsed.dict()  # A pydantic.v1 model.
+        return ground(parsed, precontext, schema=schema)
 
     def _object(self, message: BaseMessage) -> Any:
         assert isinstance(message, AIMessage)
