@@ -42,8 +42,8 @@ def test_source_nodes_ground_an_engines_object(fake, llm, tmp_path):
 async def test_unread_pages_show_in_the_response_and_a_warning(fake, llm, a):
     scan = ocr(section("Rent", 1), total_pages=3)
     fake.script(lambda _: FakeReply("950.", precontext=[{"name": "ocr", "result": scan}]))
-    with pytest.warns(UserWarning, match=r"interfaze_core\.documents\.Extractor") as caught:
-        whole = await done(getattr(llm, a + "complete")("Rent?"))
-        *_, last = await listed(getattr(llm, a + "stream_complete")("Rent?"))
-    assert whole.additional_kwargs["unread_pages"] == last.raw["unread_pages"] == [2, 3]
-    assert len(caught) == 2
+    for method, finish in (("complete", done), ("stream_complete", listed)):
+        with pytest.warns(UserWarning, match=r"interfaze_core\.documents\.Extractor") as caught:
+            result = await finish(getattr(llm, a + method)("Rent?"))
+        response = result[-1] if isinstance(result, list) else result
+        assert (response.additional_kwargs["unread_pages"], len(caught)) == ([2, 3], 1)

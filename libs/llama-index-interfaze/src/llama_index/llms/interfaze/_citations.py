@@ -21,4 +21,5 @@ def citations(reply: object) -> list[CitationBlock]:
             additional_location_info={},
         )
         for hit in web_sources(reply)
+        if hit.url.lower().startswith(("http://", "https://"))
     ]
