@@ -5,7 +5,7 @@ from collections.abc import Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar, Unpack
+from typing import Any, Generic, NoReturn, Self, TypeVar, Unpack
 
 import openai
 
@@ -14,6 +14,7 @@ from .._settings import Settings, clean_key
 from .._transport.pool import Pool
 from .backend import Backend
 from .chat import AsyncCompletions, Completions
+from .decoding import decoding_async_openai, decoding_openai, only_chat
 from .models import AsyncModels, Models
 from .raw import AsyncStreamingResponse, RawCompletions, RawResponse, StreamingResponse
 from .tasks import AsyncTasks, Tasks
@@ -54,6 +55,14 @@ class RawClient(Generic[CompletionsT]):
     chat: Chat[CompletionsT]
 
 
+class TextCompletions:
+    """`client.completions`. The service has none, but LangSmith's `wrap_openai` looks for it."""
+
+    def create(self, **arguments: Any) -> NoReturn:
+        """Raise `InvalidInputError`, whatever the `arguments`."""
+        raise only_chat("/completions")
+
+
 class _Client:
     _http_client_setting: str
 
@@ -81,6 +90,11 @@ class _Client:
     def max_retries(self) -> int:
         """The `max_retries` setting."""
         return self._backend.settings.max_retries
+
+    @cached_property
+    def completions(self) -> TextCompletions:
+        """Only for libraries that wrap it. Use `chat.completions`."""
+        return TextCompletions()
 
     def with_options(self, **settings: Unpack[CopyOptions]) -> Self:
         """Return a client with other settings and the same connections.
@@ -155,6 +169,10 @@ class Interfaze(_Client):
         """A plain openai client for the same service. It adds no model and removes no tag."""
         return sync_openai(self._backend.settings)
 
+    def as_openai(self) -> SyncOpenAI:
+        """Return a real `openai.OpenAI` that decodes replies, for libraries that demand one."""
+        return decoding_openai(self._backend)
+
     def close(self) -> None:
         """Close the connections, and with them any `http_client` that was given."""
         self._backend.pool.close()
@@ -205,6 +223,10 @@ class AsyncInterfaze(_Client):
     def openai(self) -> AsyncOpenAI:
         """A plain openai client for the same service. It adds no model and removes no tag."""
         return async_openai(self._backend.settings)
+
+    def as_openai(self) -> AsyncOpenAI:
+        """Return a real `openai.AsyncOpenAI` that decodes replies, for libraries that need one."""
+        return decoding_async_openai(self._backend)
 
     async def close(self) -> None:
         """Close the connections, and with them any `http_client` that was given."""

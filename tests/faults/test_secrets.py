@@ -1,0 +1,174 @@
+"""Secrets go only where they belong."""
+
+import copy
+import pickle
+from urllib.parse import quote
+
+import openai
+import pytest
+from langchain_core.runnables import ConfigurableField
+from llama_index.llms.interfaze import Interfaze as LLM
+
+import interfaze_core as core
+from interfaze_core._url_secrets import public_url
+from interfaze_core.documents import Loader, WebSearch
+from interfaze_core.testing import FakeError, FakeInterfaze, FakeRaw, FakeReply
+from langchain_interfaze import ChatInterfaze
+from tests.support.both import done
+from tests.support.wire import HI
+
+LOGIN = "Basic dTpTRUNSRVQ="
+TOKEN = "q8Zr2LmX0vB7nT4kWc9YhD3s"
+JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"
+PAGE = "https://example.com/a.png"
+
+
+@pytest.fixture
+def other():
+    with FakeInterfaze() as server:
+        yield server
+
+
+def with_login(server):
+    return server.base_url.replace("//", "//u:SECRET@")
+
+
+def assigned(model, **changes):
+    model = copy.copy(model)
+    for name, value in changes.items():
+        setattr(model, name, value)
+    return model
+
+
+def configured(model, **changes):
+    fields = {name: ConfigurableField(id=name) for name in changes}
+    return model.configurable_fields(**fields).with_config(configurable=changes)
+
+
+def copied(model, **changes):
+    return model.model_copy(update=changes)
+
+
+def unpickled(model, **changes):
+    return copied(pickle.loads(pickle.dumps(model)), **changes)
+
+
+def released(model, **changes):
+    vars(model)["default_headers"] = {"Authorization": LOGIN}
+    return unpickled(model, **changes)
+
+
+@pytest.mark.parametrize("change", [assigned, configured, copied, unpickled, released])
+def test_a_model_s_login_is_tied_to_its_origin(fake, other, change):
+    model = ChatInterfaze(base_url=with_login(fake))
+    change(model, base_url=other.base_url, api_key="b").invoke("Hi")
+    change(model, base_url=fake.base_url + "/").invoke("Hi")
+    assert other.requests[0].headers["authorization"] == "Bearer b"
+    assert fake.requests[0].headers["authorization"] == LOGIN
+
+
+@pytest.mark.parametrize("view", [lambda c: c, lambda c: c.openai, lambda c: c.as_openai()])
+def test_a_client_s_login_is_tied_to_its_origin(fake, other, view):
+    client = view(core.Interfaze(base_url=with_login(fake)))
+    for each in (client.with_options(base_url=other.base_url, api_key="b"), client.copy()):
+        each.chat.completions.create(model="m", messages=HI)
+    assert other.requests[0].headers["authorization"] == "Bearer b"
+    assert fake.requests[0].headers["authorization"] == LOGIN
+
+
+@pytest.mark.parametrize("kind", [ChatInterfaze, LLM, Loader, WebSearch])
+@pytest.mark.parametrize("change", [assigned, copied])
+def test_a_copy_is_checked_like_a_new_object(fake, kind, change):
+    changed = change(kind(), base_url=with_login(fake), api_key="SECRET")
+    assert "SECRET" not in repr([changed, vars(changed), changed.model_dump()])
+    for bad in ({"max_retries": -1}, {"base_url": "u:SECRET@host"}, {"guard": "S99"}):
+        with pytest.raises(core.InvalidInputError) as caught:
+            change(kind(), **bad)
+        assert "SECRET" not in str(caught.value)
+
+
+def redirect(status, url):
+    return FakeRaw("", status=status, headers={"Location": url})
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+@pytest.mark.parametrize("way", ["pool", "own client", "openai"])
+@pytest.mark.parametrize("is_async", [False, True])
+async def test_a_redirect_stays_within_its_origin(fake, other, status, way, is_async):
+    fake.script(redirect(status, f"{other.base_url}/chat/completions"))
+    own = openai.DefaultAsyncHttpxClient if is_async else openai.DefaultHttpxClient
+    kind = core.AsyncInterfaze if is_async else core.Interfaze
+    client = kind(http_client=own() if way == "own client" else None)
+    completions = (client.openai if way == "openai" else client).chat.completions
+    with pytest.raises(openai.APIStatusError, match=None if way == "openai" else "base_url"):
+        await done(completions.create(model="m", messages=HI))
+    fake.script(redirect(307, "/v1/chat/completions?moved=1"), "Hello")
+    answer = await done(completions.create(model="m", messages=HI))
+    await done(client.close())
+    assert (answer.choices[0].message.content, other.requests) == ("Hello", [])
+    assert fake.requests[-1].body == fake.requests[0].body
+
+
+@pytest.mark.parametrize(
+    ("given", "left"),
+    [
+        ("?tempauth=abc123&v=2", "?v=2"),
+        ("?__token__=exp=1~acl=/*~hmac=ab", ""),
+        ("#access_token=abc&token_type=bearer&expires_in=60", ""),
+        ("?page=2#/view?authToken=abcdef", "?page=2#/view"),
+        (f"?zz={TOKEN}#page=2", "#page=2"),
+        (f"?id={JWT}", ""),
+        (f"?{TOKEN}", ""),
+        ("?hm=" + "0a1b" * 16, ""),
+        ("?hdnts=st=1~hmac=0123456789", ""),
+        ("?sid=123e4567-e89b-12d3-a456-426614174000", ""),
+        ("?next=" + quote("https://example.com/?sig=abc", safe=""), ""),
+        (";jsessionid=0A1B2C3D4E5F", ""),
+    ],
+)
+def test_a_secret_is_known_by_its_name_or_its_value(given, left):
+    assert public_url(PAGE + given) == PAGE + left
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "?id=1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms&export=download",
+        "?v=dQw4w9WgXcQ&list=PLx0sYbCqOb8TBPRdmBHs5Iftvv9TPboYG",
+        "?x=123e4567-e89b-12d3-a456-426614174000",
+        "?at=" + "0a1b" * 10,
+        "?author=Shakespeare&session=2024&code=US&tokenizer=wordpiece",
+        "?report=Annual-Report-2024-Final&f=Q3_2024_v2_US_10-K_FY24",
+        "?from=2024-01-01T00:00:00.000Z&bbox=-122.41,37.77,-122.39,37.79",
+        "#diff-" + "0a1b" * 16,
+        "?&a=#",
+    ],
+)
+def test_a_url_with_no_secret_stays_as_it_is(rest):
+    assert public_url(PAGE + rest) == PAGE + rest
+
+
+SIGNED = f"{PAGE}?v=2&zz={TOKEN}"
+ECHO = f"Cannot fetch {SIGNED}, or {quote(SIGNED, safe='')}: {TOKEN} has expired"
+
+
+def ran(task, result):
+    return FakeReply(precontext=[{"name": task, "result": result}])
+
+
+@pytest.mark.parametrize("reply", [FakeError(400, ECHO), ran("ocr", {"error": ECHO})])
+def test_an_error_never_echoes_a_signed_url(fake, reply):
+    fake.script(reply)
+    with pytest.raises(core.SourceError, match="Cannot fetch") as caught:
+        list(Loader().passages(SIGNED))
+    assert TOKEN.encode() not in pickle.dumps([caught.value, caught.value.__cause__])
+
+
+def test_a_result_never_echoes_a_signed_url(fake, tmp_path):
+    hits = [{"title": "A", "url": SIGNED, "description": "Rent"}]
+    fake.script(ran("ocr", {"extracted_text": ECHO, "url": SIGNED}), ran("web_search", hits))
+    found = [*Loader(cache_dir=tmp_path).passages(SIGNED), *WebSearch().search("rent")]
+    assert [passage.metadata["source"] for passage in found] == [f"{PAGE}?v=2"] * 2
+    cached = [path.read_text() for path in tmp_path.rglob("*.jsonl")]
+    assert cached
+    assert TOKEN not in repr([found, cached])
