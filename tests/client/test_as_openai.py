@@ -72,6 +72,15 @@ async def test_errors_are_ours_and_are_retried_once_over(fake, client):
     assert (await done(sdk.models.list())).data[0].id
 
 
+async def test_a_key_function_is_asked(fake, client):
+    keys = iter(["first"])
+    completions = client.with_options(api_key=lambda: next(keys)).as_openai().chat.completions
+    await done(completions.create(**ASK))
+    assert fake.requests[0].headers["authorization"] == "Bearer first"
+    with pytest.raises(core.InvalidInputError, match="api_key function"):
+        await done(completions.create(**ASK))
+
+
 async def test_a_cut_stream_is_an_error(fake, client):
     fake.script(FakeReply(["a", "b", "c"], cut_after=2))
     with pytest.raises(core.IncompleteStreamError):

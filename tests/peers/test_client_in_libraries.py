@@ -44,6 +44,7 @@ async def test_instructor(fake, kind, mode):
 
 
 @either_client
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 async def test_ragas(fake, kind):
     from ragas.llms import llm_factory
 

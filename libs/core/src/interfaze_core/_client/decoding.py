@@ -22,7 +22,7 @@ from .backend import Backend
 from .clean_chunks import CleanChunks
 from .completion import CompletionParser, to_completion
 from .types import InterfazeChatCompletion
-from .underlying import AsyncOpenAI, SyncOpenAI, openai_arguments
+from .underlying import NO_KEY, AsyncOpenAI, SyncOpenAI, openai_arguments
 
 _CHAT = "/chat/completions"
 _SDK = "interfaze_sdk"
@@ -40,13 +40,19 @@ def only_chat(path: str) -> InvalidInputError:
 def decoding_openai(backend: Backend) -> SyncOpenAI:
     """Return a client that makes its calls through a backend."""
     http_client = openai.DefaultHttpxClient(transport=_Transport(backend))
-    return _Sync(http_client=http_client, **openai_arguments(backend.settings))
+    return _Sync(http_client=http_client, **_arguments(backend))
 
 
 def decoding_async_openai(backend: Backend) -> AsyncOpenAI:
     """Return an async client that makes its calls through a backend."""
     http_client = openai.DefaultAsyncHttpxClient(transport=_Transport(backend))
-    return _Async(http_client=http_client, **openai_arguments(backend.settings))
+    return _Async(http_client=http_client, **_arguments(backend))
+
+
+def _arguments(backend: Backend) -> dict[str, Any]:
+    arguments = openai_arguments(backend.settings)
+    # Our call asks a key function itself: it takes both kinds, and has an error for a failure.
+    return arguments | {"api_key": NO_KEY} if callable(arguments["api_key"]) else arguments
 
 
 # The transport serves a client's copies too, which may have another address or other retries.
@@ -71,17 +77,17 @@ class _Request:
         if not (self.is_chat or (request.method == "GET" and self._path.startswith("/models"))):
             raise only_chat(self._path)
         self._content = request.content
-        # The request already has the key, the headers and the query.
-        access = {"keyless": True, "default_headers": None, "default_query": None}
+        headers = {k: v for k, v in request.headers.items() if not k.startswith(_SET_BY_THE_POOL)}
+        if lacks_key := headers.get("authorization") == f"Bearer {NO_KEY}":
+            del headers["authorization"]
+        # The request already has the headers and the query, and usually the key.
+        keyless = backend.settings.keyless or not lacks_key
+        access = {"keyless": keyless, "default_headers": None, "default_query": None}
         settings = backend.settings.model_copy(update={"base_url": base_url, **access})
         self._backend = Backend(settings, backend.pool)
         query, limits = request.url.params, request.extensions["timeout"]
         self._options = {
-            "extra_headers": {
-                name: value
-                for name, value in request.headers.items()
-                if not name.startswith(_SET_BY_THE_POOL)
-            },
+            "extra_headers": headers,
             "extra_query": {name: _one_or_all(query.get_list(name)) for name in query},
             "timeout": library.Timeout(**limits),
             "max_retries": max_retries,

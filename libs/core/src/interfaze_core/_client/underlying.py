@@ -16,6 +16,9 @@ from .._transport.sdk import BASE_HEADERS
 from .._transport.sender import checked_headers
 from .._transport.setup_errors import check_base_url, check_own_client, new_http_client
 
+NO_KEY = "unused"
+"""The SDK must be given one."""
+
 
 class _NoOpenAIEnvironment:
     """Keeps what the `OPENAI_*` variables hold from being sent, by this client and its copies."""
@@ -109,7 +112,7 @@ def openai_arguments(settings: Settings) -> dict[str, Any]:
     given = build_http_options(settings, {}).headers
     headers = checked_headers(given) | {k: v for k, v in given.items() if isinstance(v, Login)}
     return {
-        "api_key": key if callable(key) else clean_key(key) or "unused",
+        "api_key": key if callable(key) else clean_key(key) or NO_KEY,
         "base_url": settings.base_url,
         "timeout": make_timeout(settings.timeout, None),
         "max_retries": settings.max_retries,

@@ -36,7 +36,7 @@ def _urls(value: Any) -> Iterator[str]:
     if isinstance(value, str) and not value.startswith("data:"):
         if _URL.match(value) and "\n" not in value:
             yield value  # A file's URL may have spaces.
-        yield from _URL.findall(value)
+        yield from (url.rstrip(".,;:!?)]'") for url in _URL.findall(value))
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _urls(item)
