@@ -55,12 +55,15 @@ async def test_a_mail_gives_its_body_and_then_its_attachments(fake, load, write)
     assert load.loader.skipped == {"mail.eml/more.zip/c.exe": "unsupported type"}
 
 
-@pytest.mark.parametrize(("plain", "body"), [("Plain", "Plain"), (" ", "**Rich**")])
+@pytest.mark.parametrize(
+    ("plain", "body"),
+    [("The rent is 950", "The rent is 950"), (" ", None), ("Use HTML", None)],
+)
 def test_one_form_of_a_body_is_read(write, plain, body):
     mail = mail_of(body=plain)
-    mail.add_alternative("<b>Rich</b>", subtype="html")
+    mail.add_alternative("The rent is <b>950</b> now", subtype="html")
     [passage] = Loader().passages(write("a.eml", mail.as_bytes()))
-    assert passage.text.partition("\n\n")[2] == body
+    assert passage.text.partition("\n\n")[2] == (body or "The rent is **950** now")
 
 
 def test_an_outlook_message_gives_the_same(fake, write):
@@ -154,3 +157,8 @@ def test_too_much_is_refused_in_little_memory(build, said):
 
 def test_nesting_up_to_the_limit_loads():
     assert [passage.text for passage in Loader().passages(nested(10))] == ["Deep"]
+
+
+def test_a_plan_counts_each_member(fake):
+    plan = Loader().plan(zip_of({"a.png": scan("a"), "b.zip": zip_of({"b.png": scan("b")})}))
+    assert (plan.files, plan.requests, fake.requests) == (1, 2, [])

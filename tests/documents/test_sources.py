@@ -116,3 +116,8 @@ def test_an_iterator_that_failed_does_not_seem_finished():
     for _ in range(2):
         with pytest.raises(OSError, match="broke off"):
             loader.load()
+
+
+def test_a_blob_s_encoding_is_used():
+    blob = Blob.from_data("Да".encode("koi8_r"), encoding="koi8_r", path="a.txt")
+    assert [passage.text for passage in Loader().passages(blob)] == ["Да"]

@@ -88,3 +88,9 @@ def test_passages_hold_no_nul():
     upload = Attachment("file", b"A long line of text with one\0 NUL", filename="a\0.txt")
     [passage] = Loader().passages(upload)
     assert (passage.text[-7:], passage.metadata["source"]) == ("one NUL", "a.txt")
+
+
+def test_a_word_of_only_accented_letters_is_still_western(write):
+    with pytest.warns(LoadWarning, match="read as cp1252"):
+        [passage] = Loader().passages(write("a.txt", "Umlaute: äöü ÄÖÜ ß".encode("cp1252")))
+    assert passage.text == "Umlaute: äöü ÄÖÜ ß"

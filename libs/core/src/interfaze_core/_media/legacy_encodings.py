@@ -17,11 +17,10 @@ _WESTERN = (
     "àçèéìíïòóùúü",
     "åæøé",
     "åäöéšž",
-    "áðéíóúýþæö",
-    "äöõüšž",
 )
+_RARER_WESTERN = ("áðéíóúýþæö", "äöõüšž")  # Turkish and Hungarian can pass for these.
 _ALPHABETS = {
-    "cp1252": _WESTERN,
+    "cp1252": (*_WESTERN, *_RARER_WESTERN),
     "cp1250": ("ąćęłńóśźż", "áčďéěíňóřšťúůýž", "áäčďéíĺľňóôŕšťúýž", "áéíóöőúüű", "čćđšž", "ăâîşţ"),
     "iso8859_2": ("ąćęłńóśźż", "áčďéěíňóřšťúůýž"),
     "cp1254": ("âçğıîöşûü\u0307",),
@@ -37,8 +36,16 @@ _NOT_ASCII_WORD = re.compile(rb"(?<![@-~\x80-\xff])[@-~]*+[\x80-\xff][@-~\x80-\x
 _ACCENTED = r"[^\W\x00-\xbf]"
 _SIGN = r"(?:[^\w\x00-\x7f\xa0\xad\xb4\xb7\xd7\u2013\u2014\u2019\u2022\u2026]|[¹³¼½¾])"
 _ODD = re.compile(
-    rf"{_ACCENTED}{{5}}|^[^A-Za-z]*{_ACCENTED}[^A-Za-z]*{_ACCENTED}[^A-Za-z]*$|[a-zß-öø-ÿ][À-ÖØ-ÞŠŽŒŸ]"
+    rf"[a-z][À-ÖØ-ÞŠŽŒŸ]"
     rf"|[^\W\d_]{_SIGN}+[^\W\d_]|[\x80-\x9f\xa4\xa6\xa8\xac\xaf\xb8\u0192\u02c6\u02dc\u2500-\u25ff\ufffd]"
+)
+_NO_PLAIN_LETTER = re.compile(rb"[\xc0-\xff]{2,}")
+# So much of everyday text lies in one stretch of each table: kana, Hangul, the commonest hanzi.
+_USUAL_CHARACTERS = (
+    ("cp932", b"\x82\x9f", b"\x83\x96", 0.25),
+    ("euc_jp", b"\xa4\xa1", b"\xa5\xf6", 0.25),
+    ("cp949", b"\xb0\xa1", b"\xc8\xfe", 0.97),
+    ("gb18030", b"\xb0\xa1", b"\xd7\xf9", 0.93),
 )
 _MOST_WORDS = 2000
 _ENOUGH_BYTES = 40
@@ -47,7 +54,11 @@ _ENOUGH_BYTES = 40
 def guess_encoding(data: bytes) -> tuple[str, bool]:
     """Return the likeliest encoding and whether it is beyond doubt, or raise `UnicodeError`."""
     words = [found[0] for found in islice(_NOT_ASCII_WORD.finditer(data), _MOST_WORDS)]
-    return _in_latin_letters(words) or _in_another_script(b" ".join(words)[: 2**16], data)
+    sample = b" ".join(words)
+    if latin := _in_latin_letters(words):
+        encoding, is_sure = latin
+        return encoding, is_sure and not any(map(_NO_PLAIN_LETTER.fullmatch, words))
+    return _in_east_asian(sample, data) or _in_another_script(sample[: 2**16], data)
 
 
 def _in_latin_letters(words: list[bytes]) -> tuple[str, bool] | None:
@@ -60,19 +71,32 @@ def _in_latin_letters(words: list[bytes]) -> tuple[str, bool] | None:
         letters[encoding] = _letters("".join(read))
         is_one_language[encoding] = _fits(letters[encoding], alphabets)
     best = min(odd, key=lambda encoding: (odd[encoding], not is_one_language[encoding]))
-    western = odd["cp1252"]
-    # A list of Western names mixes languages, and a few letters fit some other alphabet by chance.
-    if western == odd[best] and len(letters[best]) < 5:
-        return (
-            ("cp1252", is_one_language["cp1252"] == is_one_language[best])
-            if (western <= len(words) / 3)
-            else None
-        )
-    if odd[best] > len(words) / 5:
+    western, is_telling = odd["cp1252"], len(letters[best]) >= 5
+    # Latin letters with accents are a minority in their words, unlike those of other scripts.
+    joined = b"".join(words)
+    if western and sum(byte > 127 for byte in joined) > 0.8 * len(joined):
         return None
+    if odd[best] > len(words) / 3:
+        return None
+    # A list of Western names mixes languages, and a few letters fit another alphabet by chance.
+    if best == "cp1252" or (western == odd[best] and not is_telling):
+        has_rival = any(
+            is_one_language[other] and odd[other] <= western for other in odd if other != "cp1252"
+        )
+        return "cp1252", not has_rival or _fits(letters["cp1252"], _WESTERN)
     if western <= len(words) / 5 and not is_one_language[best]:
         return "cp1252", True
-    return best, best == "cp1252" or (is_one_language[best] and len(letters[best]) >= 5)
+    return best, is_one_language[best] and is_telling
+
+
+def _in_east_asian(sample: bytes, data: bytes) -> tuple[str, bool] | None:
+    for encoding, first, last, share in _USUAL_CHARACTERS:
+        with suppress(UnicodeError):
+            found = [c.encode(encoding) for c in sample.decode(encoding) if c > "~" and c.isalpha()]
+            if sum(first <= code <= last for code in found) > share * len(found):
+                data.decode(encoding)
+                return encoding, 2 * len(found) >= _ENOUGH_BYTES
+    return None
 
 
 def _letters(text: str) -> set[str]:

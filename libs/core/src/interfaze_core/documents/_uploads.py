@@ -94,6 +94,8 @@ def _is_open_at(stream: Any, path: str) -> bool:
 
 
 def _from_blob(blob: Any, name: str | None, stated: str | None) -> File:
+    if blob.encoding != "utf-8" and not isinstance(blob.data, str):
+        stated = f"{stated or ''}; charset={blob.encoding}"
     if blob.data is None and blob.path:
         return File(name or str(blob.path), Path(blob.path), stated_type=stated)
     if isinstance(blob.data, str):

@@ -5,6 +5,7 @@ import email
 import email.errors
 import email.policy
 import mimetypes
+import re
 from collections.abc import Iterator, Mapping
 from email.message import EmailMessage
 from pathlib import PureWindowsPath
@@ -19,6 +20,7 @@ from .job import Item, Job, Note, page
 from .text import text_of
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
+_MARKUP = re.compile(rb"<style[^<]*|<[^<>]*>", re.IGNORECASE)
 # A forwarded mail is written out again, and its headers must come through that unchanged.
 _POLICY = email.policy.default.clone(refold_source="none")
 
@@ -92,10 +94,10 @@ def _leaves(part: Any) -> Iterator[Any]:
     if part.get_content_subtype() != "alternative":
         yield from (leaf for form in forms for leaf in form)
         return
-    bodies = [
-        [leaf for leaf in form if _is_body(leaf) and _content(leaf).strip()] for form in forms
-    ]
-    yield from next(filter(None, bodies), [])
+    bodies = [list(filter(_is_body, form)) for form in forms]
+    sizes = [sum(len(_MARKUP.sub(b" ", _content(leaf)).split()) for leaf in b) for b in bodies]
+    # The plain form comes first, but may be empty or only ask for another mail program.
+    yield from next((b for b, n in zip(bodies, sizes, strict=True) if 2 * n >= max(sizes)), [])
     yield from (leaf for form in forms for leaf in form if not _is_body(leaf))
 
 
