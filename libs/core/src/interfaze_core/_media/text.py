@@ -81,6 +81,9 @@ def decode_labelled(data: bytes, label: str | None) -> Decoded:
 def to_utf8(data: bytes, charset: str | None) -> bytes:
     """Re-encode a text file, or raise `UnicodeError` or `LookupError` rather than damage it."""
     text, doubt = decode(data, charset)
+    if doubt and "\ufffd" in data.decode("cp1252", "replace"):
+        # A few bytes that no Western text has may be no text at all, and a reply is paid for.
+        raise UnicodeError("its encoding cannot be told")
     if doubt:
         advice = "Give its type with a charset, such as 'text/plain; charset=gbk'."
         warnings.warn(f"A text file is attached. {doubt} {advice}", UnicodeWarning, stacklevel=2)
