@@ -3,7 +3,7 @@
 import os
 import re
 import zipfile
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 from . import types
 
@@ -98,14 +98,37 @@ def has_index_first(mp4: IO[bytes]) -> bool:
 
 def has_more_pages(tiff: IO[bytes]) -> bool:
     """Whether a TIFF file's first directory links to another."""
-    tiff.seek(0)
-    start = tiff.read(16)
-    order: Literal["little", "big"] = "little" if start.startswith(b"II") else "big"
-    # The sizes of an offset, a count and an entry, in BigTIFF and in the classic form.
-    offset, count, entry = (8, 8, 20) if b"+" in start[2:4] else (4, 2, 12)
+    start, order, width = _tiff_header(tiff)
+    # The sizes of a directory's count and of each entry.
+    count, entry = (8, 20) if width == 8 else (2, 12)
     try:
-        tiff.seek(int.from_bytes(start[offset : 2 * offset], order))
+        tiff.seek(int.from_bytes(start[width:], order))
         tiff.seek(entry * int.from_bytes(tiff.read(count), order), os.SEEK_CUR)
     except (OSError, ValueError, OverflowError):
         return False
-    return any(tiff.read(offset))
+    return any(tiff.read(width))
+
+
+class TiffFrom:
+    """A TIFF file whose header points to a later page, which spares a walk through all before."""
+
+    def __init__(self, tiff: IO[bytes], directory: int) -> None:
+        start, order, width = _tiff_header(tiff)
+        self._file, self._header = tiff, start[:width] + directory.to_bytes(width, order)
+        tiff.seek(0)
+
+    def read(self, size: int = -1) -> bytes:
+        position, data = self._file.tell(), self._file.read(size)
+        changed = self._header[position : position + len(data)]
+        return changed + data[len(changed) :]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+
+def _tiff_header(tiff: IO[bytes]) -> tuple[bytes, Literal["little", "big"], int]:
+    """Return the header, the byte order, and the size of an offset, which is 8 in BigTIFF."""
+    tiff.seek(0)
+    start = tiff.read(16)
+    width = 8 if b"+" in start[2:4] else 4
+    return start[: 2 * width], "little" if start.startswith(b"II") else "big", width

@@ -46,15 +46,15 @@ def _picture(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] |
     with content.open() as file, pictures.open_picture(file, mime) as picture:
         if is_plain and not picture.is_turned:
             return None
-        frames = picture.pages()
-        if len(frames) == 1:
-            return picture.encode(frames[0], max_bytes)
-        if len(frames) > MAX_PAGES:
+        pages = picture.pages()
+        if len(pages) == 1:
+            return picture.encode(pages[0], max_bytes)
+        if len(pages) > MAX_PAGES:
             raise InvalidInputError(
-                f"The TIFF has {len(frames)} pages, and one request reads {MAX_PAGES}. "
+                f"The TIFF has {len(pages)} pages, and one request reads {MAX_PAGES}. "
                 "A loader reads them all."
             )
-        return picture.as_pdf(frames, max_bytes), types.PDF
+        return picture.as_pdf(pages, max_bytes), types.PDF
 
 
 def _recording(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:

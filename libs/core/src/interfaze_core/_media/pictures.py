@@ -6,13 +6,14 @@ import importlib
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
 from .._errors import InterfazeError, InvalidInputError
 from .._extras import needing
 from . import types
+from .containers import TiffFrom
 from .source import UndecodableError
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ def open_picture(file: IO[bytes], mime: str) -> Iterator[Picture]:
             plugin = importlib.import_module(f"PIL.{_PLUGINS[mime]}ImagePlugin")
             opener = getattr(plugin, f"{_PLUGINS[mime]}ImageFile")
     try:
-        yield Picture(opener(file), mime)
+        yield Picture(file, opener, mime)
     except InterfazeError:
         raise
     except (pillow.DecompressionBombError, pillow.DecompressionBombWarning) as error:
@@ -79,10 +80,11 @@ def open_picture(file: IO[bytes], mime: str) -> Iterator[Picture]:
 
 
 class Picture:
-    """An open picture. Only a TIFF has several pages, each of which is one of its frames."""
+    """An open picture. Only a TIFF has several pages, each known by its offset in the file."""
 
-    def __init__(self, opened: Any, mime: str) -> None:
-        self._opened, self._mime = opened, mime
+    def __init__(self, file: IO[bytes], opener: Callable[[Any], Any], mime: str) -> None:
+        self._file, self._opener, self._mime = file, opener, mime
+        self._opened = opener(file)
         self._check_size()
 
     @property
@@ -96,29 +98,29 @@ class Picture:
         return self._mime != types.TIFF and bool(getattr(self._opened, "is_animated", False))
 
     def pages(self) -> list[int]:
-        """Return the frames that are pages, which a scanner's thumbnails are not."""
+        """Return the offset of each page. A scanner's thumbnails are no pages."""
         if self._mime != types.TIFF:
             return [0]
-        pages: list[int] = []
+        first, pages = self._opened.tag_v2.offset, list[int]()
         for frame in range(MAX_TIFF_PAGES + 1):
             try:
                 self._opened.seek(frame)
             except EOFError:
-                return pages or [0]
+                return pages or [first]
             self._check_size()
             if not self._opened.tag_v2.get(_SUBFILE_TYPE, 0) & 1:
-                pages.append(frame)
+                pages.append(self._opened.tag_v2.offset)
         raise InvalidInputError(f"The TIFF has more than {MAX_TIFF_PAGES:,} pages. Split it.")
 
-    def is_blank(self, frame: int) -> bool:
+    def is_blank(self, offset: int) -> bool:
         """Whether a page is of one even shade."""
-        counts = self._page(frame).convert("L").histogram()
+        counts = self._page(offset).convert("L").histogram()
         shades = [shade for shade, count in enumerate(counts) if count]
         return shades[-1] - shades[0] < _FAINTEST_INK
 
-    def encode(self, frame: int, max_bytes: int) -> tuple[bytes, str]:
+    def encode(self, offset: int, max_bytes: int) -> tuple[bytes, str]:
         """Return a page and its type. It loses detail, and then pixels, only to fit the limit."""
-        image = self._page(frame)
+        image = self._page(offset)
         if self._mime not in _LOSSY and len(data := _saved(image, "PNG")) <= max_bytes:
             return data, "image/png"
         scale = min(1, _LONGEST_JPEG_SIDE / max(image.size))
@@ -126,19 +128,19 @@ class Picture:
             scale = _smaller(scale, len(data), max_bytes, max(image.size))
         return data, "image/jpeg"
 
-    def as_pdf(self, frames: list[int], max_bytes: int) -> bytes:
+    def as_pdf(self, offsets: list[int], max_bytes: int) -> bytes:
         """Return several pages as one file. It is the same each time, and within the limit."""
         scale = 1.0
         while True:
             output, longest = io.BytesIO(), 0
-            for frame in frames:
-                image = self._page(frame)
+            for offset in offsets:
+                image = self._page(offset)
                 longest = max(longest, *image.size)
                 page = _scaled(image, scale)
                 page.save(
                     output,
                     "PDF",
-                    append=frame != frames[0],
+                    append=offset != offsets[0],
                     resolution=_PDF_DPI * scale,
                     creationDate=None,
                     modDate=None,
@@ -148,13 +150,14 @@ class Picture:
                 return data
             scale = _smaller(scale, len(data), max_bytes, longest)
 
-    def _page(self, frame: int) -> Image:
+    def _page(self, offset: int) -> Image:
         from PIL import ImageOps
 
         if self._mime in _HEIF:
             return _plain(self._opened.to_pillow())  # The decoder has turned it.
-        self._opened.seek(frame)
-        self._check_size()
+        if self._mime == types.TIFF:
+            self._opened = self._opener(TiffFrom(self._file, offset))
+            self._check_size()
         self._opened.load()
         return _plain(ImageOps.exif_transpose(self._opened) if self.is_turned else self._opened)
 

@@ -21,24 +21,24 @@ _ONLY_PAGE = Place(pages=(1,))
 
 
 @dataclass(frozen=True, slots=True)
-class _Frame:
+class _Page:
     """One page, which is converted only if it has to be sent."""
 
     file: File
     mime: str
-    index: int
+    offset: int
     max_bytes: int
     prompt: str | None
 
     def build(self) -> TaskRequest:
         with self.file.open() as opened, open_picture(opened, self.mime) as picture:
-            data, mime = picture.encode(self.index, self.max_bytes)
+            data, mime = picture.encode(self.offset, self.max_bytes)
         attachment = Attachment("file", data, mime, PurePath(self.file.name).name)
         return request_for("ocr", attachment, self.prompt)
 
     def is_blank(self) -> bool:
         with self.file.open() as opened, open_picture(opened, self.mime) as picture:
-            return picture.is_blank(self.index)
+            return picture.is_blank(self.offset)
 
 
 def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[Answer]]:
@@ -49,12 +49,12 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
         with file.open() as opened:
             is_upright = not may_be_turned(ends_of(opened))
         with file.open() as opened, open_picture(opened, mime) as picture:
-            frames = picture.pages()
+            offsets = picture.pages()
             is_plain = mime in READ_EVERYWHERE and size <= options.max_file_bytes
             is_plain = is_plain and (is_upright or not picture.is_turned)
             is_animated = not is_plain and picture.is_animated
         pages = [
-            _Frame(file, mime, index, options.max_file_bytes, options.prompt) for index in frames
+            _Page(file, mime, offset, options.max_file_bytes, options.prompt) for offset in offsets
         ]
         if len(pages) == 1:
             part = whole_part(media, options) if is_plain else Part(pages[0], key)
@@ -70,7 +70,7 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
     return (yield from _ask_for_each(pages, sha256, options))
 
 
-def _ask_for_each(pages: list[_Frame], sha256: str, options: LoadOptions) -> Work[list[Answer]]:
+def _ask_for_each(pages: list[_Page], sha256: str, options: LoadOptions) -> Work[list[Answer]]:
     total, wanted = len(pages), some_pages(options.pages, len(pages))
     # Version 0.1 sent the file whole, and a self-hosted server read its first page.
     whole = yield from from_cache(cache_key(sha256, "ocr", options), Place(), options)

@@ -91,7 +91,7 @@ def _stretches(file: File, options: LoadOptions) -> tuple[list[_Stretch], list[s
     if recording.tracks > 1:
         warnings.append(f"It has {recording.tracks} sound tracks, and only the main one was read.")
     if recording.damaged_packets:
-        warnings.append(f"Its sound is damaged: {recording.damaged_packets} packets were left out.")
+        warnings.append(f"Its sound is damaged. Packets left out: {recording.damaged_packets}.")
     return [
         _Stretch(file, start, end, recording.is_on_time, options.prompt)
         for start, end in pairwise(cuts)
