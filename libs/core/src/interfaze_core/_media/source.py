@@ -110,7 +110,6 @@ class Local:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with _reading(self.name), self.opener() as file:
-            # From the start, since a message in a history is sent again on every turn.
             file.seek(0)
             yield file
 
@@ -254,12 +253,15 @@ def _from_file_object(file: Any, max_bytes: int) -> Local:
     path = getattr(file, "name", None)
     name = Path(path).name if isinstance(path, str) else None
     with _reading(name):
+        if isinstance(file, io.BytesIO):
+            return in_memory(file.getvalue(), name)  # Calls in several threads may share it.
         if inspect.iscoroutinefunction(file.read):
             raise InvalidInputError("An async file cannot be read here. Give `await file.read()`.")
         if getattr(file, "seekable", bool)():
+            if issubclass(type(file), io.BufferedIOBase) and file.seek(0, os.SEEK_END) > max_bytes:
+                return Local(lambda: nullcontext(file), file.tell(), name)
+            # From the start, since a message in a history is sent again on every turn.
             file.seek(0)
-            if issubclass(type(file), io.BufferedIOBase):
-                return Local(lambda: nullcontext(file), file.seek(0, os.SEEK_END), name)
         return in_memory(_drained(file, name or "The attachment", max_bytes), name)
 
 
