@@ -189,7 +189,10 @@ def test_parts_that_the_service_would_ignore_are_rewritten(fake):
         (image_part(f"file://{__file__}"), "never read as a path"),
         ({"type": "file", "file": {"file_data": __file__}}, "never read as a path"),
         ({"type": "file", "file": {"file_data": b64(bytes(range(9)))}}, "Give its MIME type"),
-        ({"type": "file", "file": {"file_data": uri("text/csv", b"\x81\x8d")}}, "Save it as UTF-8"),
+        (
+            {"type": "file", "file": {"file_data": uri("text/csv;charset=ascii", b"\x81\x8d")}},
+            "Save it as UTF-8",
+        ),
     ],
 )
 def test_bad_media_fails_before_a_request(fake, part, message):

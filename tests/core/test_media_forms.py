@@ -47,7 +47,7 @@ CASES = [
     (b"Notice: undefined index\n" + WHOLE_PDF, "text/plain", types.PDF),
     (bytes(128) + WHOLE_PDF, None, types.PDF),
     (b"A PDF begins:\n" + PDF + b"and goes on.\n", "text/markdown", "text/markdown"),
-    (b"%PDF-1.7 is how a PDF begins.\n", None, "text/plain"),
+    (b"%PDF-1.7 is how a PDF begins.\n", "text/plain", "text/plain"),
     (b"GIF89a is a format.\n", None, "text/plain"),
     (b"The free lunch\n", None, "text/plain"),
     (PNG, "image/jpeg", "image/png"),

@@ -69,10 +69,9 @@ class Resolved(NamedTuple):
 
 def resolve(attachment: Attachment, max_bytes: int) -> Resolved:
     """Load and check an attachment, and settle its type."""
-    loaded = _load(attachment, max_bytes)
+    loaded, mime = identify(attachment, max_bytes)
     name = attachment.filename or loaded.name
     label = name or f"The {attachment.kind}"
-    mime = _mime_type(attachment, loaded)
     if isinstance(loaded, Remote):
         if mime in types.REJECTED:
             raise InvalidInputError(f"{label} is {mime}: {REJECTED}")
@@ -89,6 +88,12 @@ def resolve(attachment: Attachment, max_bytes: int) -> Resolved:
     if types.is_text(mime):
         loaded = _as_utf8(loaded, label, f"{attachment.format};{loaded.declared_type}")
     return Resolved(mime, loaded.data_uri(mime), name)
+
+
+def identify(attachment: Attachment, max_bytes: int) -> tuple[Remote | Content, str | None]:
+    """Return an attachment's content and type as they are, with no conversion or check of size."""
+    loaded = _load(attachment, max_bytes)
+    return loaded, _mime_type(attachment, loaded)
 
 
 def _load(attachment: Attachment, max_bytes: int) -> Remote | Content:

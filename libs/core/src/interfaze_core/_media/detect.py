@@ -21,7 +21,7 @@ HEAD = 8192
 _SIGNATURES = [
     (re.compile(start, re.DOTALL), mime)
     for start, mime in (
-        (rb"(?:\xef\xbb\xbf)?\s*%PDF-(?![\d.]* [a-z]{2})", types.PDF),
+        (rb"(?:\xef\xbb\xbf)?\s*%PDF-", types.PDF),
         (rb"\xff\xd8\xff", "image/jpeg"),
         (rb"\x89PNG\r\n", "image/png"),
         (rb"GIF8[79]a(?![\t-~]{7})", "image/gif"),
@@ -46,6 +46,7 @@ _BY_CHANCE = re.compile(
     r"bmp|mpeg|aac|icon|ms-photo|msdownload|postscript|shockwave|compress$|font|brotli"
 )
 _ID3 = re.compile(rb"ID3[\x02-\x04]\0.[\0-\x7f]{4}", re.DOTALL)
+_ABOUT_PDFS = re.compile(rb"%PDF-[\d.]* [a-z]{2}")
 _LATE_PDF = re.compile(rb"%PDF-\d\.\d\s+(?:%[^\r\n]*[\r\n]\s*)*+\d+\s+\d+\s+obj")
 _HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:(?><!--.*?-->)\s*)*+<(?:!doctype\s+html|html|head|body)[\s>]",
@@ -74,6 +75,8 @@ def detect(head: bytes, whole: Callable[[], IO[bytes]], *labels: str | None) -> 
     """
     said = [label for label in labels if label]
     label = said[0] if said else None
+    if label and types.is_text(label) and _ABOUT_PDFS.match(head):
+        return label
     if shown := _from_signature(head, whole):
         return label if label and _may_be(shown, label) else shown
     guessed, is_text = types.canonical(filetype.guess_mime(head)), looks_like_text(head)
