@@ -121,3 +121,9 @@ def test_an_iterator_that_failed_does_not_seem_finished():
 def test_a_blob_s_encoding_is_used():
     blob = Blob.from_data("Да".encode("koi8_r"), encoding="koi8_r", path="a.txt")
     assert [passage.text for passage in Loader().passages(blob)] == ["Да"]
+
+
+@pytest.mark.parametrize(("mime", "task"), [("application/pdf", "ocr"), ("text/html", "scraper")])
+def test_a_link_keeps_its_stated_type(fake, mime, task):
+    list(Loader().passages(Attachment("file", "https://example.com/download?id=1", mime)))
+    assert [request.task for request in fake.requests] == [task]

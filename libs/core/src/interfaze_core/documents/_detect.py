@@ -37,7 +37,7 @@ def detect_source(source: File | Url) -> Media | Skipped:
 
 
 def _url_type(url: Url) -> str | None:
-    if mime := types.from_name(remote(url.address).name):
+    if mime := types.canonical(url.stated_type) or types.from_name(remote(url.address).name):
         return mime
     # A picture or a recording of a rarer type is still no web page.
     mime = mimetypes.guess_type(urlsplit(url.address).path)[0] or ""

@@ -54,6 +54,8 @@ class Url:
 
     name: str
     address: str = field(repr=False)
+    stated_type: str | None = None
+    """The content type that it came with."""
 
     @property
     def has_secrets(self) -> bool:
@@ -121,7 +123,7 @@ def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Itera
     for given in _each(sources):
         source = _uploads.url_of(given) or given
         if isinstance(source, str) and is_url(source):
-            yield Url(public_url(source.strip()), source.strip())
+            yield Url(public_url(source.strip()), source.strip(), _uploads.type_of(given))
         elif not isinstance(source, str | os.PathLike):
             yield _upload(source)
         elif fs is not None:

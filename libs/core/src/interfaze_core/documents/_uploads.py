@@ -30,6 +30,11 @@ def name_of(upload: Any) -> str | None:
     return name and well_formed(name)
 
 
+def type_of(upload: Any) -> str | None:
+    """Return the content type that an upload came with."""
+    return _first_text(upload, ("format",) if isinstance(upload, Attachment) else _TYPES)
+
+
 def url_of(upload: Any) -> str | None:
     """Return the address in an attachment that is only a link."""
     link = (upload.source or upload.url) if isinstance(upload, Attachment) else None
@@ -39,7 +44,7 @@ def url_of(upload: Any) -> str | None:
 def take(upload: Any) -> File:
     """Return an upload as a file. A stream is copied, since it may not rewind or be shared."""
     name = name_of(upload)
-    stated = _first_text(upload, ("format",) if isinstance(upload, Attachment) else _TYPES)
+    stated = type_of(upload)
     try:
         if isinstance(upload, Attachment):
             return _from_attachment(upload, name, stated)
