@@ -1,6 +1,9 @@
 """Libraries that demand a real openai client take `as_openai()`."""
 
+import importlib
 import os
+import sys
+from types import SimpleNamespace
 
 # Read when the libraries are imported.
 os.environ["RAGAS_DO_NOT_TRACK"] = "true"
@@ -10,12 +13,14 @@ import agents
 import instructor
 import pydantic_ai
 import pytest
+from langchain_core.prompt_values import StringPromptValue
 from pydantic import BaseModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from interfaze_core import AsyncInterfaze, Interfaze
 from interfaze_core.testing import FakeReply, FakeToolCall
+from langchain_interfaze import ChatInterfaze
 from tests.support.both import done
 from tests.support.wire import HI, OCR
 
@@ -43,13 +48,23 @@ async def test_instructor(fake, kind, mode):
     assert lease.rent == 950
 
 
+@pytest.fixture
+def ragas_llms(monkeypatch):
+    """ragas 0.4.3 imports two Vertex AI classes that langchain-community no longer has."""
+    absent = type("Absent", (), {})
+    module = SimpleNamespace(ChatVertexAI=absent)
+    monkeypatch.setitem(sys.modules, "langchain_community.chat_models.vertexai", module)
+    monkeypatch.setitem(
+        vars(importlib.import_module("langchain_community.llms")), "VertexAI", absent
+    )
+    return importlib.import_module("ragas.llms")
+
+
 @either_client
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-async def test_ragas(fake, kind):
-    from ragas.llms import llm_factory
-
+async def test_ragas(fake, ragas_llms, kind):
     fake.script('{"rent": 950}')
-    llm = llm_factory(MODEL, client=kind().as_openai())
+    llm = ragas_llms.llm_factory(MODEL, client=kind().as_openai())
     generate = llm.generate if kind is Interfaze else llm.agenerate
     assert (await done(generate("Rent?", Lease))).rent == 950
 
@@ -74,3 +89,11 @@ async def test_pydantic_ai(fake):
     async with agent.run_stream("Rent?") as run:
         assert await run.get_output() == "It is 950."
     assert (await agent.run("Rent?", output_type=Lease)).output == Lease(rent=9)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+async def test_ragas_gets_every_generation_that_it_asks_of_the_chat_model(fake, ragas_llms):
+    fake.script("a", "b", "c")
+    llm = ragas_llms.LangchainLLMWrapper(ChatInterfaze())
+    result = await llm.agenerate_text(StringPromptValue(text="Hi"), n=3)
+    assert sorted(generation.text for generation in result.generations[0]) == ["a", "b", "c"]

@@ -70,7 +70,7 @@ class ToolCallAssembler:
             self._note_id(draft, wire_id)
         elif not draft.wire_id:
             self._note_id(draft, wire_id)
-        if arguments.strip() or name:
+        if name or (draft.named_again and arguments.strip()):
             draft.named_again = bool(draft.pieces) and not (wire_id or arguments.strip())
         draft.name = draft.name or name
         return self._extend(draft, draft.joiner.feed(arguments), announce=bool(draft.name))
