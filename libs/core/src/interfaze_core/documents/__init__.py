@@ -1,9 +1,12 @@
-"""Loading, web search and agent tools, with no framework.
+"""Loading, extraction, web search and agent tools, with no framework.
 
 The LangChain and LlamaIndex classes are thin layers over these, and another integration can be too.
 """
 
 from .._pickling import publish as _publish
+from ._extract.extraction import Extraction
+from ._extract.writers import write_csv, write_jsonl
+from ._extractor import Extractor
 from ._keywords import LoaderOptions, PacingOptions
 from ._loader import Loader, LoadWarning
 from ._passages import Passage, trim_boxes
@@ -15,6 +18,8 @@ from ._tools import Tool, Toolbox, ToolResult
 
 __all__ = [
     "FILE_SUFFIXES",
+    "Extraction",
+    "Extractor",
     "LoadResult",
     "LoadWarning",
     "Loader",
@@ -28,6 +33,8 @@ __all__ = [
     "Toolbox",
     "WebSearch",
     "trim_boxes",
+    "write_csv",
+    "write_jsonl",
 ]
 
 _publish(__name__)

@@ -1,0 +1,109 @@
+"""What an extraction keeps of its source, to show it later."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import SecretStr
+
+from ..._errors import InterfazeError, InvalidInputError
+from ..._media import types
+from ..._media.pictures import open_picture
+from .._detect import detect_source
+from .._files import File, Stored
+from .._passages import Passage
+from .._sources import Source
+from .._split.pdf.rendering import Viewer
+
+# A page of print is legible at this size, and takes about 100 KB.
+_MOST_PIXELS = 1100 * 1500
+_QUALITY = 55
+_FEATURE = "Showing a page"
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """A page as a JPEG."""
+
+    data: bytes = field(repr=False)
+    width: int
+    height: int
+
+
+@dataclass(frozen=True, repr=False)
+class Original:
+    """A source's text with its boxes, and the way back to its file."""
+
+    passages: Sequence[Passage] = ()
+    file: File | None = None
+    sha256: str = ""
+    password: SecretStr | None = None
+
+    @classmethod
+    def of(cls, source: Source, passages: list[Passage], password: SecretStr | None) -> "Original":
+        """Keep a source. Its file is kept only if it has pages that were read as pictures."""
+        is_scan = any(
+            "boxes" in p.metadata and p.metadata["source"] == source.name for p in passages
+        )
+        if not (is_scan and isinstance(source, File)):
+            return cls(passages)
+        if isinstance(source.content, Path):
+            source = replace(source, content=source.content.absolute())
+        try:
+            return cls(passages, source, source.sha256(), password)
+        except InvalidInputError:
+            return cls(passages)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without the password, and without a file system, which may hold a login.
+        is_remote = self.file and isinstance(self.file.content, Stored)
+        return type(self), (self.passages, None if is_remote else self.file, self.sha256)
+
+    def pictures(self, pages: Sequence[int]) -> tuple[dict[int, Picture], str | None]:
+        """Return pictures of the file's pages, and why some are missing."""
+        made: dict[int, Picture] = {}
+        if self.file is None or not pages:
+            return made, None
+        try:
+            if self.file.sha256() != self.sha256:
+                return made, "The file has changed since it was read."
+            made.update(zip(pages, self._pictures(self.file, pages), strict=False))
+        # A file system and a decoder raise errors of their own.
+        except Exception as error:
+            return made, str(error) if isinstance(error, InterfazeError) else repr(error)
+        return made, None
+
+    def _pictures(self, file: File, pages: Sequence[int]) -> Iterator[Picture]:
+        mime = getattr(detect_source(file), "mime", None) or ""
+        if mime == types.PDF:
+            password = self.password.get_secret_value() if self.password else None
+            try:
+                yield from Viewer(file, password, max(pages)).each(pages, _FEATURE, _of_pdf_page)
+            except InvalidInputError:
+                raise InvalidInputError("The PDF is locked or damaged.") from None
+        elif mime.startswith("image/"):
+            with file.open() as stream, open_picture(stream, mime) as picture:
+                import PIL.Image
+
+                offsets = picture.pages()
+                for page in pages:
+                    upright, _ = picture.encode(offsets[page - 1], 4 * _MOST_PIXELS)
+                    yield _encoded(PIL.Image.open(io.BytesIO(upright)))
+
+
+def _of_pdf_page(page: Any) -> Picture:
+    width, height = page.get_size()
+    with closing(page.render(scale=(_MOST_PIXELS / max(1, width * height)) ** 0.5)) as bitmap:
+        return _encoded(bitmap.to_pil())
+
+
+def _encoded(image: Any) -> Picture:
+    image = image.convert("RGB")
+    scale = (_MOST_PIXELS / (image.width * image.height)) ** 0.5
+    if scale < 0.99:
+        image = image.resize((max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+    image.save(output := io.BytesIO(), "JPEG", quality=_QUALITY, optimize=True)
+    return Picture(output.getvalue(), image.width, image.height)

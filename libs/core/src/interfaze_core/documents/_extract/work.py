@@ -1,0 +1,126 @@
+"""Takes one source from its file to its extraction. A worker on another machine could too."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..._errors import InterfazeError, InvalidInputError, SourceError, StructuredOutputError
+from ...results import Evidence, ground
+from .._options import LoadOptions
+from .._page_ranges import as_text
+from .._pipeline import LoadResult, load
+from .._sources import Source
+from .._stages import Work
+from .asking import Asker
+from .extraction import Extraction
+from .merge import merged
+from .original import Original
+from .readings import Node, Value, reading_of
+from .schema import Schema
+from .settling import candidates, origins, plain, written_texts
+from .windows import windows_of
+
+# Any other warning of the loader says that text may be missing or wrong.
+_HARMLESS = "could not be cached"
+_DOUBTS = {
+    "not_found": "It was not found in the document.",
+    "misplaced": "It stands only in another row.",
+    "approximate": "The document has it a little differently.",
+}
+
+
+def extract(
+    source: Source, options: LoadOptions, given: Any, instructions: str | None, least: float
+) -> Work[Extraction]:
+    """Extract from a source. A failure is kept, to be raised or listed when its turn comes."""
+    loaded = yield from load(source, options.model_copy(update={"include_boxes": True}))
+    result = Extraction(
+        loaded.source, error=loaded.error, warnings=loaded.warnings, skipped=loaded.skipped
+    )
+    result.unread_pages = loaded.unread_pages
+    if loaded.error or loaded.source in loaded.skipped:
+        return result
+    result.doubts |= _gaps(loaded)
+    result._original = Original.of(source, loaded.passages, options.password)
+    try:
+        schema, asker = Schema(given), Asker(options, instructions)
+        reading = yield from _read(loaded, schema, asker)
+        result.warnings += dict.fromkeys(asker.warnings)
+        _conclude(result, reading, schema, loaded)
+        result.doubts |= _weak(result.evidence, least, result.doubts)
+    # Not only ours: a validator of the user's may raise anything.
+    except Exception as cause:
+        said = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
+        message = f"Nothing could be extracted from {source.name}. {said}"
+        result.error = SourceError(message, source=source.name)
+        result.error.is_retryable = getattr(cause, "is_retryable", False)
+        result.error.__cause__ = cause.with_traceback(None) if options.continue_on_error else cause
+    return result
+
+
+def _read(loaded: LoadResult, schema: Schema, asker: Asker) -> Work[Node]:
+    if not (windows := windows_of(loaded.passages)):
+        raise InvalidInputError("No text was found in it.")
+    answers = yield from asker.fill(schema.for_windows, windows)
+    readings = [
+        (window, reading_of(answer, window, schema, locate=len(answers) > 1))
+        for window, answer in answers
+    ]
+    reading = merged(readings, schema.shape)
+    if texts := dict(written_texts(reading)):
+        combined = yield from asker.combine({path: candidates(x) for path, x in texts.items()})
+        for path, leaf in texts.items():
+            text = combined.get(path)
+            is_text = isinstance(text, str) and text.strip()
+            leaf.values = [Value(text if is_text else "\n\n".join(candidates(leaf)))]
+    return reading
+
+
+def _conclude(result: Extraction, reading: Node, schema: Schema, loaded: LoadResult) -> None:
+    # The typed pages of a mail's or an archive's files do not say which file they are from.
+    is_one_file = all(p.metadata["source"] == loaded.source for p in loaded.passages)
+    document = loaded if is_one_file else loaded.passages
+    found = plain(reading, schema.shape)
+    try:
+        data = schema.validate(found)
+    except StructuredOutputError:
+        result.evidence = ground(found, document, schema=schema.given)
+        result.doubts |= _weak(result.evidence, 0, {})
+        raise
+    # Pydantic 1 has models that `ground` does not know.
+    walked = found if schema.is_pydantic_v1 else data
+    evidence = ground(walked, document, schema=schema.given)
+    defaults = set()
+    for path, leaf in origins(walked, reading):
+        if leaf is None:
+            defaults.add(path)
+        elif (values := candidates(leaf))[1:] and not leaf.values[0].inferred:
+            said = f"Parts of the document disagree: {', '.join(map(repr, values))}."
+            result.doubts[path] = f"{result.doubts.get(path, '')} {said}".lstrip()
+    # A default is the schema's word, and not the model's.
+    for path, item in evidence.items() if defaults else ():
+        if any(path[: step.start()] in defaults for step in re.finditer(r"[.\[]|$", path)):
+            evidence[path] = Evidence(item.value, "unchecked")
+    result.data, result.evidence = data, evidence
+
+
+def _gaps(loaded: LoadResult) -> dict[str, str]:
+    """Return what may be missing from the text, as a doubt about the whole."""
+    said: Sequence[str] = [w for w in loaded.warnings if _HARMLESS not in w] or [
+        f"Pages {as_text(pages)} of {name} were not read."
+        for name, pages in loaded.unread_pages.items()
+    ]
+    left_out = [f"{n} was left out: {why}." for n, why in loaded.skipped.items() if why != "hidden"]
+    return {"": " ".join([*said, *left_out])} if said or left_out else {}
+
+
+def _weak(evidence: dict[str, Evidence], least: float, known: dict[str, str]) -> dict[str, str]:
+    doubts = {}
+    for path, item in evidence.items():
+        doubt = _DOUBTS.get(item.status)
+        confidence = item.match.confidence if item.match else None
+        if not doubt and confidence is not None and confidence < least:
+            doubt = f"It was read with a confidence of {confidence:.2f}."
+        if doubt:
+            doubts[path] = f"{doubt} {known.get(path, '')}".rstrip()
+    return doubts
