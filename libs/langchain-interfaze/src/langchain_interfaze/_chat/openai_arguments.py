@@ -101,4 +101,4 @@ def _as_dict(name: str, value: object) -> dict[str, Any]:
 def _warn(message: str) -> None:
     # Past this module, the validator and the constructors, to the line that made the model.
     if not is_copying.get():
-        warnings.warn(message, stacklevel=8)
+        warnings.warn(message, stacklevel=9)

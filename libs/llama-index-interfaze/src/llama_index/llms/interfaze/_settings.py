@@ -65,7 +65,7 @@ class LLMSettings(Settings, FunctionCallingLLM):
             return values
         for name in _MEANINGLESS:
             if values.get(name):
-                warnings.warn(f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=6)
+                warnings.warn(f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=7)
         kept = {k: v for k, v in values.items() if k not in (*_NEEDLESS, *_MEANINGLESS)}
         if kept.get("callback_manager") is None:
             kept.pop("callback_manager", None)
@@ -74,7 +74,7 @@ class LLMSettings(Settings, FunctionCallingLLM):
             if client := kept.pop(name, None):
                 if not (hasattr(client, "base_url") and hasattr(client, "api_key")):
                     raise InvalidInputError(f"{name} must be a client of the openai SDK.")
-                warnings.warn(f"Only the URL and the key of {name} are used.", stacklevel=6)
+                warnings.warn(f"Only the URL and the key of {name} are used.", stacklevel=7)
                 kept.pop("api_base", None)
                 kept |= {"base_url": str(client.base_url), "api_key": client.api_key}
         settings, kept["additional_kwargs"] = cls._sort_additional(kept.get("additional_kwargs"))
