@@ -24,7 +24,7 @@ from interfaze_core.documents import Loader
 from interfaze_core.testing import FakeError, FakeInterfaze, FakeReply, FakeRequest
 
 LIMIT = 50
-FILES = 900
+FILES = 800
 LATENCY = 0.2
 BURSTS = {"sliding window": LIMIT, "fixed window": LIMIT, "token bucket": 10}
 PAGE = [{"name": "ocr", "result": {"extracted_text": "word " * 400}}]

@@ -101,6 +101,22 @@ def test_the_pace_settles_near_an_unknown_limit_and_follows_it_up(monkeypatch):
     assert refused < 0.2 * len(accepted)
 
 
+def test_a_late_refusal_is_judged_by_the_rate_at_which_it_was_sent(monkeypatch):
+    now = 0.0
+    monkeypatch.setattr(pace, "time", type("Clock", (), {"monotonic": lambda: now}))
+    paced = pace.Pace()
+    for _ in range(51):
+        now += 0.02
+        started = paced.start()
+    now += 5
+    paced.slow_down(started, pause=0)
+    turns = 0
+    for _ in range(500):
+        now += 0.001
+        turns += paced.take_turn(None) == 0
+    assert 22 <= turns <= 35
+
+
 async def test_refusals_use_up_no_retries_while_others_are_served(fake, load, scans, monkeypatch):
     monkeypatch.setattr(pace, "_SLOWEST_RATE", 1000)
     fake.script(ran("ocr", RECEIPT), *[FakeError(429, headers=AT_ONCE)] * 6)

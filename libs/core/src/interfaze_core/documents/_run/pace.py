@@ -7,6 +7,7 @@ at first, so that a run stays near a limit that holds, and soon leaves behind on
 import math
 import threading
 import time
+from bisect import bisect
 from collections import deque
 from contextlib import suppress
 from typing import Any
@@ -14,6 +15,7 @@ from typing import Any
 # A burst at the edge of one span would make the rate look lower than it is.
 _MEASURED_SECONDS = (1.0, 1.5, 2.0)
 _SHORTEST_MEASURE = 0.25
+_REMEMBERED_REQUESTS = 4096
 _SLOWEST_RATE = 1.0
 _DEEPEST_CUT = 0.8
 _SECONDS_TO_DOUBLE = 2.0
@@ -34,8 +36,9 @@ class Pace:
         """How many requests the service has answered."""
         self.in_flight = 0
         self._lock = threading.Lock()
-        self._accepted: deque[float] = deque()
-        self._busy_since = self._last_turn = self._paused_until = self._refused_at = -math.inf
+        self._accepted: deque[float] = deque(maxlen=_REMEMBERED_REQUESTS)
+        self._busy_since = self._last_start = self._last_turn = -math.inf
+        self._paused_until = self._refused_at = -math.inf
         self._rate_when_refused = math.inf
 
     def take_turn(self, most_per_second: float | None) -> float:
@@ -54,11 +57,11 @@ class Pace:
         """Note that a request is being sent, and return the time."""
         with self._lock:
             now = time.monotonic()
-            while self._accepted and self._accepted[0] < now - max(_MEASURED_SECONDS):
-                self._accepted.popleft()
-            if not self._accepted and self._rate(now) == math.inf:
+            was_idle = not self.in_flight and now - self._last_start > max(_MEASURED_SECONDS)
+            if was_idle and self._rate(now) == math.inf:
                 self._busy_since = now
             self._accepted.append(now)
+            self._last_start = now
             self.in_flight += 1
             return now
 
@@ -74,7 +77,8 @@ class Pace:
             now = time.monotonic()
             with suppress(ValueError):
                 self._accepted.remove(started)
-            accepted = max(self._accepted_rate(now, seconds) for seconds in _MEASURED_SECONDS)
+            # Before it was sent, not before now: a refusal may follow a long upload.
+            accepted = max(self._accepted_rate(started, seconds) for seconds in _MEASURED_SECONDS)
             rate = self._rate(now)
             if rate == math.inf:
                 rate = accepted
@@ -88,9 +92,9 @@ class Pace:
             return math.inf
         return self._rate_when_refused * math.pow(2, (calm / _SECONDS_TO_DOUBLE) ** 2)
 
-    def _accepted_rate(self, now: float, seconds: float) -> float:
-        accepted = sum(started > now - seconds for started in self._accepted)
-        return accepted / min(max(now - self._busy_since, _SHORTEST_MEASURE), seconds)
+    def _accepted_rate(self, end: float, seconds: float) -> float:
+        accepted = bisect(self._accepted, end) - bisect(self._accepted, end - seconds)
+        return accepted / min(max(end - self._busy_since, _SHORTEST_MEASURE), seconds)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), ()
