@@ -1,0 +1,9 @@
+import argparse
+from pathlib import Path
+
+from . import __doc__ as method
+from . import report
+
+parser = argparse.ArgumentParser(description=method, formatter_class=argparse.RawTextHelpFormatter)
+parser.add_argument("folder", type=Path, help="where the three data sets are")
+report(parser.parse_args().folder)
