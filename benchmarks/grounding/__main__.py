@@ -1,3 +1,5 @@
+"""Prints the table for the folder that is given."""
+
 import argparse
 from pathlib import Path
 

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 
-from .._errors import InterfazeError, InvalidInputError
+from .._errors import InvalidInputError
+from .._extras import MissingExtraError, needing
 from .._media.source import is_url
 from ._geometry import Box
 
@@ -21,9 +22,8 @@ NO_BOXES = "This result has no boxes to draw. Compact precontext and text files 
 _PLAIN = (0, 102, 221)
 _HIGHLIGHT = (230, 60, 0)
 
-
-class MissingPillowError(InterfazeError, ImportError):
-    """The optional dependency is not installed."""
+MissingPillowError = MissingExtraError
+"""The name under which stored errors look for their class."""
 
 
 class Mark(NamedTuple):
@@ -36,19 +36,18 @@ class Mark(NamedTuple):
 
 def draw(picture: Picture, marks: Sequence[Mark], page_width: float | None) -> Image:
     """Return a copy of the picture with the marks, scaled from a page of the given width."""
-    try:
+    with needing("draw", "Drawing"):
         from PIL import ImageDraw, ImageFont
-    except ImportError:
-        raise MissingPillowError(
-            "Drawing needs Pillow. Install it, or interfaze-core with the extra [draw]."
-        ) from None
     image = _open(picture, page_width)
     scale = image.width / page_width if page_width else 1
     stroke = max(1, round(max(image.size) / 500))
     font = ImageFont.load_default(max(12, 8 * stroke))
     pen = ImageDraw.Draw(image, "RGBA")
     for box, label, highlighted in marks:
-        corners = [(x * scale, y * scale) for x, y in box.corners]
+        # Pillow walks every pixel of a line, also far outside the picture.
+        corners = [
+            (_near(x * scale, image.width), _near(y * scale, image.height)) for x, y in box.corners
+        ]
         colour = _HIGHLIGHT if highlighted else _PLAIN
         if highlighted:
             pen.polygon(corners, fill=(*colour, 60))
@@ -60,6 +59,10 @@ def draw(picture: Picture, marks: Sequence[Mark], page_width: float | None) -> I
             pen.rectangle((x, y, x + width + 4, y + height + 4), fill=colour)
             pen.text((x + 2, y + 1), label, fill="white", font=font)
     return image
+
+
+def _near(position: float, size: int) -> float:
+    return max(-size, min(position, 2 * size))
 
 
 def _open(picture: Picture, page_width: float | None) -> Image:

@@ -50,7 +50,11 @@ def point(x: Any, y: Any) -> Point | None:
 
 
 def _corner(bounds: Any, name: str) -> Point | None:
-    nested = field(bounds, name)
-    return point(field(nested, "x"), field(nested, "y")) or point(
-        field(bounds, f"{name}_x"), field(bounds, f"{name}_y")
-    )
+    if not isinstance(bounds, dict):
+        return None
+    if isinstance(nested := bounds.get(name), dict) and (
+        found := point(nested.get("x"), nested.get("y"))
+    ):
+        return found
+    x = bounds.get(f"{name}_x")
+    return None if x is None else point(x, bounds.get(f"{name}_y"))

@@ -25,7 +25,7 @@ class Word(View):
         """What it says."""
         return text_in(self.raw)
 
-    @property
+    @cached_property
     def box(self) -> Box | None:
         """Where it stands on its page."""
         return box_of(self.raw)
@@ -49,7 +49,7 @@ class Line(View):
         """What it says."""
         return text_in(self.raw) or " ".join(word.text for word in self.words)
 
-    @property
+    @cached_property
     def box(self) -> Box | None:
         """Where it stands on its page."""
         return box_of(self.raw)

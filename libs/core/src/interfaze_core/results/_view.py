@@ -3,7 +3,7 @@
 import math
 import reprlib
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -20,6 +20,10 @@ class View:
 
     raw: Any
     """The value as the service sent it, with any fields that the view does not know."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What was worked out from `raw` is not stored.
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({_SHORT.repr(self.raw)})"

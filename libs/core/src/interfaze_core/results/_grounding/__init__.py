@@ -1,6 +1,6 @@
 """Traces extracted data to the document, with no further request.
 
-sources -> document -> finding (texts, numbers, dates, codes) -> placing (anchors, labels)
+sources -> document -> finding (texts, numbers, dates, codes) -> placing and tables
 """
 
 import re
@@ -15,8 +15,9 @@ from .document import Document, Place
 from .finding import Finder
 from .labels import Labels
 from .leaves import Leaf, leaves_of
-from .placing import Table, place_alone
+from .placing import place_alone
 from .sources import sheets_of
+from .tables import Table
 
 Status: TypeAlias = Literal[
     "exact", "equivalent", "approximate", "misplaced", "not_found", "unchecked"
@@ -70,7 +71,9 @@ def _places(leaves: Sequence[Leaf], document: Document) -> Iterator[tuple[str, P
     objects: dict[str, list[Cell]] = defaultdict(list)
     for leaf in leaves:
         column = _without_indexes(leaf.path.removeprefix(leaf.item))
-        cell = Cell(leaf.path, column, leaf.label, leaf.value, finder.places(leaf.value))
+        cell = Cell(
+            leaf.path, column, leaf.label, leaf.value, finder.places(leaf.value, leaf.label)
+        )
         if leaf.item:
             lists[_without_indexes(leaf.item)][leaf.item].append(cell)
         else:

@@ -16,6 +16,8 @@ _SAME_ROW = 0.3
 _LABELLED = 0.4
 _CONSTANT = 0.1
 """A value that every item has, such as a currency, says little about any of them."""
+_COMMON = 0.5
+"""A value that the document has far more often than the list, such as a 1, may be chance."""
 _FEW = 8
 _PATHS = 4
 
@@ -50,7 +52,7 @@ def anchors_of(items: Sequence[Sequence[Cell]], labels: Labels) -> list[int | No
         if not cells:
             continue
         weights = [
-            (_CONSTANT if uses[cell.column, id(cell.places)] == len(items) > 1 else 1)
+            _weight(len(cell.places), uses[cell.column, id(cell.places)], len(items))
             * (1 + 0.05 / len(cell.places) + 0.01 / (1 + position))
             for position, cell in enumerate(cells)
         ]
@@ -90,6 +92,12 @@ def intruders(items: Sequence[Sequence[Cell]], anchors: Sequence[int | None]) ->
                 found.add(index)
             used.update(map(id, held[index]))
     return found
+
+
+def _weight(rows: int, uses: int, items: int) -> float:
+    if uses == items > 1:
+        return _CONSTANT
+    return _COMMON if rows > 2 * (uses + _FEW) else 1
 
 
 def _worth_trying(rows: list[int], paths: list[_Path]) -> list[int]:

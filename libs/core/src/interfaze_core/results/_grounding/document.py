@@ -106,7 +106,8 @@ class Document:
         box, confidence = around(corners) if corners else None, min(scores, default=None)
         return Match(text, sheet.content.number, box, confidence, source=sheet.source)
 
-    def _edges(self, token: int) -> tuple[float, float, float, float] | None:
+    def edges(self, token: int) -> tuple[float, float, float, float] | None:
+        """Return the left, top, right and bottom of a token, if it has a box."""
         origin = self.tokens[token].origin
         box = None if isinstance(origin, Segment) else origin.box
         return box.rect if box else None
@@ -114,13 +115,13 @@ class Document:
     def _ends_a_cell(self, token: int) -> bool:
         if self.text[self.tokens[token].end] == "\n":
             return True
-        here, after = self._edges(token), self._edges(token + 1)
+        here, after = self.edges(token), self.edges(token + 1)
         return bool(here and after and after[0] - here[2] > here[3] - here[1])
 
     def _under(self, first: int, last: int, row: list[int]) -> list[int]:
-        left, right = self._edges(first), self._edges(last)
+        left, right = self.edges(first), self.edges(last)
         for token in row if left and right else ():
-            if left and right and (box := self._edges(token)) and box[2] > left[0]:
+            if left and right and (box := self.edges(token)) and box[2] > left[0]:
                 return [token] if box[0] < right[2] else []
         return []
 

@@ -20,6 +20,10 @@ Places: TypeAlias = dict[int, list[Place]]
 _Index: TypeAlias = dict[Hashable, list[tuple[int, int]]]
 _Reader: TypeAlias = Callable[[str], Iterable[tuple[int, int, Sequence[Hashable]]]]
 
+# Accounts print money that goes out in brackets, and a field with such a name holds its size.
+_OUTLAY = re.compile(
+    r"(?i)(?<!un)paid|purchase|capex|expen[ds]|cost|dividend|depreciat|amorti[sz]|discount|deduct"
+)
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:z|[+-]\d\d:?\d\d)?")
 
 
@@ -43,18 +47,25 @@ class Finder:
         self._document = document
         texts = {written(value) for value in values if not _is_number(value)}
         self._exact = exact_places(document, filter(None, map(key_of, texts)))
-        self._known: dict[tuple[bool, str], Places] = {}
+        self._known: dict[tuple[bool, bool, str], Places] = {}
         self._misread: dict[str, Places] = {}
         self._misreadings = Misreadings(document)
         self._has_warned = False
 
-    def places(self, value: Any) -> Places:
+    def places(self, value: Any, label: str = "") -> Places:
         """Return where a value stands, as it is or written otherwise."""
         is_number, text = _is_number(value), written(value)
-        if (is_number, text) not in self._known:
+        key = is_number, is_number and bool(_OUTLAY.search(label)), text
+        if key not in self._known:
             found = self._of_number(text) if is_number else self._of_text(text)
-            self._known[is_number, text] = self._by_row(found)
-        return self._known[is_number, text]
+            if key[1] and not text.startswith("-"):
+                negative = self._of_number(f"-{text}")
+                found += [p for p in negative if "(" in self._document.text[p.start : p.end]]
+            if not found and " " in text:
+                near = (place for row in self.misread(value).values() for place in row)
+                found = [place for place in near if place.status == "equivalent"]
+            self._known[key] = self._by_row(found)
+        return self._known[key]
 
     def misread(self, value: Any, row: int | None = None) -> Places:
         """Return where a text stands approximately: in a row, or anywhere."""
@@ -145,11 +156,15 @@ class Finder:
 
     def _look_up(self, index: _Index, keys: Iterable[Hashable], *forms: str) -> list[Place]:
         text, place = self._document.text, self._document.place
-        return [
+        found = [
             place(start, end, "exact" if text[start:end] in forms else "equivalent")
             for key in keys
             for start, end in index.get(key, ())
         ]
+        return [p._replace(status="equivalent") if self._has_other_digits(p) else p for p in found]
+
+    def _has_other_digits(self, place: Place) -> bool:
+        return bool(re.search(r"[^\D0-9]", self._document.tokens[place.tokens[0]].text))
 
     def _index(self, read: _Reader) -> _Index:
         index: _Index = defaultdict(list)

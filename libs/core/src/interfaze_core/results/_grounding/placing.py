@@ -1,145 +1,14 @@
-"""Chooses one of a value's places, and sees when it stands only in another item's row."""
+"""Places a value that is in no list."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
-from .anchors import Cell, anchors_of, intruders
-from .document import Document, Place
-from .finding import Finder, Places
+from .anchors import Cell
+from .document import Place
 from .labels import Labels
 
-_REACH = 8
-"""How many rows an item may take up, above or below its main one."""
-_MOST_TRIED = 200
-
-
-class Table:
-    """The items of one list, each with its row. Rows between two items may belong to either."""
-
-    def __init__(
-        self, items: Sequence[Sequence[Cell]], document: Document, finder: Finder, labels: Labels
-    ) -> None:
-        self._items, self._document, self._finder, self._labels = items, document, finder, labels
-        self._anchors = anchors_of(items, labels)
-        self._intruders = intruders(items, self._anchors)
-        self._owners = {
-            row: item
-            for index, (row, item) in enumerate(zip(self._anchors, items, strict=True))
-            if row is not None and index not in self._intruders
-        }
-        self.rows = sorted(self._owners)
-        self._taken: set[int] = set()
-        self._sorted: dict[int, tuple[list[int], list[int]]] = {}
-        # For each column, how often it stands in the item's row (0), below it (1) or above it (-1).
-        self._sides: dict[str, Counter[int]] = defaultdict(Counter)
-        self._sizes = Counter[str]()
-        for item, row in zip(items, self._anchors, strict=True):
-            for cell in item if row is not None else ():
-                if row is not None and cell.places:
-                    self._sizes[cell.column] += 1
-                    near = self._around(cell.places, row)
-                    self._sides[cell.column].update({(n > row) - (n < row) for n in near})
-
-    def place(self) -> Iterator[tuple[str, Place]]:
-        """Yield the path and the place of each value that stands anywhere."""
-        for index, (item, row) in enumerate(zip(self._items, self._anchors, strict=True)):
-            # Longer values go first, so that the 7 of "Mario Kart 7" is not taken for a quantity.
-            mine: set[int] = set()
-            for cell in sorted(item, key=lambda cell: not _is_phrase(cell.value)):
-                if place := self._place(cell, row, mine, index in self._intruders):
-                    yield cell.path, place
-
-    def _place(self, cell: Cell, row: int | None, mine: set[int], intrudes: bool) -> Place | None:
-        if row is None or not cell.places:
-            near = self._finder.misread(cell.value, row) if row is not None else {}
-            near = near or self._finder.misread(cell.value)
-            return near[min(near, key=lambda at: abs(at - (row or 0)))][0] if near else None
-        if intrudes and row in cell.places:
-            return cell.places[row][0]._replace(status="misplaced")
-        own = [p for at in self._own_rows(cell, row) for p in cell.places[at]]
-        free = [place for place in own if place.start not in self._taken]
-        apart = [place for place in free if place.tokens[0] not in mine]
-        if own and (self._document.row_of(own[0]) != row or apart):
-            own = apart or free or own
-        elif own and not free:
-            # Two columns, such as a price and a total, may be printed once.
-            own = own[-1:]
-        if own:
-            self._taken.add(own[0].start)
-            mine.update(own[0].tokens if _is_phrase(cell.value) else ())
-            return own[0]
-        if near := self._finder.misread(cell.value, row):
-            return near[row][0]
-        inside, outside = self._split(cell.places)
-        is_column = len(self._owners) > 1 and self._is_column(cell.column)
-        if inside and (is_column or not outside):
-            return cell.places[_nearest(inside, row)][0]._replace(status="misplaced")
-        return cell.places[_nearest(outside, row)][0]
-
-    def _is_column(self, column: str) -> bool:
-        """Whether its values belong in the rows, unlike a currency that stands in the heading."""
-        return 3 * self._sides[column].total() >= self._sizes[column]
-
-    def _own_rows(self, cell: Cell, row: int) -> list[int]:
-        if row in cell.places:
-            return [row]
-        sides = self._sides[cell.column]
-        usual = max((0, 1, -1), key=lambda side: sides[side])
-        rows = self._around(cell.places, row)
-        rows.sort(key=lambda at: ((at > row) - (at < row) != usual, abs(at - row)))
-        return [
-            at
-            for at in rows
-            if (at > row) - (at < row) == usual or not self._is_neighbours(cell, row, at, usual)
-        ]
-
-    def _is_neighbours(self, cell: Cell, row: int, at: int, usual: int) -> bool:
-        """Whether a value on the unusual side of its row is better explained as another item's."""
-        if usual == 0:
-            inside, _ = self._split(cell.places)
-            other = _nearest(inside, row) if inside else None
-        else:
-            index = bisect_left(self.rows, row) + (1 if at > row else -1)
-            other = self.rows[index] if 0 <= index < len(self.rows) else None
-        if other is None or other not in self._owners:
-            return False
-        theirs = next((c.places for c in self._owners[other] if c.column == cell.column), None)
-        if theirs is None:
-            return False
-        return not any(
-            n != at and (n > other) - (n < other) == usual for n in self._around(theirs, other)
-        )
-
-    def _around(self, places: Places, row: int) -> list[int]:
-        """Return the item's row if the value is there, else its rows short of the next items."""
-        if row in places:
-            return [row]
-        before, after = bisect_left(self.rows, row), bisect_right(self.rows, row)
-        first = max(row - _REACH, self.rows[before - 1] + 1 if before else 0)
-        last = min([row + _REACH, *(next_row - 1 for next_row in self.rows[after : after + 1])])
-        return [at for at in range(first, last + 1) if at in places]
-
-    def _split(self, places: Places) -> tuple[list[int], list[int]]:
-        """Return a value's rows that are some item's, and the others."""
-        if id(places) not in self._sorted:
-            inside = [row for row in places if self._is_inside(row)]
-            self._sorted[id(places)] = inside, sorted(places.keys() - inside)
-        return self._sorted[id(places)]
-
-    def _is_inside(self, row: int) -> bool:
-        at = bisect_right(self.rows, row)
-        if not at or row == self.rows[at - 1]:
-            return bool(at)
-        # An item's further lines go down to the next item. The last has as many as the one before.
-        pair = self.rows[at - 1 : at + 1] if at < len(self.rows) else self.rows[-2:]
-        height = pair[-1] - pair[0]
-        return height <= _REACH and row - self.rows[at - 1] < height and self._has_further_lines
-
-    @property
-    def _has_further_lines(self) -> bool:
-        return any(sides[1] + sides[-1] > sides[0] for sides in self._sides.values())
+_MOST_TRIED = 50
+"""Rows tried from the top, and as many by their label, which keeps the work linear."""
 
 
 def place_alone(
@@ -165,12 +34,3 @@ def place_alone(
         rows += [row for row in labels.rows_like(cell.label)[:_MOST_TRIED] if row in cell.places]
     found = [(row, place) for row in rows for place in cell.places[row]]
     return (max(found, key=score) if len(found) > 1 else found[0])[1] if found else None
-
-
-def _nearest(rows: list[int], row: int) -> int:
-    at = bisect_left(rows, row)
-    return min(rows[max(0, at - 1) : at + 1], key=lambda other: abs(other - row))
-
-
-def _is_phrase(value: object) -> bool:
-    return isinstance(value, str) and " " in value

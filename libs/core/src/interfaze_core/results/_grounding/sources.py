@@ -64,24 +64,26 @@ def _of_results(results: Results) -> Iterator[Sheet]:
         yield Sheet(f"transcripts[{index}]" if several else None, segments)
 
 
-def _of_loaded(loaded: Any) -> list[Sheet]:
-    """Read a loader's result. Its passages add what was converted, and so has no typed page."""
+def _of_loaded(loaded: Any) -> Iterator[Sheet]:
+    """Read a loader's result. Its typed pages have the boxes, its passages the file's name."""
     source = getattr(loaded, "source", None)
-    pages, segments = getattr(loaded, "pages", ()), getattr(loaded, "segments", ())
+    pages: dict[int | None, list[Page]] = {}
+    for page in getattr(loaded, "pages", ()):
+        pages.setdefault(page.number, []).append(page)
+    segments, recordings = getattr(loaded, "segments", ()), set()
+    for sheet in _of_passages(loaded.passages):
+        if isinstance(shown := sheet.content, Page):
+            typed = pages.get(shown.number, [])
+            # A converted file has no typed pages, and must not take those of the next file.
+            is_typed = typed and all(word in shown.text for word in typed[0].text.split()[:2])
+            yield sheet._replace(content=typed.pop(0)) if is_typed else sheet
+        elif segments:
+            recordings.add(sheet.source)
+        else:
+            yield sheet
+    yield from (Sheet(source, page) for rest in pages.values() for page in rest)
     if segments:
-        return [Sheet(source, segments)]
-    numbers = {page.number for page in pages}
-    sheets = [Sheet(source, page) for page in pages]
-    sheets += [
-        sheet
-        for sheet in _of_passages(loaded.passages)
-        if _number_of(sheet) not in numbers or (sheet.source != source and not _number_of(sheet))
-    ]
-    return sorted(sheets, key=lambda sheet: _number_of(sheet) or 0)
-
-
-def _number_of(sheet: Sheet) -> int | None:
-    return sheet.content.number if isinstance(sheet.content, Page) else None
+        yield Sheet(recordings.pop() if len(recordings) == 1 else source, segments)
 
 
 def _text_of_passage(value: Any) -> str | None:

@@ -12,6 +12,7 @@ from .document import Document, Place
 # A text can begin and end only between these.
 _ATOM = re.compile(rf"{UNSPACED.pattern}|\d+(?:[.,']\d+)*|(?:(?!{UNSPACED.pattern})[^\W\d_])+|\S")
 _GOES_ON = re.compile(r"\d[-/:]\d")
+_WORDING = re.compile(r"(?:(?<!\w)\.)?\d+(?:[.,]\d+)*|[^\s.,]")
 _LOOKALIKES = str.maketrans("oli|sbz", "0111582")
 _LEAST_SIMILAR = 80
 _GRAM = 4
@@ -95,23 +96,36 @@ class Misreadings:
             return []
         scored = {}
         for tokens in self._stretches(rows, len(wanted)):
-            owners = [token for token in tokens for _ in self._skeletons[token]]
+            owners = [at for at, token in enumerate(tokens) for _ in self._skeletons[token]]
             around = "".join(self._skeletons[token] for token in tokens)
             best = fuzz.partial_ratio_alignment(wanted, around, score_cutoff=_LEAST_SIMILAR - 10)
             if not best or best.dest_end <= best.dest_start:
                 continue
-            touched = list(dict.fromkeys(owners[best.dest_start : best.dest_end]))
+            first, last = owners[best.dest_start], owners[best.dest_end - 1]
+            touched = tokens[first : last + 1]
             for run in (touched, touched[1:], touched[:-1], touched[1:-1]):
                 read = "".join(self._skeletons[token] for token in run)
                 score = fuzz.ratio(wanted, read)
-                if score >= _LEAST_SIMILAR and (score == 100 or self._may_differ(text, run)):
+                is_trim = bool(run) and self._skeletons[run[0]] and self._skeletons[run[-1]]
+                if (
+                    is_trim
+                    and score >= _LEAST_SIMILAR
+                    and (score == 100 or self._may_differ(text, run))
+                ):
                     scored[tuple(run)] = score
         top, tokens_of = max(scored.values(), default=0), self._document.tokens
         return [
-            Place(tokens_of[run[0]].start, tokens_of[run[-1]].end, run, "approximate")
+            Place(tokens_of[run[0]].start, tokens_of[run[-1]].end, run, self._status(text, run))
             for run, score in scored.items()
             if score == top
         ]
+
+    def _status(self, text: str, run: Sequence[int]) -> str:
+        """A model joins an address's lines with commas, which makes it no other address."""
+        is_same = " " in text and _WORDING.findall(text) == _WORDING.findall(
+            self._document.words(run)
+        )
+        return "equivalent" if is_same else "approximate"
 
     def _may_differ(self, text: str, run: Sequence[int]) -> bool:
         """Another digit makes another code or a neighbouring item, unless the text is long."""

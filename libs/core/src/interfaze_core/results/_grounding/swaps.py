@@ -1,0 +1,80 @@
+"""Sees when two neighbouring items fit the page better with one field's values exchanged."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+
+from .anchors import Cell
+from .document import Document, Place
+
+_SAMPLES = 15
+_NEAR = 6
+
+
+class Swaps:
+    """Catches what rows alone do not: a value that is also in another column, or on a sub-line."""
+
+    def __init__(
+        self, items: Sequence[Sequence[Cell]], anchors: Sequence[int | None], document: Document
+    ) -> None:
+        self._items, self._anchors, self._document = items, anchors, document
+        self._spans: dict[str, tuple[float, float] | None] = {}
+        # For each column, the items that have it, in order.
+        self._columns: dict[str, list[tuple[int, Cell]]] = defaultdict(list)
+        self._positions: dict[str, int] = {}
+        for index, item in enumerate(items):
+            for cell in item:
+                if anchors[index] is not None and cell.places:
+                    self._positions[cell.path] = len(self._columns[cell.column])
+                    self._columns[cell.column].append((index, cell))
+
+    def true_row(self, index: int, cell: Cell) -> int | None:
+        """Return the neighbour's row in which a value stands, if it plainly belongs there."""
+        at, row = self._positions.get(cell.path), self._anchors[index]
+        if at is None or row is None or cell.column.endswith("]"):
+            return None
+        for other, theirs in self._columns[cell.column][max(0, at - 1) : at + 2]:
+            their_row = self._anchors[other]
+            if theirs.places is cell.places or their_row is None or their_row == row:
+                continue
+            if row in cell.places:
+                is_crossed = row in theirs.places and their_row in cell.places
+                if is_crossed and self._is_displaced(cell, theirs, row, their_row):
+                    return their_row
+            elif not self._shared_rows(cell, index, row):
+                for found in self._shared_rows(cell, other, their_row):
+                    if found not in theirs.places:
+                        return found
+        return None
+
+    def fits(self, column: str, place: Place) -> bool:
+        """Say whether a place is under the other values of its column, as far as boxes show."""
+        if column not in self._spans:
+            self._spans[column] = self._span_of(column)
+        span, own = self._spans[column], self._span(place)
+        return not span or not own or (own[0] < span[1] and span[0] < own[1])
+
+    def _is_displaced(self, cell: Cell, theirs: Cell, row: int, their_row: int) -> bool:
+        def is_under(one: Cell, at: int) -> bool:
+            return any(self.fits(cell.column, place) for place in one.places[at])
+
+        return not is_under(cell, row) and is_under(theirs, row) and is_under(cell, their_row)
+
+    def _shared_rows(self, cell: Cell, index: int, row: int) -> list[int]:
+        """Return the rows near an item in which a value stands with one of its other fields."""
+        others = [c.places for c in self._items[index] if c.column != cell.column]
+        near = (at for at in range(row - _NEAR, row + _NEAR + 1) if at in cell.places)
+        return [at for at in near if any(at in places for places in others)]
+
+    def _span_of(self, column: str) -> tuple[float, float] | None:
+        cells = self._columns[column]
+        spread = cells[:: 1 + len(cells) // _SAMPLES]
+        found = (cell.places.get(self._anchors[index] or 0, []) for index, cell in spread)
+        spans = [span for places in found if len(places) == 1 and (span := self._span(places[0]))]
+        if len(spans) < 2:
+            return None
+        return median(left for left, _ in spans), median(right for _, right in spans)
+
+    def _span(self, place: Place) -> tuple[float, float] | None:
+        boxes = [box for token in place.tokens if (box := self._document.edges(token))]
+        return (min(box[0] for box in boxes), max(box[2] for box in boxes)) if boxes else None
