@@ -53,7 +53,7 @@ def anchors_of(items: Sequence[Sequence[Cell]], labels: Labels) -> list[int | No
             continue
         weights = [
             _weight(len(cell.places), uses[cell.column, id(cell.places)], len(items))
-            * (1 + 0.05 / len(cell.places) + 0.01 / (1 + position))
+            * (1 + 0.05 / len(cell.places) + 0.15 / (1 + position))
             for position, cell in enumerate(cells)
         ]
         weights = [weight / min(1, max(weights)) for weight in weights]

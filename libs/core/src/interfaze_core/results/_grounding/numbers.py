@@ -147,7 +147,7 @@ def _signed(
         values = [*values, *(value.scaleb(-2) for value in values)]
     if after["scale"]:
         values = [*values, *(value.scaleb(_SCALES[after["scale"].strip()]) for value in values)]
-    marks = ("minus", "currency", "inner", "open") if bracketed else ("minus", "currency")
+    marks = ("minus", "currency", *(["inner", "open"] if bracketed else []))
     starts = [before.start(mark) for mark in marks if before[mark]]
     if inner and "(" not in inner:
         starts.append(before.start("inner"))

@@ -43,7 +43,7 @@ class Swaps:
                     return their_row
             elif not self._shared_rows(cell, index, row):
                 for found in self._shared_rows(cell, other, their_row):
-                    if found not in theirs.places:
+                    if found not in theirs.places and abs(found - their_row) < abs(found - row):
                         return found
         return None
 
