@@ -295,3 +295,11 @@ async def test_json_nested_too_deeply(fake, call, stream, depth):
     fake.script(FakeRaw(f"data: {body}\n\n" if stream else body))
     error = await failure(call, core.InvalidResponseError, lc.ModelAPIError, stream)
     assert "nested too deeply" in str(error)
+
+
+def test_an_error_about_a_reply_has_a_response(fake):
+    fake.script(FakeReply(precontext=[{"name": "ocr", "result": {"error": "Unreadable"}}]))
+    with pytest.raises(core.TaskError) as caught:
+        core.Interfaze().tasks.ocr("https://example.com/a.png")
+    response = caught.value.response
+    assert (response.status_code, response.json()["id"]) == (200, caught.value.reply.id)
