@@ -134,7 +134,7 @@ async def test_a_lone_argument_needs_no_name(fake):
     [chosen] = spec.to_tool_list(spec_functions=["interfaze_ocr"])
     told = langchain_tools()["interfaze_ocr"].invoke(URL)
     assert told == chosen(URL).content == (await spec.ainterfaze_ocr(URL)).text
-    with pytest.raises(InterfazeError, match="takes url, each once"):
+    with pytest.raises(InterfazeError, match="takes url, pages, offset, each once"):
         spec.interfaze_ocr(URL, url=URL)
     with pytest.raises(InterfazeError, match="url: Field required"):
         spec.interfaze_ocr(path="a.png")

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.support.samples import PDF, WAV
+from tests.documents.reading import numbered, pdf_with
+from tests.support.samples import WAV
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
@@ -20,7 +21,7 @@ PAGES = [
     *sorted(ROOT.glob("libs/*/README.md")),
 ]
 EXAMPLE = re.compile(r"^ *```python\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
-FILES = {"lease.pdf": PDF, "call.wav": WAV}
+FILES = {"lease.pdf": pdf_with(numbered(2)), "call.wav": WAV}
 
 
 def name(page):
@@ -41,7 +42,9 @@ def test_examples_run(fake, page, tmp_path, monkeypatch):
     for example in EXAMPLE.findall(page.read_text()):
         code = compile(example, name(page), "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
         if inspect.iscoroutine(result := eval(code, variables)):
-            asyncio.run(result)
+            # LlamaIndex leaves a loop of its own set on the thread, which `asyncio.run` would drop.
+            with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+                runner.run(result)
         for test in [key for key in variables if key.startswith("test_")]:
             variables.pop(test)(fake)
     assert fake.requests

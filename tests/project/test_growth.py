@@ -46,10 +46,10 @@ def test_new_settings_and_private_attributes_are_at_their_defaults(name, cls):
         pages: int = 7
         notes: list[str] = Field(default_factory=list)
         _seen: set[str] = PrivateAttr(default_factory=set)
-        _count: int = 3
+        _tally: int = 3
 
     grown = opened_as(f"callers/{name}", Grown)
-    assert (grown.pages, grown.notes, grown._seen, grown._count) == (7, [], set(), 3)
+    assert (grown.pages, grown.notes, grown._seen, grown._tally) == (7, [], set(), 3)
     assert grown.model_copy(deep=True).zero_data_retention is True
 
 

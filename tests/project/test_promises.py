@@ -45,12 +45,12 @@ def test_a_stored_langchain_message_keeps_its_extras_and_can_be_sent_again(fake)
     assert message.content_blocks[0] == {"type": "reasoning", "reasoning": "Clause 4."}
     assert get_results(message).ocr[0].text == "Rent 950"
     fake.dialect = "lite"
-    ChatInterfaze().invoke(["Rent?", message, "Sure?"])
+    ChatInterfaze().invoke(["Rent?", message])
     assert fake.requests[0].messages[1:3] == [CONTEXT, {"role": "assistant", "content": "950."}]
 
 
 def test_a_stored_llamaindex_message_can_be_sent_again(fake):
     message = ChatMessage.model_validate_json((STORED / "llamaindex_message.json").read_text())
     fake.dialect = "lite"
-    Interfaze().chat([ChatMessage("Rent?"), message, ChatMessage("Sure?")])
+    Interfaze().chat([ChatMessage("Rent?"), message])
     assert fake.requests[0].messages[1:3] == [CONTEXT, {"role": "assistant", "content": "950."}]

@@ -198,4 +198,4 @@ def test_a_stored_langgraph_thread_goes_on(fake, tmp_path):
         state = agent.invoke({"messages": ["Sure?"]}, {"configurable": {"thread_id": "1"}})
     assert get_results(state["messages"][1]).ocr[0].text == "Rent"
     sent = [message["content"] for message in fake.requests[0].messages]
-    assert sent == ["Rent?", "Rent 950", "950.", "Sure?"]
+    assert sent == ["Rent?", "950.", "Sure?"]

@@ -5,16 +5,26 @@ from typing import TYPE_CHECKING
 
 from ._chat.model import ChatInterfaze
 
-__all__ = ["ChatInterfaze", "InterfazeLoader", "InterfazeSearchRetriever", "InterfazeToolkit"]
+__all__ = [
+    "ChatInterfaze",
+    "InterfazeLoader",
+    "InterfazeSearchRetriever",
+    "InterfazeToolkit",
+    "aread_attachments",
+    "read_attachments",
+]
 
 # Imported on first use, so that a program that only chats starts no slower for them.
 _LAZY = {
     "InterfazeLoader": "._documents.loader",
     "InterfazeSearchRetriever": "._documents.retriever",
     "InterfazeToolkit": "._documents.toolkit",
+    "aread_attachments": "._documents.attachments",
+    "read_attachments": "._documents.attachments",
 }
 
 if TYPE_CHECKING:
+    from ._documents.attachments import aread_attachments, read_attachments
     from ._documents.loader import InterfazeLoader
     from ._documents.retriever import InterfazeSearchRetriever
     from ._documents.toolkit import InterfazeToolkit

@@ -4,6 +4,7 @@ A task's result comes as JSON in the answer, as top-level precontext, or as both
 still comes under HTTP 200.
 """
 
+import json
 import warnings
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -62,13 +63,21 @@ def trusted_entries(precontext: list[Any], in_answer: list[Any]) -> list[Any]:
     If its model skips the tool, a self-hosted server answers with the first precontext entry, such
     as a guard's "safe", under the task's name.
     """
-    ran = set(map(task_of, precontext))
-    results = [entry.get("result") for entry in precontext if isinstance(entry, dict)]
-    unmatched = [entry for entry in in_answer if entry.get("result") not in results]
+    if not (precontext and in_answer):
+        return precontext or in_answer
+    results = {_key(entry.get("result")) for entry in precontext if isinstance(entry, dict)}
+    unmatched = [entry for entry in in_answer if _key(entry.get("result")) not in results]
+    if not unmatched:
+        return precontext
     # A message may keep its precontext compact, and then the answer still has the boxes.
-    shrunk = compact_precontext(unmatched)
-    kept = [unmatched[shrunk.index(entry)] if entry in shrunk else entry for entry in precontext]
+    whole = dict(zip(map(_key, compact_precontext(unmatched)), unmatched, strict=True))
+    ran = set(map(task_of, precontext))
+    kept = [whole.get(_key(entry), entry) for entry in precontext]
     return kept + [entry for entry in unmatched if task_of(entry) not in ran]
+
+
+def _key(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, default=repr)
 
 
 def task_attempts(task: str, reply: Reply, *, allow_empty: bool = False) -> Attempts:

@@ -13,14 +13,16 @@ from .._call import Call
 from .._errors import InvalidInputError
 from .._media.attachment import Attachment
 from .._media.source import Source, is_url
+from .._reply.echoes import secrets_in, without_echoes
+from .._reply.events import Reply
 from .._request.options import CallOptions
+from .._service import MAX_OUTPUT_TOKENS
 from .._settings import Settings
 from .reader import Attempts, task_attempts
 
 ResultT = TypeVar("ResultT")
 Content = list[str | Attachment] | str
 
-_MOST_TOKENS = 32_000
 WITH_SPEAKERS = "Write down what is said in this recording, with times, and label each speaker."
 
 
@@ -43,11 +45,19 @@ class TaskRequest:
     def run(self, settings: Settings) -> Attempts:
         """Make the call. A task that finds nothing has no results."""
         reply = Call(settings, *self.call_arguments(settings)).reply()
-        return task_attempts(self.task, reply, allow_empty=True)
+        return self._attempts(reply)
 
     async def arun(self, settings: Settings) -> Attempts:
         """Make the call. A task that finds nothing has no results."""
         reply = await Call(settings, *self.call_arguments(settings)).areply()
+        return self._attempts(reply)
+
+    def _attempts(self, reply: Reply) -> Attempts:
+        # Results go on into metadata, caches and a model's context.
+        parts = [self.content] if isinstance(self.content, str) else self.content
+        secrets = secrets_in([part if isinstance(part, str) else part.source for part in parts])
+        if secrets or self.task in ("web_search", "scraper"):
+            reply = without_echoes(reply, secrets)
         return task_attempts(self.task, reply, allow_empty=True)
 
 
@@ -99,7 +109,7 @@ class TaskMethods(ABC, Generic[ResultT]):
         """Translate text into a language, given by name or ISO 639-1 code."""
         request = f"Translate into {_not_blank('to', to)}:\n\n{_not_blank('text', text)}"
         # A self-hosted model copies the text into a tool call, by default within 4,096 tokens.
-        room = {"max_tokens": _MOST_TOKENS}
+        room = {"max_tokens": MAX_OUTPUT_TOKENS}
         return self._run(TaskRequest("translate", request, options, room))
 
     def object_detection(

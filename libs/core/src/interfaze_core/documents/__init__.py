@@ -4,6 +4,7 @@ The LangChain and LlamaIndex classes are thin layers over these, and another int
 """
 
 from .._pickling import publish as _publish
+from ._attachments import AttachmentOptions, AttachmentReader
 from ._extract.extraction import Extraction
 from ._extract.writers import write_csv, write_jsonl
 from ._extractor import Extractor
@@ -18,6 +19,8 @@ from ._tools import Tool, Toolbox, ToolResult
 
 __all__ = [
     "FILE_SUFFIXES",
+    "AttachmentOptions",
+    "AttachmentReader",
     "Extraction",
     "Extractor",
     "LoadResult",

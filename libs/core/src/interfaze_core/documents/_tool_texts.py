@@ -1,16 +1,14 @@
 """A task's results as the compact text that an agent's model reads."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from ..results import Detections, Forecast, Translation
-from ._assemble.pages import Scan
-from ._assemble.speech import speech_pieces
 from ._assemble.web import web_pieces
 from ._search import distinct_hits
 
 NOTHING = "Nothing was found."
-_PASSAGE_SECONDS = 30
 # So that one long page does not crowd out the other hits.
 _HIT_CHARS = 1000
 
@@ -23,21 +21,9 @@ def cut(text: str, limit: int) -> str:
     return text[: limit - len(mark)] + mark
 
 
-def pages(results: list[Any]) -> Iterator[str]:
-    """Yield each page under its number, after a note on missing ones."""
-    scan = Scan.of(results)
-    if missing := scan.missing():
-        yield f"[{missing}]"
-    for piece in scan.pieces():
-        label = piece.details.get("page_label")
-        yield f"[Page {label}]\n{piece.text}" if label else piece.text
-
-
-def speech(results: list[Any]) -> Iterator[str]:
-    """Yield each passage under its times."""
-    for piece in speech_pieces(results, _PASSAGE_SECONDS):
-        start, end = piece.details["start_seconds"], piece.details["end_seconds"]
-        yield piece.text if start is None else f"[{start:g}-{end:g} s]\n{piece.text}"
+def as_it_came(results: list[Any]) -> str:
+    """Return results of a form that we do not know, which a model can still read."""
+    return json.dumps(results, ensure_ascii=False) if results else NOTHING
 
 
 def hits(results: list[Any]) -> Iterator[str]:

@@ -1,45 +1,32 @@
 """The service's tasks as tools for any model's agent."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from .._errors import InterfazeError, InvalidInputError
 from .._media.source import is_url
-from .._settings import Settings
+from .._tasks.compact import compact_precontext
 from .._tasks.reader import Attempts
-from .._tasks.requests import WITH_SPEAKERS, TaskRequest, ask
+from .._tasks.requests import TaskRequest, ask
+from . import _tool_reading as reading
 from . import _tool_texts as texts
-
-
-class _Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class UrlArguments(_Arguments):
-    url: str = Field(description="A public http(s) URL. Local paths are not read.")
-
-
-class FindArguments(UrlArguments):
-    find: str = Field(default="", description="What to look for. Leave it empty for everything.")
-
-
-class SearchArguments(_Arguments):
-    query: str = Field(description="What to search for.")
-
-
-class TranslateArguments(_Arguments):
-    text: str = Field(description="The text to translate.")
-    to: str = Field(description="The target language, by name or ISO 639-1 code.")
-
-
-class ForecastArguments(UrlArguments):
-    periods: int = Field(default=10, description="How many steps to predict.")
-    unit: str = Field(default="days", description="The length of a step, such as days or months.")
+from ._recent import Recent
+from ._run.settings import CachedSettings
+from ._run.single import afinish, asend, finish, send
+from ._stages import Work
+from ._tool_arguments import (
+    FindArguments,
+    ForecastArguments,
+    OcrArguments,
+    SearchArguments,
+    TranscribeArguments,
+    TranslateArguments,
+    UrlArguments,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,23 +49,27 @@ class _Recipe(NamedTuple):
     text_for_model: Callable[[list[Any]], Iterable[str]]
 
 
+class _FileRecipe(NamedTuple):
+    """A tool that reads a file as a loader does, and can go on where its text was cut."""
+
+    description: str
+    arguments: type[BaseModel]
+    work: Callable[[Any, CachedSettings, reading.Memory, int], Work[reading.Reading]]
+
+
 def _finding(arguments: FindArguments) -> dict[str, Any]:
     return {"prompt": f"Find this: {arguments.find}"} if arguments.find.strip() else {}
 
 
 # The prefix matters: on Lite, a tool named like a built-in one captures the calls meant for that.
-_RECIPES = {
-    "interfaze_ocr": _Recipe(
-        "Read the text in an image, a PDF or a Word file.",
-        UrlArguments,
-        lambda given: ask.ocr(given.url),
-        texts.pages,
+_RECIPES: dict[str, _Recipe | _FileRecipe] = {
+    "interfaze_ocr": _FileRecipe(
+        "Read the text in an image, a PDF or a Word file.", OcrArguments, reading.read_pages
     ),
-    "interfaze_transcribe": _Recipe(
+    "interfaze_transcribe": _FileRecipe(
         "Write down the speech in a recording or a video, with times and speakers.",
-        UrlArguments,
-        lambda given: ask.transcribe(given.url, prompt=WITH_SPEAKERS),
-        texts.speech,
+        TranscribeArguments,
+        reading.read_speech,
     ),
     "interfaze_web_search": _Recipe(
         "Search the web. Returns each hit's title, URL and summary.",
@@ -119,11 +110,16 @@ _RECIPES = {
 }
 
 
-class Toolbox(Settings):
-    """The settings that a set of tools shares."""
+class Toolbox(CachedSettings):
+    """The settings that a set of tools shares. `cache_dir` serves OCR and transcription."""
 
     max_chars: int = Field(default=8000, ge=100)
     """The most text that the model gets from one call."""
+
+    artifacts: Literal["full", "compact"] = "full"
+    """What the full result keeps. `"compact"` leaves out boxes, masks and the bodies of pages."""
+
+    _memory: reading.Memory = PrivateAttr(default_factory=lambda: Recent(16))
 
     def plain_tools(self) -> list["Tool"]:
         """Return every tool, in no framework's form."""
@@ -149,17 +145,27 @@ class Tool:
 
     def run(self, /, *args: Any, **kwargs: Any) -> ToolResult:
         """Run it with the arguments that a model chose."""
+        recipe, toolbox = _RECIPES[self.name], self._toolbox
         with self._bounding_errors():
-            request = self._request(args, kwargs)
-            return self._result(request.task, request.run(self._toolbox))
+            given = self._checked(args, kwargs)
+            if isinstance(recipe, _FileRecipe):
+                work = recipe.work(given, toolbox, toolbox._memory, toolbox.max_chars)
+                return self._result(*finish(work, toolbox))
+            request = recipe.request(given)
+            return self._described(recipe, request.task, send(request, toolbox))
 
     async def arun(self, /, *args: Any, **kwargs: Any) -> ToolResult:
         """Run it with the arguments that a model chose."""
+        recipe, toolbox = _RECIPES[self.name], self._toolbox
         with self._bounding_errors():
-            request = self._request(args, kwargs)
-            return self._result(request.task, await request.arun(self._toolbox))
+            given = self._checked(args, kwargs)
+            if isinstance(recipe, _FileRecipe):
+                work = recipe.work(given, toolbox, toolbox._memory, toolbox.max_chars)
+                return self._result(*await afinish(work, toolbox))
+            request = recipe.request(given)
+            return self._described(recipe, request.task, await asend(request, toolbox))
 
-    def _request(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> TaskRequest:
+    def _checked(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> BaseModel:
         names = list(self.arguments.model_fields)
         by_position = dict(zip(names, args, strict=False))
         if len(args) > len(names) or by_position.keys() & kwargs.keys():
@@ -171,17 +177,19 @@ class Tool:
             raise InvalidInputError(f"Bad arguments for {self.name}. {problems}.") from None
         if isinstance(given, UrlArguments) and not is_url(given.url):
             raise InvalidInputError("url must be an http(s) URL. Local files are never read.")
-        return _RECIPES[self.name].request(given)
+        return given
 
-    def _result(self, task: str, attempts: Attempts) -> ToolResult:
+    def _described(self, recipe: _Recipe, task: str, attempts: Attempts) -> ToolResult:
         results, warning = attempts
-        text = "\n".join(_RECIPES[self.name].text_for_model(results)).strip()
-        # A model can read a result of a form that we do not know.
-        text = text or (json.dumps(results, ensure_ascii=False) if results else texts.NOTHING)
+        text = "\n".join(recipe.text_for_model(results)).strip() or texts.as_it_came(results)
         text = f"[{warning}]\n{text}" if warning else text
+        return self._result(task, results, texts.cut(text, self._toolbox.max_chars))
+
+    def _result(self, task: str, results: list[Any], text: str) -> ToolResult:
         entries = [{"name": task, "result": result} for result in results or [None]]
-        raw = {**entries[0], "results": entries} if len(entries) > 1 else entries[0]
-        return ToolResult(texts.cut(text, self._toolbox.max_chars), raw)
+        if self._toolbox.artifacts == "compact":
+            entries = compact_precontext(entries)
+        return ToolResult(text, {**entries[0], "results": entries} if entries[1:] else entries[0])
 
     @contextmanager
     def _bounding_errors(self) -> Iterator[None]:

@@ -29,7 +29,10 @@ def whole_part(media: Media, options: LoadOptions) -> Part:
     """Return the one request for all of a file or URL."""
     source, task = media.source, task_for(media, options)
     if isinstance(source, Url):
-        content, attachment = source.address.encode(), Attachment("file", source.address)
+        content, attachment = (
+            source.address.encode(),
+            Attachment("file", source.address, source.stated_type),
+        )
     else:
         content = source.read(options.max_file_bytes)
         attachment = Attachment("file", content, media.mime, PurePath(source.name).name)

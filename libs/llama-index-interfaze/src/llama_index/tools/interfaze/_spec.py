@@ -1,19 +1,21 @@
 """`InterfazeToolSpec`."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Unpack, cast
+from os import PathLike
+from typing import Any, ClassVar, Literal, Unpack, cast
 
 from llama_index.core.tools import ToolMetadata
 from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSpec
 
-from interfaze_core import SettingsOptions
-from interfaze_core.documents import Toolbox
+from interfaze_core.documents import PacingOptions, Toolbox
 
 
-class ToolOptions(SettingsOptions, total=False):
+class ToolOptions(PacingOptions, total=False):
     """The fields of `ToolSettings`, and its other name for one."""
 
     max_chars: int
+    artifacts: Literal["full", "compact"]
+    cache_dir: str | PathLike[str] | None
     api_base: str | None
 
 
@@ -34,7 +36,7 @@ class InterfazeToolSpec(BaseToolSpec):
     ```
 
     Args:
-        options: `max_chars`, the most text that the model gets from one call, and any settings.
+        options: The fields of `interfaze_core.documents.Toolbox`, which include all settings.
     """
 
     __module__ = "llama_index.tools.interfaze"  # The path that pickles name.

@@ -1,0 +1,199 @@
+"""Reads the attachments of a chat message, so that their text can stand in their place."""
+
+import hashlib
+import html
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import aclosing, closing
+from typing import Any, NamedTuple
+
+from pydantic import PrivateAttr
+
+from .._errors import (
+    APIError,
+    BadRequestError,
+    InvalidInputError,
+    RequestTooLargeError,
+    UnprocessableEntityError,
+)
+from .._json import well_formed
+from .._media import types
+from .._media.attachment import Attachment, identify
+from .._media.source import Remote
+from .._request.parts import read_part
+from ._batch import Batch
+from ._keywords import LoaderOptions
+from ._passages import Passage
+from ._pipeline import LoadResult, load
+from ._recent import Recent
+from ._run.planning import Outcome
+from ._sources import Source
+from ._stages import Work
+
+logger = logging.getLogger("interfaze_core")
+
+# Any other failed request is the fault of the service or the settings, and may be mended.
+_THE_FILE_S_FAULT = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
+_USUAL_TYPES = {
+    "file": types.PDF,
+    "image": "image/png",
+    "audio": "audio/mpeg",
+    "video": "video/mp4",
+}
+
+
+class AttachmentOptions(LoaderOptions, total=False):
+    """The fields of `AttachmentReader`, for `**options: Unpack[AttachmentOptions]`."""
+
+    images: bool
+    videos: bool
+
+
+class _Unread(NamedTuple):
+    position: int
+    attachment: Attachment
+    name: str
+    key: str | None
+    """Of its bytes and name. What a URL holds may change."""
+
+
+class AttachmentReader(Batch):
+    """Reads the documents and recordings among a message's content parts.
+
+    It takes a loader's options. Each file becomes a text like this, with `[0-60 s]` in place of
+    the pages for a recording:
+
+    ```text
+    <attachment name="lease.pdf" id="5f3a9c1e">
+    [Page 1]
+    Lease of flat 4B
+    </attachment>
+    ```
+
+    A file that cannot be read gets a note for the model in there. An outage raises its error, and
+    the files read before it are remembered for the next try.
+    """
+
+    images: bool = False
+    """Read the text in images too."""
+
+    videos: bool = False
+    """Transcribe videos too."""
+
+    _recent: Recent[str] = PrivateAttr(default_factory=lambda: Recent(32))
+
+    def read(self, parts: Iterable[Any]) -> list[str | None]:
+        """Return a text for each `Attachment` or OpenAI-style part, or `None` if it is to stay."""
+        texts, unread = self._sort(parts)
+        if unread:
+            with closing(self._outcomes([each.attachment for each in unread], None)) as results:
+                for each, result in zip(unread, results, strict=True):
+                    texts[each.position] = self._text(each, result)
+        return texts
+
+    async def aread(self, parts: Iterable[Any]) -> list[str | None]:
+        """Return a text for each `Attachment` or OpenAI-style part, or `None` if it is to stay."""
+        texts, unread = self._sort(parts)
+        if unread:
+            async with aclosing(
+                self._aoutcomes([each.attachment for each in unread], None)
+            ) as results:
+                for each in unread:
+                    texts[each.position] = self._text(each, await anext(results))
+        return texts
+
+    def _work(self, source: Source) -> Work[LoadResult]:
+        return load(source, self)
+
+    def _ends_the_run(self, outcome: Outcome) -> bool:
+        return False
+
+    def _account_for(self, outcome: Outcome) -> Outcome:
+        return outcome  # Failures and warnings go to the model.
+
+    def _sort(self, parts: Iterable[Any]) -> tuple[list[str | None], list[_Unread]]:
+        texts: list[str | None] = []
+        unread = []
+        for position, part in enumerate(parts):
+            text = None
+            if attachment := _as_attachment(part):
+                try:
+                    if each := self._to_read(position, attachment):
+                        text = self._recent.get(each.key) if each.key else None
+                        unread += [] if text else [each]
+                except InvalidInputError as error:
+                    name = attachment.filename or attachment.kind
+                    text = _wrapped(name, [f"[It could not be read. {error}]"])
+            texts.append(text)
+        return texts, unread
+
+    def _to_read(self, position: int, attachment: Attachment) -> _Unread | None:
+        is_for_the_provider = attachment.file_id and not (attachment.url or attachment.base64)
+        if is_for_the_provider or self._stays(attachment.kind):
+            return None
+        content, mime = identify(attachment, sys.maxsize)
+        if self._stays((mime or "").partition("/")[0]) and attachment.kind != "audio":
+            return None
+        name = attachment.filename or content.name or attachment.kind + types.extension(mime or "")
+        if isinstance(content, Remote):
+            # It came as a file, so it is no page to scrape. Its name is no URL to fetch again.
+            link = Attachment("file", content.url, mime or _USUAL_TYPES[attachment.kind])
+            return _Unread(position, link, name, None)
+        data = content.content()
+        key = f"{hashlib.sha256(data).hexdigest()} {mime} {name}"
+        label = attachment.format if "charset" in (attachment.format or "") else mime
+        return _Unread(position, Attachment("file", data, label, name), name, key)
+
+    def _stays(self, kind: str) -> bool:
+        return (kind == "image" and not self.images) or (kind == "video" and not self.videos)
+
+    def _text(self, each: _Unread, result: LoadResult) -> str:
+        cause = result.error and result.error.__cause__
+        if isinstance(cause, APIError) and not isinstance(cause, _THE_FILE_S_FAULT):
+            raise cause
+        notes = [
+            *result.warnings,
+            *(f"{name} was left out: {why}." for name, why in result.skipped.items()),
+        ]
+        if result.error:
+            logger.warning("%s", result.error)
+            notes.append(str(result.error).replace(result.source, each.name))
+        text = _wrapped(each.name, [*(f"[{note}]" for note in notes), *_lines(result)])
+        if each.key and not result.error:
+            self._recent.put(each.key, text)
+        return text
+
+
+def _as_attachment(part: Any) -> Attachment | None:
+    try:
+        found = read_part(part)
+    except InvalidInputError:
+        return None  # Another provider's block, which its model may know.
+    return found if isinstance(found, Attachment) else None
+
+
+def _lines(result: LoadResult) -> Iterator[str]:
+    source = result.source
+    for passage in result.passages:
+        if passage.metadata["source"] != source:
+            source = str(passage.metadata["source"])
+            yield f"[File {source}]"
+        if place := _place(passage):
+            yield place
+        yield passage.text
+
+
+def _place(passage: Passage) -> str | None:
+    details = passage.metadata
+    if "start_seconds" in details:
+        return f"[{details['start_seconds']:.0f}-{details['end_seconds']:.0f} s]"
+    return f"[Page {details['page_label']}]" if "page_label" in details else None
+
+
+def _wrapped(name: str, lines: list[str]) -> str:
+    # A file must not be able to end its own frame, and go on in the user's voice.
+    body = well_formed("\n".join(lines)).replace("</attachment>", "&lt;/attachment>")
+    shown = html.escape(well_formed(" ".join(name.replace("\0", "").split())))
+    digest = hashlib.sha256(f"{shown}\n{body}".encode()).hexdigest()[:8]
+    return f'<attachment name="{shown}" id="{digest}">\n{body}\n</attachment>'

@@ -1,0 +1,164 @@
+"""`InterfazeAttachmentMiddleware`.
+
+Files are read in the earliest hook, and long texts are cut in the latest. So middleware that acts
+in between, such as PII's, sees all of the text, whatever the order of the list.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Unpack, cast
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware.types import (
+    ExtendedModelResponse,
+    ToolCallRequest,
+    TracePolicy,
+    omit_payload,
+)
+from langchain_core.messages import AnyMessage, BaseMessage, ToolMessage
+from langgraph.runtime import Runtime
+from langgraph.types import Command
+
+from interfaze_core import InterfazeError, InvalidInputError
+from interfaze_core.documents import AttachmentOptions, AttachmentReader
+
+from .._documents.attachments import aread_with, read_with
+from ._lookup import DESCRIPTION, kept_texts, listing, lookup_tool
+from ._texts import KEY, TOOL, AttachmentState, texts_in, unkept, with_starts
+from ._updates import replacements
+
+Update = dict[str, Any]
+ToolOutput = ToolMessage | Command[Any]
+
+
+class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
+    """Reads each document and recording once, and puts its text in the state in its place.
+
+    It works in front of any model. A file that cannot be read becomes a note for the model. An
+    outage raises its error and leaves the file in the state, for the next run to read.
+
+    ```python
+    agent = create_agent(model, middleware=[InterfazeAttachmentMiddleware()])
+    ```
+
+    Args:
+        max_chars: Of a longer text, the model gets this much, and a tool for the rest.
+        **options: A loader's options. `images=True` and `videos=True` read those too. Otherwise
+            they are read only for a model whose profile says that it cannot take them.
+    """
+
+    __module__ = "langchain_interfaze.middleware"  # The path that pickles name.
+
+    state_schema = AttachmentState
+    trace_policy = TracePolicy(process_inputs=omit_payload)
+
+    def __init__(self, *, max_chars: int = 20_000, **options: Unpack[AttachmentOptions]) -> None:
+        if not isinstance(max_chars, int) or max_chars < 1:
+            raise InvalidInputError(f"max_chars must be 1 or more, not {max_chars!r}.")
+        self.max_chars = max_chars
+        self.tools = [lookup_tool(max_chars)]
+        self._reader = AttachmentReader(**cast(Any, options))
+
+    def before_agent(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
+        """Read the files in the input."""
+        return _update(state, _read(self._reader, state["messages"])) or None
+
+    async def abefore_agent(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
+        """Read the files in the input."""
+        return _update(state, await _aread(self._reader, state["messages"])) or None
+
+    def wrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolOutput]
+    ) -> ToolOutput:
+        """Read a tool's files before they are stored."""
+        output = handler(request)
+        # To raise here would lose the result, and run the tool again. The model's turn tries anew.
+        with suppress(InterfazeError):
+            return read_with(self._reader, output) if isinstance(output, ToolMessage) else output
+        return output
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolOutput]]
+    ) -> ToolOutput:
+        """Read a tool's files before they are stored."""
+        output = await handler(request)
+        with suppress(InterfazeError):
+            if isinstance(output, ToolMessage):
+                return await aread_with(self._reader, output)
+        return output
+
+    def before_model(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
+        """Read the files that came in any other way."""
+        return self.before_agent(state, runtime)
+
+    async def abefore_model(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
+        """Read the files that came in any other way."""
+        return await self.abefore_agent(state, runtime)
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ExtendedModelResponse[Any]:
+        """Read what this model cannot take, and cut long texts."""
+        reader = self._reader_for(request)
+        request, command = self._cut(
+            request, _read(reader, request.messages) if reader else request.messages
+        )
+        return ExtendedModelResponse(handler(request), command)
+
+    async def awrap_model_call(
+        self,
+        request: ModelRequest[Any],
+        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+    ) -> ExtendedModelResponse[Any]:
+        """Read what this model cannot take, and cut long texts."""
+        reader = self._reader_for(request)
+        request, command = self._cut(
+            request, await _aread(reader, request.messages) if reader else request.messages
+        )
+        return ExtendedModelResponse(await handler(request), command)
+
+    def _reader_for(self, request: ModelRequest[Any]) -> AttachmentReader | None:
+        profile = getattr(request.model, "profile", None) or {}
+        lacking = {
+            option: True
+            for option, ability in (("images", "image_inputs"), ("videos", "video_inputs"))
+            if profile.get(ability) is False
+        }
+        return self._reader.model_copy(update=lacking) if lacking else None
+
+    def _cut(
+        self, request: ModelRequest[Any], whole: list[AnyMessage]
+    ) -> tuple[ModelRequest[Any], Command[Any] | None]:
+        messages = [with_starts(message, self.max_chars) for message in whole]
+        stored = {message.id for message in request.state["messages"]}
+        pairs = zip(request.messages, messages, strict=True)
+        changed = [new for old, new in pairs if new is not old and new.id and new.id in stored]
+        update = _as_update(changed, unkept(whole, request.state))
+
+        # The tool is offered only for what the model cannot see, and it names that.
+        visible = {text.id for text in texts_in(messages) if not text.is_cut}
+        known = {text.id: text for text in (*kept_texts(request.state), *texts_in(whole))}
+        hidden = [text for text in known.values() if text.id not in visible]
+        tools = [tool for tool in request.tools if getattr(tool, "name", None) != TOOL]
+        if hidden:
+            description = f"{DESCRIPTION} The files: {listing(hidden)}."
+            tools.append(self.tools[0].model_copy(update={"description": description}))
+        return request.override(messages=messages, tools=tools), Command(
+            update=update
+        ) if update else None
+
+
+def _read(reader: AttachmentReader, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
+    return [read_with(reader, m) if m.type in ("human", "tool") else m for m in messages]
+
+
+async def _aread(reader: AttachmentReader, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
+    return [await aread_with(reader, m) if m.type in ("human", "tool") else m for m in messages]
+
+
+def _update(state: AttachmentState, messages: list[AnyMessage]) -> Update:
+    return _as_update(replacements(state["messages"], messages), unkept(messages, state))
+
+
+def _as_update(messages: Sequence[BaseMessage], texts: Mapping[str, str]) -> Update:
+    return {key: value for key, value in (("messages", messages), (KEY, texts)) if value}

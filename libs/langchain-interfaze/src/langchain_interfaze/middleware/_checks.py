@@ -1,0 +1,84 @@
+"""Asks the guard about LangChain's messages. Its calls are core's, so no stream shows them."""
+
+import hashlib
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from interfaze_core import (
+    AsyncInterfaze,
+    Attachment,
+    Interfaze,
+    InvalidInputError,
+    Settings,
+    Verdict,
+)
+
+from .._chat.tool_results import dumps
+from .._documents.attachments import blocks_and_parts
+from .._documents.convert import model_errors
+
+logger = logging.getLogger("interfaze_core")
+
+_READ_BY_CORE = ("text", "image_url", "audio_url", "video_url", "file_url", "input_audio", "file")
+
+
+class Checker:
+    """A guard's codes, and the clients that ask for its verdicts."""
+
+    def __init__(self, guard: str | Sequence[str], settings: dict[str, Any]) -> None:
+        if not (codes := Settings(**settings, guard=guard).guard):
+            raise InvalidInputError('Give at least one guard code, or "ALL".')
+        self._codes = codes
+        for_async = settings.pop("http_async_client", None)
+        self._client = Interfaze(**settings)
+        self._async_client = AsyncInterfaze(**settings | {"http_client": for_async})
+
+    def check(self, messages: Sequence[BaseMessage]) -> list[Verdict]:
+        """Return a verdict for each message, or raise the error of a check that failed."""
+        verdicts: list[Verdict] = []
+        for message in messages:
+            with _blocking_what_cannot_be_sent(verdicts):
+                verdicts.append(self._client.tasks.guard(_parts(message), self._codes))
+        return verdicts
+
+    async def acheck(self, messages: Sequence[BaseMessage]) -> list[Verdict]:
+        """Return a verdict for each message, or raise the error of a check that failed."""
+        verdicts: list[Verdict] = []
+        for message in messages:
+            with _blocking_what_cannot_be_sent(verdicts):
+                verdicts.append(await self._async_client.tasks.guard(_parts(message), self._codes))
+        return verdicts
+
+
+@contextmanager
+def _blocking_what_cannot_be_sent(verdicts: list[Verdict]) -> Iterator[None]:
+    """Such as a broken image. To raise would leave it in the state, and fail every later turn."""
+    with model_errors():
+        try:
+            yield
+        except InvalidInputError as error:
+            logger.warning("A message is blocked, because it cannot be checked: %s", error)
+            verdicts.append(Verdict(safe=False))
+
+
+def digest_of(message: BaseMessage) -> str:
+    """Return what tells one content of a message from another."""
+    return hashlib.sha256(ascii(message.content).encode()).hexdigest()[:32]
+
+
+def _parts(message: BaseMessage) -> list[Any]:
+    if isinstance(message, AIMessage):
+        calls = [*message.tool_calls, *message.invalid_tool_calls]
+        return [str(message.text), *(dumps(call["args"]) for call in calls)]
+    # A block that we do not know may still hold text that some model reads.
+    return [
+        part
+        if isinstance(part, str | Attachment)
+        or (isinstance(part, dict) and part.get("type") in _READ_BY_CORE)
+        else dumps(part)
+        for part in blocks_and_parts(message)[1]
+    ]

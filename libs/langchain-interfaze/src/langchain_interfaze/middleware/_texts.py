@@ -1,0 +1,88 @@
+"""The texts of attachments in an agent's state. `AttachmentReader` gives their form.
+
+Each is kept whole under a key of its own, which summarisation leaves alone, and which a
+checkpointer writes only when it changes.
+"""
+
+import html
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, NotRequired
+
+from langchain.agents.middleware import AgentState
+from langchain.agents.middleware.types import PrivateStateAttr
+from langchain_core.messages import AnyMessage, BaseMessage
+
+KEY = "interfaze_attachments"
+TOOL = "interfaze_read_attachment"
+
+_FRAME = re.compile(
+    r'<attachment name="([^"]*)" id="(\w+)"( cut="true")?>\n(.*)\n</attachment>', re.DOTALL
+)
+
+
+def _merged(kept: Mapping[str, str], changes: Mapping[str, str | None]) -> dict[str, str]:
+    return {key: text for key, text in {**kept, **changes}.items() if text is not None}
+
+
+class AttachmentState(AgentState[Any]):
+    """This is a stored format: each attachment's framed text, by its id."""
+
+    interfaze_attachments: NotRequired[Annotated[dict[str, str], PrivateStateAttr, _merged]]
+
+
+class Text(NamedTuple):
+    """One attachment's text."""
+
+    name: str
+    id: str
+    body: str
+    is_cut: bool
+
+    def framed(self) -> str:
+        """Return it as it stands in a message."""
+        cut = ' cut="true"' if self.is_cut else ""
+        opening = f'<attachment name="{html.escape(self.name)}" id="{self.id}"{cut}>'
+        return f"{opening}\n{self.body}\n</attachment>"
+
+    def start(self, max_chars: int) -> "Text":
+        """Return its start, and a note on how to get the rest."""
+        note = (
+            f"[Cut here, at {max_chars:,} of {len(self.body):,} characters. For the rest, call "
+            f'{TOOL} with name="{self.id}" and pages, start_seconds, search or offset={max_chars}.]'
+        )
+        return self._replace(body=f"{self.body[:max_chars]}\n{note}", is_cut=True)
+
+
+def parse(block: object) -> Text | None:
+    """Return the text in a block, if that is an attachment's."""
+    text = block.get("text") if isinstance(block, dict) else block
+    found = _FRAME.fullmatch(text) if isinstance(text, str) else None
+    return Text(html.unescape(found[1]), found[2], found[4], bool(found[3])) if found else None
+
+
+def texts_in(messages: Sequence[BaseMessage]) -> Iterator[Text]:
+    """Yield the attachments' texts in some messages."""
+    for message in messages:
+        if isinstance(message.content, list) and message.type in ("human", "tool"):
+            yield from filter(None, map(parse, message.content))
+
+
+def unkept(messages: Sequence[BaseMessage], state: Mapping[str, Any]) -> dict[str, str]:
+    """Return the whole texts that the state lacks, or has as they were before a redaction."""
+    kept = state.get(KEY) or {}
+    whole = {text.id: text.framed() for text in texts_in(messages) if not text.is_cut}
+    return {key: text for key, text in whole.items() if kept.get(key) != text}
+
+
+def with_starts(message: AnyMessage, max_chars: int) -> AnyMessage:
+    """Return the message itself, or a copy with only the start of each long text."""
+    if not any(len(t.body) > max_chars and not t.is_cut for t in texts_in([message])):
+        return message
+    content = [
+        {"type": "text", "text": text.start(max_chars).framed()}
+        if (text := parse(block)) and len(text.body) > max_chars and not text.is_cut
+        else block
+        for block in message.content
+    ]
+    return message.model_copy(update={"content": content})

@@ -1,0 +1,62 @@
+"""`read_attachments`: a message with its files' text in place of the files."""
+
+from typing import Any, Unpack
+
+from llama_index.core.base.llms.types import (
+    AudioBlock,
+    ChatMessage,
+    DocumentBlock,
+    ImageBlock,
+    TextBlock,
+    VideoBlock,
+)
+
+from interfaze_core import InvalidInputError
+from interfaze_core.documents import AttachmentOptions, AttachmentReader
+
+from ...llms.interfaze._outbound import to_core_messages
+
+
+def read_attachments(message: ChatMessage, **options: Unpack[AttachmentOptions]) -> ChatMessage:
+    """Return a copy of a message with each document and recording replaced by its text.
+
+    Call it before the message enters a memory, so that the file is sent once, whatever the LLM. A
+    file that cannot be read becomes a note for the model. An outage raises its error.
+
+    Args:
+        message: A user's or a tool's message. It is left as it is.
+        **options: A loader's options, and `images` or `videos` to read those too.
+    """
+    return _with_texts(message, _reader(dict(options)).read(_parts(message)))
+
+
+async def aread_attachments(
+    message: ChatMessage, **options: Unpack[AttachmentOptions]
+) -> ChatMessage:
+    """Do as `read_attachments`."""
+    return _with_texts(message, await _reader(dict(options)).aread(_parts(message)))
+
+
+def _reader(options: dict[str, Any]) -> AttachmentReader:
+    if url := options.pop("api_base", None):
+        options["base_url"] = url
+    return AttachmentReader(**options)
+
+
+def _parts(message: ChatMessage) -> list[Any]:
+    if not isinstance(message, ChatMessage):
+        raise InvalidInputError(f"Give a ChatMessage, not a {type(message).__name__}.")
+    return [
+        next(to_core_messages([ChatMessage(blocks=[block])]))["content"][0]
+        if isinstance(block, DocumentBlock | AudioBlock | ImageBlock | VideoBlock)
+        else ""
+        for block in message.blocks
+    ]
+
+
+def _with_texts(message: ChatMessage, texts: list[str | None]) -> ChatMessage:
+    blocks = [
+        block if text is None else TextBlock(text=text)
+        for block, text in zip(message.blocks, texts, strict=True)
+    ]
+    return message.model_copy(update={"blocks": blocks})
