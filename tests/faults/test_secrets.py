@@ -11,8 +11,8 @@ from llama_index.llms.interfaze import Interfaze as LLM
 
 import interfaze_core as core
 from interfaze_core._url_secrets import public_url
-from interfaze_core.documents import Loader, WebSearch
-from interfaze_core.testing import FakeError, FakeInterfaze, FakeRaw
+from interfaze_core.documents import Loader, Toolbox, WebSearch
+from interfaze_core.testing import FakeError, FakeInterfaze, FakeRaw, FakeReply
 from langchain_interfaze import ChatInterfaze
 from tests.support.both import done
 from tests.support.wire import HI
@@ -154,3 +154,36 @@ async def test_an_api_error_never_quotes_a_url_s_secret(fake, call):
         await call(f"Read {PAGE}?zz={TOKEN}.")
     error = caught.value
     assert TOKEN not in repr([error, error.body, error.response.text])
+
+
+SIGNED = f"{PAGE}?v=2&zz={TOKEN}"
+ECHO = f"Cannot fetch {SIGNED}, or {quote(SIGNED, safe='')}: {TOKEN} has expired"
+
+
+def ran(task, result):
+    return FakeReply(precontext=[{"name": task, "result": result}])
+
+
+@pytest.mark.parametrize("reply", [FakeError(400, ECHO), ran("ocr", {"error": ECHO})])
+def test_an_error_never_echoes_a_signed_url(fake, reply):
+    fake.script(reply)
+    with pytest.raises(core.SourceError, match="Cannot fetch") as caught:
+        list(Loader().passages(SIGNED))
+    assert TOKEN.encode() not in pickle.dumps([caught.value, caught.value.__cause__])
+
+
+def test_a_result_never_echoes_a_signed_url(fake, tmp_path):
+    hits = [{"title": "A", "url": SIGNED, "description": "Rent"}]
+    fake.script(ran("ocr", {"extracted_text": ECHO, "url": SIGNED}), ran("web_search", hits))
+    found = [*Loader(cache_dir=tmp_path).passages(SIGNED), *WebSearch().search("rent")]
+    assert [passage.metadata["source"] for passage in found] == [f"{PAGE}?v=2"] * 2
+    cached = [path.read_text() for path in tmp_path.rglob("*.jsonl")]
+    assert cached
+    assert TOKEN not in repr([found, cached])
+
+
+def test_a_tool_never_echoes_a_signed_url(fake):
+    fake.script(ran("ocr", {"extracted_text": ECHO}))
+    result = Toolbox().plain_tools()[0].run(SIGNED)
+    assert "Cannot fetch" in result.text
+    assert TOKEN not in repr([result.text, result.raw])
