@@ -54,6 +54,7 @@ def unverified(evidence):
     [
         ("Acme Ltd", "ACME  LTD", "exact"),
         (950, "Rent 950", "exact"),
+        (950, "Rent in RM -\n950", "exact"),
         ("東京都", "住所東京都港区", "exact"),
         (1012.4, "€ 1.012,40", "equivalent"),
         (Decimal("1012.40"), "1 012,40 €", "equivalent"),

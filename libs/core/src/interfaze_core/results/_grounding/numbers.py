@@ -26,7 +26,7 @@ _NOTATIONS = {
 }
 _BEFORE = re.compile(
     rf"(?P<open>\( ?)?(?P<minus>(?<![\w-])- ?)?(?P<currency>{_CURRENCY} ?)?"
-    rf"(?P<inner>\( ?|(?(currency)|(?<![\w-]))- ?|\+)?$"
+    rf"(?P<inner>\( ?|(?(currency)|(?<![\w-]))- ?|\+)?\Z"
 )
 _AFTER = re.compile(
     rf"(?P<percent> ?(?:%|percent\b|per cent\b))?(?P<scale> (?:{'|'.join(_SCALES)})\b)?"
@@ -109,11 +109,11 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 8) : start], text[end : end + 8]
     has_cents = bool(re.search(r"[.,]\d\d$", text[start:end]))
     joints = ":" if has_cents else "-/:"
-    if re.search(rf"\d[{joints}]$", before) or re.match(rf"[{joints}]\d", after):
+    if re.search(rf"\d[{joints}]\Z", before) or re.match(rf"[{joints}]\d", after):
         return False
     if has_cents:
         return True
-    if _is_letter(before[-1:]) and not re.search(rf"(?:{_CURRENCY}|(?<![^\W\d])x)$", before):
+    if _is_letter(before[-1:]) and not re.search(rf"(?:{_CURRENCY}|(?<![^\W\d])x)\Z", before):
         return False
     return not _is_letter(after[:1]) or bool(_UNIT.match(after))
 

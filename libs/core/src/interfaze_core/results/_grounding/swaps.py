@@ -43,7 +43,9 @@ class Swaps:
                     return their_row
             elif not self._shared_rows(cell, index, row):
                 for found in self._shared_rows(cell, other, their_row):
-                    if found not in theirs.places and abs(found - their_row) < abs(found - row):
+                    # A row halfway between two items goes with the upper one.
+                    is_nearer = (abs(found - their_row), their_row) < (abs(found - row), row)
+                    if is_nearer and found not in theirs.places:
                         return found
         return None
 
