@@ -3,27 +3,30 @@
 import argparse
 import os
 import platform
+import subprocess
+import sys
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
+from operator import truediv
 from pathlib import Path
 
 from . import chart
-from .measure import Bench, Run
+from .measure import Bench, Run, Timing
 
 MB = 2**20
 CONTENDERS = ("floor", "ours", "stock", "vendor")
 COLUMNS = ("Floor", "Ours", "Stock", "Vendor")
-# The title, then interface, workload, size, calls in a round, and how much less CPU we aim for.
+# The title, then interface, workload, size, and calls in a round.
 WORKLOADS = {
-    "LangChain, stream of 4,000 deltas": ("langchain", "stream", 4000, 1, 1.5),
-    "LangChain, 200 messages of 200 characters": ("langchain", "history", 200, 20, 6),
-    "LangChain, 200 messages of 3,000 characters": ("langchain", "history", 3000, 10, 6),
-    "LangChain, 4.5 MB of OCR precontext": ("langchain", "ocr", 4_500_000, 3, 4),
-    "LangChain, one-line call": ("langchain", "one_line", 1, 100, 1),
-    "LlamaIndex, stream of 4,000 deltas": ("llamaindex", "stream", 4000, 1, 2),
-    "LlamaIndex, 200 messages of 200 characters": ("llamaindex", "history", 200, 20, 1.3),
-    "LlamaIndex, 200 messages of 3,000 characters": ("llamaindex", "history", 3000, 10, 1.3),
-    "`text_deltas()`, 4,000 deltas": ("client", "stream", 4000, 1, 5),
+    "LangChain, stream of 4,000 deltas": ("langchain", "stream", 4000, 1),
+    "LangChain, 200 messages of 200 characters": ("langchain", "history", 200, 20),
+    "LangChain, 200 messages of 3,000 characters": ("langchain", "history", 3000, 10),
+    "LangChain, 4.5 MB of OCR precontext": ("langchain", "ocr", 4_500_000, 3),
+    "LangChain, one-line call": ("langchain", "one_line", 1, 100),
+    "LlamaIndex, stream of 4,000 deltas": ("llamaindex", "stream", 4000, 1),
+    "LlamaIndex, 200 messages of 200 characters": ("llamaindex", "history", 200, 20),
+    "LlamaIndex, 200 messages of 3,000 characters": ("llamaindex", "history", 3000, 10),
+    "`text_deltas()`, 4,000 deltas": ("client", "stream", 4000, 1),
 }
 INTERFACES = {"client": "Client", "langchain": "LangChain", "llamaindex": "LlamaIndex"}
 # The title, then the reply and its smaller size in bytes.
@@ -34,6 +37,8 @@ GROWTH = {
     "Text full of `<`": ("angles", 25_000),
     "Structured object": ("object", 25_000),
 }
+DOCUMENTS = ("pdfs", "recordings", "large_runs", "attachments")
+SECTIONS = ("compare", "load", "growth", *DOCUMENTS)
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -51,16 +56,23 @@ def cells(values: Sequence[float], unit: float, width: int = 4) -> list[str]:
     return shown + [""] * (width - len(shown))
 
 
+def timing_cells(timings: Sequence[Timing], unit: float, width: int = 4) -> list[str]:
+    """Give the least round, and the median in brackets."""
+    least, median = (cells(column, unit, width) for column in zip(*timings, strict=True))
+    return [low and f"{low} ({middle})" for low, middle in zip(least, median, strict=True)]
+
+
 def compare(bench: Bench, picture: Path) -> None:
     times, cpu_rows, memory_rows = {}, [], []
-    for title, (interface, workload, size, repeats, target) in WORKLOADS.items():
+    for title, (interface, workload, size, repeats) in WORKLOADS.items():
         contenders = CONTENDERS if interface == "langchain" else CONTENDERS[:3]
         runs = [Run(interface, name, workload, size, repeats) for name in contenders]
         cpu = bench.cpu(runs, more_rounds=3)
-        times[title] = dict(zip(contenders, cpu, strict=True))
-        cpu_rows.append([title, *cells(cpu, 1e-3), f"{cpu[2] / cpu[1]:.1f}x", f"{target}x"])
+        times[title] = {name: each.least for name, each in zip(contenders, cpu, strict=True)}
+        ratio = "{:.1f}x ({:.1f}x)".format(*map(truediv, cpu[2], cpu[1]))
+        cpu_rows.append([title, *timing_cells(cpu, 1e-3), ratio])
         memory_rows.append([title, *cells(bench.peak(runs), MB)])
-    table(["CPU, ms", *COLUMNS, "Stock / ours", "Target"], cpu_rows)
+    table(["CPU, ms: least (median)", *COLUMNS, "Stock / ours"], cpu_rows)
     runs = [Run("langchain", name, "file", 20 * MB) for name in CONTENDERS[1:]]
     memory_rows.append(["LangChain, sending a 20 MB file", "", *cells(bench.peak(runs), MB, 3)])
     table(["Peak memory, MB", *COLUMNS], memory_rows)
@@ -70,13 +82,13 @@ def compare(bench: Bench, picture: Path) -> None:
 def load(bench: Bench) -> None:
     peers = CONTENDERS[1:]
     runs = [Run("langchain", name, "together", n, 500 // n) for n in (50, 500) for name in peers]
-    each = [cpu / run.size for run, cpu in zip(runs, bench.cpu(runs), strict=True)]
+    cpu = bench.cpu(runs)
     table(
-        ["LangChain, CPU, ms", *COLUMNS[1:]],
+        ["LangChain, CPU, ms: least (median)", *COLUMNS[1:]],
         [
-            ["One of 50 streams at once", *cells(each[:3], 1e-3, 3)],
-            ["One of 500 streams at once", *cells(each[3:], 1e-3, 3)],
-            ["Import, and build a model", *cells(bench.start_up(peers), 1e-3, 3)],
+            ["One of 50 streams at once", *timing_cells(cpu[:3], 50e-3, 3)],
+            ["One of 500 streams at once", *timing_cells(cpu[3:], 500e-3, 3)],
+            ["Import, and build a model", *timing_cells(bench.start_up(peers), 1e-3, 3)],
         ],
     )
 
@@ -84,7 +96,7 @@ def load(bench: Bench) -> None:
 def growth(bench: Bench) -> None:
     def ratios(interface: str, workload: str, size: int) -> str:
         runs = [Run(interface, "ours", workload, size * n, 10 // n) for n in (1, 10)]
-        pairs = bench.cpu(runs), bench.peak(runs)
+        pairs = [timing.least for timing in bench.cpu(runs)], bench.peak(runs)
         return " / ".join(f"{large / small:.1f}x" for small, large in pairs)
 
     table(
@@ -99,8 +111,8 @@ def growth(bench: Bench) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vendor-python", required=True)
-    parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--only", choices=["compare", "load", "growth"])
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--chart", type=Path, default=Path("dist/performance.png"))
     arguments = parser.parse_args()
     arguments.chart.parent.mkdir(exist_ok=True)
@@ -113,14 +125,19 @@ def main() -> None:
         "openai langchain-core langchain-openai llama-index-core llama-index-llms-openai-like"
     )
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
-    print(", ".join(f"{name} {version(name)}" for name in packages.split()), end="\n\n")
+    print(", ".join(f"{name} {version(name)}" for name in packages.split()), end="\n\n", flush=True)
     with Bench(arguments.vendor_python, arguments.rounds) as bench:
-        if arguments.only in (None, "compare"):
+        if "compare" in arguments.only:
             compare(bench, arguments.chart)
-        if arguments.only in (None, "load"):
+        if "load" in arguments.only:
             load(bench)
-        if arguments.only in (None, "growth"):
+        if "growth" in arguments.only:
             growth(bench)
+    for name in DOCUMENTS:
+        if name in arguments.only:
+            # Apart, since a child's peak memory starts from that of its parent.
+            subprocess.run([sys.executable, "-m", f"{__package__}.{name}"], check=True)
+            print(flush=True)
 
 
 main()

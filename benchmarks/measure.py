@@ -1,12 +1,13 @@
 """Runs the contenders in turn, each in a process of its own, against the stand-in in another."""
 
 import json
+import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 Key = TypeVar("Key")
 
@@ -22,6 +23,13 @@ class Run:
     repeats: int = 1
 
 
+class Timing(NamedTuple):
+    """CPU seconds over the rounds. A busy neighbour can only add time, so the least is stable."""
+
+    least: float
+    median: float
+
+
 class Bench(ExitStack):
     def __init__(self, vendor_python: str, rounds: int) -> None:
         super().__init__()
@@ -33,16 +41,16 @@ class Bench(ExitStack):
         self._url = self._start(sys.executable, "server").stdout.readline().strip()
         return self
 
-    def cpu(self, runs: Sequence[Run], more_rounds: int = 1) -> list[float]:
-        """Return the least CPU seconds of each run, over `more_rounds` times the usual rounds."""
+    def cpu(self, runs: Sequence[Run], more_rounds: int = 1) -> list[Timing]:
+        """Return the timing of each run, over `more_rounds` times the usual rounds."""
         return self._interleaved(runs, lambda run: self._ask("cpu", run), more_rounds)
 
     def peak(self, runs: Sequence[Run]) -> list[float]:
         """Return the peak bytes of each run. Call it after `cpu`, which warms the workers up."""
         return [self._ask("peak", run) for run in runs]
 
-    def start_up(self, contenders: Sequence[str]) -> list[float]:
-        """Return the least CPU seconds to import and build each LangChain model."""
+    def start_up(self, contenders: Sequence[str]) -> list[Timing]:
+        """Return the timing of importing and building each LangChain model."""
 
         def once(contender: str) -> float:
             command = [self._python(contender), "-m", f"{__package__}.chat_classes"]
@@ -52,11 +60,11 @@ class Bench(ExitStack):
 
     def _interleaved(
         self, keys: Sequence[Key], measure: Callable[[Key], float], more_rounds: int = 1
-    ) -> list[float]:
+    ) -> list[Timing]:
         count = self._rounds * more_rounds
         _warm_up, *rounds = [[measure(key) for key in keys] for _ in range(count + 1)]
-        # A busy neighbour can only add time, so the least is the steadiest figure.
-        return [min(column) for column in zip(*rounds, strict=True)]
+        columns = zip(*rounds, strict=True)
+        return [Timing(min(column), statistics.median(column)) for column in columns]
 
     def _ask(self, meter: str, run: Run) -> float:
         key = run.interface, run.contender
