@@ -167,7 +167,7 @@ def _field(option: Any, key: Any, is_list: bool) -> _Field | None:
 @lru_cache(maxsize=256)
 def _fields_of(cls: type) -> dict[str, _Field]:
     """Return a class's fields, by name and by alias."""
-    found = {}
+    found: dict[str, _Field] = {}
     if issubclass(cls, BaseModel):
         for name, info in cls.model_fields.items():
             aliases = (name, info.alias, info.validation_alias, info.serialization_alias)

@@ -33,7 +33,8 @@ def exact_places(document: Document, keys: Iterable[str]) -> dict[str, list[Plac
         start = first.start()
         if not _begins_one(wanted, first[0]) or _is_inside(text, start):
             continue
-        paths = [(first[0], first.end(), (document.token_at(start),))]
+        tokens: tuple[int, ...] = (document.token_at(start),)
+        paths = [(first[0], first.end(), tokens)]
         seen = set()
         while paths:
             key, end, tokens = paths.pop()
