@@ -1,7 +1,10 @@
-"""Runs both examples: on the service if INTERFAZE_API_KEY is set, otherwise on the stand-in."""
+"""Runs three examples: on the service if INTERFAZE_API_KEY is set, otherwise on the stand-in."""
 
 import asyncio
 import os
+from pathlib import Path
+
+import demo_statement
 
 from interfaze_core.testing import FakeInterfaze, FakeReply, FakeToolCall
 
@@ -21,10 +24,12 @@ SCRIPT = [
         "The rent is 950 a month, and it is due on the first.",
         reasoning="Clause 4 gives both the sum and the day.",
     ),
+    demo_statement.script,
 ]
 
 
 def run_examples() -> None:
+    import extract_statement
     import langgraph_agent
     import llamaindex_query
 
@@ -32,6 +37,11 @@ def run_examples() -> None:
     asyncio.run(langgraph_agent.main())
     print("\n== LlamaIndex query engine ==")
     llamaindex_query.main()
+    print("\n== Extraction with evidence ==")
+    pdf = Path("dist/statement.pdf")
+    pdf.parent.mkdir(exist_ok=True)
+    demo_statement.write_pdf(pdf)
+    extract_statement.main(pdf)
 
 
 if __name__ == "__main__":

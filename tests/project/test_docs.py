@@ -56,21 +56,24 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def demo():
+def demo(folder):
     command = [sys.executable, ROOT / "examples/demo.py"]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
 
 
-def test_the_demo_with_no_key_says_that_it_is_scripted():
-    output = demo()
+def test_the_demo_with_no_key_says_that_it_is_scripted(tmp_path):
+    output = demo(tmp_path)
     assert "scripted" in output.splitlines()[0]
     headings = re.findall(r"^(\w+):", output, re.MULTILINE)
-    assert (
-        " ".join(headings)
-        == "Precontext Reasoning Usage Tool Reasoning Answer Usage Answer Sources"
+    assert " ".join(headings) == (
+        "Precontext Reasoning Usage Tool Reasoning Answer Usage Answer Sources "
+        "Extracted Flagged Review"
     )
+    assert "90 payments, with 272 of 273 fields verified" in output
+    assert re.search(r"Flagged: payments\[36\].amount .* another row", output)
+    assert (tmp_path / "dist/review.html").read_text().count("<img") == 3
 
 
-def test_the_demo_with_a_key_calls_the_configured_service(fake):
-    assert "scripted" not in demo()
-    assert [r.headers["authorization"] for r in fake.requests] == ["Bearer fake-interfaze-key"] * 2
+def test_the_demo_with_a_key_calls_the_configured_service(fake, tmp_path):
+    assert "scripted" not in demo(tmp_path)
+    assert [r.headers["authorization"] for r in fake.requests] == ["Bearer fake-interfaze-key"] * 4

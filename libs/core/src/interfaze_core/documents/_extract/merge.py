@@ -32,7 +32,7 @@ def merged(readings: Sequence[tuple[Window, Node]], shape: Shape) -> Node:
     end = 0
     for window, reading in readings:
         whole = _Seam(window, end).join(whole, reading, shape)
-        end = max(end, window.end)
+        end = window.end
     return whole
 
 
@@ -41,7 +41,7 @@ class _Seam:
 
     def __init__(self, window: Window, end: int) -> None:
         self._start, self._end = window.start, end
-        self._text = comparable(window.text)
+        self._words = len(window.text.split())
 
     def join(self, before: Node, after: Node, shape: Shape) -> Node:
         if before is None or after is None:
@@ -62,18 +62,18 @@ class _Seam:
         if not before or not after:
             return before + after
         # The rows before the seam are settled. It cannot have more of them than it has words.
-        reach = len(after) + len(self._text.split())
+        reach = len(after) + self._words
         first, old, new = max(0, len(before) - reach), _rows(before[-reach:]), _rows(after)
         partners = self._partners(old, new, shape.item)
         joined: list[list[Node]] = [[row.node] for row in old]
         waiting: list[Node] = []
+        named = set(map(_said, before)) if _names_things(before, after, shape) else None
         for index, row in enumerate(new):
             if (at := partners.get(index)) is not None:
                 both = self._join_rows(old[at], row, shape.item, at == len(old) - 1, index == 0)
                 joined[at], waiting = [*waiting, both], []
             elif not (index == 0 and self._is_scrap(row, shape.item)):
-                is_repeat = self._is_a_mention(row.node, after, shape) and _among(row.node, before)
-                waiting += [] if is_repeat else [row.node]
+                waiting += [] if named and _said(row.node) in named else [row.node]
         if len(old) - 1 not in partners.values() and self._is_scrap(old[-1], shape.item):
             joined.pop()
         return [*before[:first], *(node for nodes in joined for node in nodes), *waiting]
@@ -143,16 +143,17 @@ class _Seam:
         """Whether it is the cut end of something that the other window saw whole, as no row."""
         return bool(row.spots) and self._holds(row) and _lacks_a_field(row.node, shape)
 
-    def _is_a_mention(self, row: Node, rows: list[Node], shape: Shape) -> bool:
-        """Whether the list names things once, however often they are mentioned, as parties are."""
-        values = list(values_in(row))
-        if shape.says("uniqueItems", "inferred") or all(value.inferred for value in values):
-            return True
-        if not all(isinstance(value.value, str) for value in values):
-            return False
-        texts = [comparable(value.value) for value in values if value.spots]
-        listed = "\n".join(str(comparable(value.value)) for value in values_in(rows))
-        return bool(texts) and all(self._text.count(t) > listed.count(t) for t in texts)
+
+def _names_things(before: list[Node], after: list[Node], shape: Shape) -> bool:
+    """Whether a list has each thing once, however often it is mentioned, as with parties."""
+    if shape.says("uniqueItems", "inferred") or all(v.inferred for v in values_in(after)):
+        return True
+    is_shown = any(
+        values and all(value.is_often_mentioned for value in values)
+        for row in (*before, *after)
+        for values in [[v for v in values_in(row) if v.spots]]
+    )
+    return is_shown and all(len(set(map(_said, rows))) == len(rows) for rows in (before, after))
 
 
 def _rows(nodes: list[Node]) -> list[_Row]:
@@ -172,13 +173,12 @@ def _contents(node: Node) -> Any:
     return [_contents(child) for child in node or ()]
 
 
-def _among(row: Node, rows: list[Node]) -> bool:
-    def said(node: Node) -> list[Any]:
-        leaves = node.values() if isinstance(node, dict) else [node]
-        return [comparable(v.value) for leaf in leaves for v in list(values_in(leaf))[:1]]
-
-    wanted = said(row)
-    return any(said(other) == wanted and _contents(other) == _contents(row) for other in rows)
+def _said(row: Node) -> str:
+    if isinstance(row, Leaf):
+        return repr(comparable(row.values[0].value))
+    if isinstance(row, dict):
+        return repr(sorted((name, _said(child)) for name, child in row.items()))
+    return repr([_said(child) for child in row or ()])
 
 
 def _pairs(before: Node, after: Node) -> list[tuple[Value, Value]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .._passages import Passage
@@ -31,7 +31,7 @@ class Line:
 class Window:
     """The lines of a document from `start`, and up to `end`."""
 
-    lines: Sequence[Line] = field(repr=False)
+    lines: Sequence[Line] = field(repr=False, compare=False)
     start: int
     end: int
 
@@ -77,6 +77,15 @@ def windows_of(passages: Sequence[Passage]) -> list[Window]:
         windows.append(Window(lines, start, end))
         start = windows[-1].start_of_next()
     return windows
+
+
+def covering(windows: Iterable[Window]) -> list[Window]:
+    """Return windows in order, without those inside others. The halves of halves overlap so."""
+    kept: list[Window] = []
+    for window in sorted(windows, key=lambda window: (window.start, -window.end)):
+        if not kept or window.end > kept[-1].end:
+            kept.append(window)
+    return kept
 
 
 def _lines(passages: Sequence[Passage]) -> list[Line]:
