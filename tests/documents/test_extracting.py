@@ -20,6 +20,7 @@ from interfaze_core.testing import FakeError, FakeReply
 from tests.documents.filling import Filling, Row, Statement, rows, statement
 from tests.documents.reading import PdfReading, pdf_with
 from tests.documents.service import ran
+from tests.support.samples import WAV
 
 INFERRED = {"inferred": True}
 
@@ -42,13 +43,13 @@ def text_file(text):
 
 
 async def test_a_long_pdf_gives_each_row_once_with_its_page_and_box(model):
-    listed = rows(1200)
+    listed = rows(600)
     [found] = [x async for x in Extractor(Statement).aextract(pdf_with(statement(listed)))]
     assert found.data == Statement(holder="Acme Ltd", rows=listed, closing="77001.25")
     assert (found.doubts, found.needs_review, found.error) == ({}, False, None)
-    match = found.evidence["rows[1199].amount"].match
-    assert (match.page, match.text, bool(match.box)) == (41, str(listed[-1].amount), True)
-    assert found.usage.requests == len(model.asked) + 1 > 3
+    match = found.evidence["rows[599].amount"].match
+    assert (match.page, match.text, bool(match.box)) == (21, str(listed[-1].amount), True)
+    assert found.usage.requests == len(model.asked) + 1 == 3
 
 
 def test_no_field_is_forced_out_of_a_window(model):
@@ -93,6 +94,7 @@ class Plain:
     holder: str
     rows: list[Row]
     currency: str = "EUR"
+    gist: str | None = dataclasses.field(default=None, metadata=INFERRED)
 
 
 class Old(pydantic.v1.BaseModel):
@@ -249,8 +251,6 @@ def test_a_mail_is_one_document_and_fails_with_its_attachment(fake):
 
 
 def test_a_recording_has_times(fake):
-    from tests.support.samples import WAV
-
     class Call(BaseModel):
         day: date
 

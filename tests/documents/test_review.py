@@ -22,7 +22,7 @@ from tests.support.browser import CHROMIUM, offline_page
 
 PDF = pdf_with(statement(rows(40)))
 URL = "https://example.com/statement.pdf"
-HOSTILE = "</script></pre><img src=x onerror=\"window.ran=1\"> '\U0001f600 & <!--"
+HOSTILE = '</script></pre><img src=x onerror="window.ran=1"> \'\U0001f600 & <!--'
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def browse():
 @pytest.fixture
 def extract(fake):
     def wrong(answer, request):
-        return answer | {"closing": "9.99"} if "closing" in answer and answer["closing"] else None
+        return answer | {"closing": "9.99"} if answer.get("closing") else None
 
     fake.script(PdfReading(urls={URL: PDF}, otherwise=Filling(change=wrong)))
     return lambda source, schema=Statement, **options: next(
@@ -68,7 +68,9 @@ def assert_shows(page, match):
     scale = 1224 / paper["width"]
     seen = [mark["x"] - paper["x"], mark["y"] - paper["y"], mark["width"], mark["height"]]
     left, top, right, bottom = match.box.rect
-    assert [n * scale for n in seen] == pytest.approx([left, top, right - left, bottom - top], abs=2)
+    assert [n * scale for n in seen] == pytest.approx(
+        [left, top, right - left, bottom - top], abs=2
+    )
     assert 0 < mark["y"] < page.viewport_size["height"]
 
 

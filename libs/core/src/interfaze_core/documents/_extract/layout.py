@@ -96,10 +96,13 @@ def _counted_out(runs: dict[str, list[range]]) -> dict[str, list[int]]:
             at, posts = sure[anchor].start, fences[_column(_row(path))]
             low, high = bisect_left(posts, at), bisect_right(posts, at)
             if order[path] < order[anchor]:
-                near = [r for r in runs[path] if (posts[low - 1] if low else -1) < r.start < at][-1:]
+                near = [r for r in runs[path] if (posts[low - 1] if low else -1) < r.start < at][
+                    -1:
+                ]
             else:
                 near = [r for r in runs[path] if at < r.start < (posts[high:] or [r.stop])[0]][:1]
-            sure |= {path: run for run in near}
+            if near:
+                sure[path] = near[0]
     return {path: list(run) for path, run in sure.items()}
 
 

@@ -80,8 +80,9 @@ class Original:
         mime = getattr(detect_source(file), "mime", None) or ""
         if mime == types.PDF:
             password = self.password.get_secret_value() if self.password else None
+            viewer = Viewer(file, file.size(), password, max(pages))
             try:
-                yield from Viewer(file, password, max(pages)).each(pages, _FEATURE, _of_pdf_page)
+                yield from viewer.each(pages, _FEATURE, _of_pdf_page)
             except InvalidInputError:
                 raise InvalidInputError("The PDF is locked or damaged.") from None
         elif mime.startswith("image/"):

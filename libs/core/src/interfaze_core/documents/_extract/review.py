@@ -83,7 +83,7 @@ def _field(path: str, item: Evidence, doubt: str | None, sheets: "_Sheets") -> s
     data = "".join(f' data-{name}="{_text(value)}"' for name, value in place.items())
     status = _STATUSES.get(item.status, item.status)
     where = _where(item.match) if item.match else ""
-    read = f" The document has “{item.match.text}”." if item.match and not item.verified else ""
+    read = f" It reads “{item.match.text}”." if item.match and status == "approximate" else ""
     return (
         f'<button class="field {tone}" tabindex=-1{data}><span class=path>{_text(path)}</span> '
         f"<span class=status>{status}{where}</span> "

@@ -24,7 +24,7 @@ class Line:
     heading: tuple[int, ...] = ()
     """The lines that name the columns of its table."""
     is_furniture: bool = False
-    """Whether it stands on most pages, as a running header does."""
+    """Whether most pages have it, as they do a header, a page number or a sum carried forward."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +90,11 @@ def covering(windows: Iterable[Window]) -> list[Window]:
 
 def _lines(passages: Sequence[Passage]) -> list[Line]:
     pages = [list(_pieces(passage.text.strip() + "\n\n")) for passage in passages]
-    seen_on = Counter(text for page in pages for text in set(map(str.strip, page)))
+    seen_on = Counter(form for page in pages for form in _lone_forms(page).values())
     lines: list[Line] = []
     for page in pages:
         heading: tuple[int, ...] = ()
-        is_delimited = _is_delimited(page)
+        is_delimited, forms = _is_delimited(page), _lone_forms(page)
         for index, text in enumerate(page):
             here = len(lines)
             if index and _TABLE_RULE.fullmatch(text.strip()):
@@ -103,8 +103,16 @@ def _lines(passages: Sequence[Passage]) -> list[Line]:
                 heading = (here,) if "<th" in text or is_delimited else ()
             elif not (is_delimited or "|" in text or "<t" in text):
                 heading = ()
-            lines.append(Line(text, heading, seen_on[text.strip()] > max(1, len(pages) / 2)))
+            is_furniture = index in forms and seen_on[forms[index]] > max(1, len(pages) / 2)
+            lines.append(Line(text, heading, is_furniture))
     return lines
+
+
+def _lone_forms(page: list[str]) -> dict[int, str]:
+    """Return the lines, without their numbers, that are like no other on their page."""
+    forms = [re.sub(r"-?\d[\d.,]*", "0", text.strip()) for text in page]
+    counts = Counter(forms)
+    return {index: form for index, form in enumerate(forms) if counts[form] == 1}
 
 
 def _pieces(text: str) -> Iterator[str]:

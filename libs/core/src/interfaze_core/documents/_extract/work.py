@@ -63,7 +63,10 @@ def _read(loaded: LoadResult, schema: Schema, asker: Asker) -> Work[Node]:
         raise InvalidInputError("No text was found in it.")
     answers = yield from asker.fill(schema.for_windows, windows)
     readings = [
-        (window, reading_of(answer, window, schema, locate=len(answers) > 1))
+        (
+            window,
+            reading_of(answer, window, schema, locate=len(answers) > 1 or len(loaded.passages) > 1),
+        )
         for window, answer in answers
     ]
     reading = merged(readings, schema.shape)
