@@ -36,8 +36,15 @@ _NOT_ASCII_WORD = re.compile(rb"(?<![@-~\x80-\xff])[@-~]*+[\x80-\xff][@-~\x80-\x
 _ACCENTED = r"[^\W\x00-\xbf]"
 _SIGN = r"(?:[^\w\x00-\x7f\xa0\xad\xb4\xb7\xd7\u2013\u2014\u2019\u2022\u2026]|[¹³¼½¾])"
 _ODD = re.compile(
-    rf"[a-z][À-ÖØ-ÞŠŽŒŸ]"
+    rf"[a-z][À-ÖØ-ÞŠŽŒŸ¿]|œ[cæmprw]"
     rf"|[^\W\d_]{_SIGN}+[^\W\d_]|[\x80-\x9f\xa4\xa6\xa8\xac\xaf\xb8\u0192\u02c6\u02dc\u2500-\u25ff\ufffd]"
+)
+# Western languages hardly put their accents and signs in these places. Other alphabets, read as
+# Western, do so all the time.
+_UNLIKE_WESTERN = re.compile(
+    r"è[aeiouyáéí]|è[^\Wl][aiouý]|\bè[a-z]{3}|[ìù]\w|\wà\w|ò[aeiouk]|õ(?!e)|(?<![odsmrbfcl])û|û[^\Wtrlcmn]"
+    r"|(?<![hmç])ã(?![oes])|æ[aeiou]|[ia]æ\b|ñ(?![aeiouáéíóú])|iê\b|ê[bdgkp]|(?<![aeiou])ë"
+    r"|[pt]ø[aeiáí]|[a-z]{2}(?<![cdkm]m)[¹³±¶¼¾]|[º¼¶¯][a-z]|[a-z]{2}[º£¥]|[¡-¿][¡-ÿ]{2}"
 )
 _NO_PLAIN_LETTER = re.compile(rb"[\xc0-\xff]{2,}")
 # So much of everyday text lies in one stretch of each table: kana, Hangul, the commonest hanzi.
@@ -57,6 +64,10 @@ def guess_encoding(data: bytes) -> tuple[str, bool]:
     sample = b" ".join(words)
     if latin := _in_latin_letters(words):
         encoding, is_sure = latin
+        if encoding == "cp1252":
+            read = (word.decode(encoding, "replace") for word in words)
+            unlike = sum(bool(_UNLIKE_WESTERN.search(w.lower()) or _ODD.search(w)) for w in read)
+            is_sure = is_sure and unlike <= len(words) / 6
         return encoding, is_sure and not any(map(_NO_PLAIN_LETTER.fullmatch, words))
     return _in_east_asian(sample, data) or _in_another_script(sample[: 2**16], data)
 

@@ -30,6 +30,9 @@ _SUPERSETS = {
     "euc-kr": "cp949",
     "ks_c_5601-1987": "cp949",
     "windows-874": "cp874",
+    "big5": "cp950",
+    "iso-8859-8-i": "cp1255",
+    "unicode-1-1-utf-7": "utf-7",
 }
 _SAMPLE = 4096
 
@@ -74,8 +77,13 @@ def decode_labelled(data: bytes, label: str | None) -> Decoded:
     # These are what programs say by default, whatever they write.
     if name and name not in ("us-ascii", "ascii", "iso-8859-1", "latin1"):
         with suppress(UnicodeError, LookupError):
-            return decode(data, _SUPERSETS.get(name, name))
+            return decode(data, read_as(name))
     return decode(data)
+
+
+def read_as(label: str) -> str:
+    """Return the encoding that text with this label is likely to be in."""
+    return "cp1252" if label.lower() == "iso-8859-1" else _SUPERSETS.get(label.lower(), label)
 
 
 def to_utf8(data: bytes, charset: str | None) -> bytes:

@@ -1,6 +1,7 @@
 """Tells what a source holds, from its first bytes and its name."""
 
 import mimetypes
+import re
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
@@ -12,6 +13,8 @@ from .._media.source import remote
 from ._convert.zips import check_directory
 from ._sources import File, Skipped, Url
 from ._stages import Media
+
+_TABLE = re.compile(rb"<table[\s>]", re.IGNORECASE)
 
 
 def detect_source(source: File | Url) -> Media | Skipped:
@@ -30,10 +33,18 @@ def detect_source(source: File | Url) -> Media | Skipped:
         if source.in_folder:
             return Skipped(source.name, "empty")
         raise InvalidInputError("It is empty.")
-    # Code, markup and settings are text too, but no documents.
+    # Many a program's "Excel export" is a scrap of HTML.
+    if (
+        mime == "text/plain"
+        and types.XLS in labels
+        and b"<?xml" not in head
+        and _TABLE.search(head)
+    ):
+        mime = types.HTML
+    # Code and settings are text too, and programs and drawings are ZIP files, but no documents.
     has_suffix = PurePosixPath(source.name).suffix[1:].isalpha()
     is_foreign = source.in_folder and has_suffix and not any(labels)
-    return Media(source, None if mime == "text/plain" and is_foreign else mime)
+    return Media(source, None if mime in ("text/plain", types.ZIP) and is_foreign else mime)
 
 
 def _url_type(url: Url) -> str | None:

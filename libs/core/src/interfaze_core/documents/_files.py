@@ -31,6 +31,9 @@ class FileSystem(Protocol):
     def ls(self, path: str, /, detail: bool) -> Iterable[Mapping[str, Any]]:
         """Describe what a folder holds."""
 
+    def find(self, path: str, /) -> Iterable[str]:
+        """Name all the files below a folder."""
+
     def info(self, path: str, /) -> Mapping[str, Any]:
         """Describe a path."""
 

@@ -172,7 +172,7 @@ def _on_fs(fs: FileSystem, path: str, *, recursive: bool) -> Iterator[Source]:
             yield File(path, Stored(fs, path))
             return
         depth = None
-        for name in _files_below(fs, path):
+        for name in _files_below(fs, path) if _can_list(fs) else sorted(fs.find(path)):
             if depth is None:
                 depth = len(PurePosixPath(fs.info(path)["name"]).parts)
             inside = PurePosixPath(name).parts[depth:]
@@ -184,6 +184,13 @@ def _on_fs(fs: FileSystem, path: str, *, recursive: bool) -> Iterator[Source]:
                 yield File(name, Stored(fs, name), in_folder=True)
     except OSError as error:
         yield Unreadable(path, error)
+
+
+def _can_list(fs: FileSystem) -> bool:
+    """A program's own file system may have only `find`, which holds all names at once."""
+    from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
+
+    return hasattr(fs, "ls") and getattr(type(fs), "ls", None) is not AbstractFileSystem.ls
 
 
 def _files_below(fs: FileSystem, folder: str) -> Iterator[str]:

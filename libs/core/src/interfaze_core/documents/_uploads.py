@@ -9,8 +9,8 @@ from typing import Any
 
 from .._errors import InvalidInputError
 from .._json import well_formed
-from .._media.attachment import Attachment
-from .._media.source import Inline, is_url, load
+from .._media.attachment import Attachment, identify
+from .._media.source import Remote, is_url
 from ._files import File, Spooled, chunks_of, spool
 
 # Flask's `name` is that of the form's field, so `filename` comes first.
@@ -38,6 +38,8 @@ def type_of(upload: Any) -> str | None:
 def url_of(upload: Any) -> str | None:
     """Return the address in an attachment that is only a link."""
     link = (upload.source or upload.url) if isinstance(upload, Attachment) else None
+    if isinstance(link, bytes) and link is upload.url:
+        link = link.decode(errors="replace")
     return link if isinstance(link, str) and is_url(link) else None
 
 
@@ -109,16 +111,11 @@ def _from_blob(blob: Any, name: str | None, stated: str | None) -> File:
 
 
 def _from_attachment(attachment: Attachment, name: str | None, stated: str | None) -> File:
-    source = attachment.source or attachment.url or attachment.base64
-    if isinstance(source, bytes) and source is attachment.base64:
-        source = source.decode()
-    if not source:
-        raise InvalidInputError("It has no content. Give the file's bytes.")
-    if isinstance(source, os.PathLike):
-        with open(Path(source).expanduser(), "rb") as file:
-            return _identified(name or well_formed(Path(source).name), _content(file), stated)
-    if not isinstance(source, str):
-        return _identified(name or name_of(source), _content(source), stated)
-    inline = load(source, sys.maxsize)
-    assert isinstance(inline, Inline)  # A link became a `Url`.
-    return _identified(name, inline.content(), stated or inline.declared_type)
+    # `identify` would hold in memory a stream that cannot rewind.
+    if hasattr(attachment.source, "read"):
+        return _identified(name or name_of(attachment.source), _content(attachment.source), stated)
+    content, _ = identify(attachment, sys.maxsize)
+    assert not isinstance(content, Remote)  # A link became a `Url`.
+    name = name or (content.name and well_formed(content.name))
+    with content.open() as file:
+        return _identified(name, spool(chunks_of(file)), stated or content.declared_type)

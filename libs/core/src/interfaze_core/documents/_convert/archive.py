@@ -1,25 +1,39 @@
 """ZIP archives, which are read like folders."""
 
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from zipfile import ZipFile, ZipInfo
 
 from ..._errors import InvalidInputError
-from ..._media.text import decode
+from ..._media.legacy_encodings import guess_encoding
 from .._files import File, spool
 from .._sources import HIDDEN, Skipped, Source, Unreadable
 from .job import Item, Job
-from .zips import open_archive, unpack
+from .zips import CONTENT_TYPES, open_archive, unpack
 
 _IS_LOCKED, _HAS_UTF8_NAME = 0x1, 0x800
+_AES = 99
+# What the bytes of another script look like in the format's own code page.
+_NO_WESTERN_NAME = re.compile(r"[^\x00-\xff]|[\x80-\xff]{3}")
 
 
 def read_archive(file: File, job: Job) -> Iterator[Item]:
     """Yield each member, in the archive's order. One is unpacked when it is asked for."""
     with open_archive(file, job) as archive:
+        if CONTENT_TYPES in archive.namelist():  # Its parts are no documents.
+            if not file.in_folder:
+                raise InvalidInputError(
+                    "It is a kind of Office file that is not read, such as XLSB or Visio. "
+                    "Save it as XLSX or PDF, or add it to converters=."
+                )
+            yield Skipped(file.name, "unsupported type")
+            return
+        encoding = _encoding_of_names(archive.infolist(), job.options.encoding)
         for member in archive.infolist():
-            path = _path(member, job.options.encoding)
+            raw = _legacy_name(member)
+            path = (raw.decode(encoding) if raw else _unicode_name(member)).replace("\\", "/")
             if path.endswith("/"):
                 continue
             # A name is only ever a label: nothing is written under it.
@@ -33,18 +47,39 @@ def read_archive(file: File, job: Job) -> Iterator[Item]:
                 yield _unpacked(archive, member, name, job)
 
 
-def _path(member: ZipInfo, encoding: str | None) -> str:
-    path = member.filename
+def _unicode_name(member: ZipInfo) -> str:
+    """macOS writes UTF-8 without saying so."""
     if not member.flag_bits & _HAS_UTF8_NAME:
         with suppress(UnicodeError):
-            raw = path.encode("cp437")
-            path = raw.decode(errors="ignore")
-            if path.encode() != raw:
-                path = decode(raw, encoding).text if encoding else member.filename
-    return path.replace("\\", "/")
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def _legacy_name(member: ZipInfo) -> bytes | None:
+    """Return the bytes of a name that is in the code page of the machine that packed it."""
+    is_unicode = member.flag_bits & _HAS_UTF8_NAME or member.filename.isascii()
+    if not is_unicode and _unicode_name(member) == member.filename:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437")
+    return None
+
+
+def _encoding_of_names(members: list[ZipInfo], given: str | None) -> str:
+    names = b"\n".join(filter(None, map(_legacy_name, members)))
+    with suppress(UnicodeError, LookupError):
+        if _NO_WESTERN_NAME.search(names.decode("cp850")):
+            # The texts of a Russian archive are in one code page, and its names in another.
+            guess, is_sure = guess_encoding(names)
+            encoding = guess if is_sure or guess == "cp866" else given or guess
+            names.decode(encoding)
+            return encoding
+    return "cp850"
 
 
 def _unpacked(archive: ZipFile, member: ZipInfo, name: str, job: Job) -> Source:
+    if member.compress_type == _AES:
+        problem = "It is locked with AES, which cannot be opened here. Unpack it first."
+        return Unreadable(name, InvalidInputError(problem))
     secret = job.options.password
     password = secret.get_secret_value().encode() if secret else None
     try:

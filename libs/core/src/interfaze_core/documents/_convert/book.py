@@ -1,22 +1,23 @@
 """EPUB books: a page for each chapter, in reading order."""
 
 import posixpath
+import re
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import unquote
 from zipfile import ZipFile
 
 from ..._errors import InvalidInputError
-from ..._extras import needing
 from .._files import File
 from .._sources import Unreadable
 from .._stages import Text
 from .html import declared_charset, to_markdown
-from .job import Item, Job, page
+from .job import Item, Job, page, pictures_left
 from .text import text_of
-from .zips import open_archive, part_of
+from .zips import open_archive, part_of, xml_of
 
 _ENCRYPTION = "META-INF/encryption.xml"
+_PICTURE = re.compile(r"<(?:\w+:)?(?:img|image)\s")
+_FEW_CHARACTERS = 60
 
 
 def read_book(file: File, job: Job) -> Iterator[Item]:
@@ -24,9 +25,10 @@ def read_book(file: File, job: Job) -> Iterator[Item]:
     with open_archive(file, job, is_document=True) as archive:
         chapters, present = _spine(archive), set(archive.namelist())
         if _ENCRYPTION in present:
-            locked = _xml(archive, _ENCRYPTION).iterfind(".//{*}CipherReference")
+            locked = xml_of(archive, _ENCRYPTION).iterfind(".//{*}CipherReference")
             if {unquote(part.get("URI", "")) for part in locked}.intersection(chapters):
                 raise InvalidInputError("It is locked by DRM. Use a copy without that.")
+        bare = []
         for number, path in enumerate(chapters, 1):
             if path not in present:
                 problem = InvalidInputError("The book lists this chapter, but does not hold it.")
@@ -34,23 +36,20 @@ def read_book(file: File, job: Job) -> Iterator[Item]:
                 continue
             data = part_of(archive, path)
             markup, notes = text_of(data, None, declared_charset(data))
-            text, title = to_markdown(markup)
-            yield from notes
+            text, title, more = to_markdown(markup)
+            yield from (*notes, *more)
+            is_bare = len(text) <= _FEW_CHARACTERS
+            if is_bare and _PICTURE.search(markup) and "cover" not in path.lower():
+                bare.append(number)
             yield Text(file.name, page(text, number, len(chapters), title=title))
+    yield from pictures_left("chapters", bare)
 
 
 def _spine(archive: ZipFile) -> list[str]:
-    path = _xml(archive, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
-    package = _xml(archive, path)
+    path = xml_of(archive, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
+    package = xml_of(archive, path)
     links = {item.get("id"): item.get("href") for item in package.iterfind(".//{*}item")}
     listed = (links[entry.get("idref")] for entry in package.iterfind(".//{*}itemref"))
     folder = posixpath.dirname(path)
     paths = (posixpath.join(folder, unquote(link.partition("#")[0])) for link in listed)
     return list(dict.fromkeys(map(posixpath.normpath, paths)))
-
-
-def _xml(archive: ZipFile, path: str) -> Any:
-    with needing("office", "Reading a book"):
-        from defusedxml.ElementTree import fromstring  # type: ignore[import-untyped, unused-ignore]
-
-    return fromstring(part_of(archive, path))

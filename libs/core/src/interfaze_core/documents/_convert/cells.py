@@ -1,5 +1,6 @@
 """A workbook's values as text. A number takes its format's zeros and signs, but is not rounded."""
 
+import operator
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -8,6 +9,9 @@ from typing import NamedTuple
 
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|(General|.)', re.I)
 _DIGITS = ("0", "#", "?")
+_LAST_MOMENT = datetime.max.replace(microsecond=0)
+_CONDITION = re.compile(r"\[([<>=]+)(-?\d+(?:\.\d+)?)\]")
+_COMPARISONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 
 
 class _Format(NamedTuple):
@@ -24,9 +28,11 @@ def cell_text(value: object, number_format: str | None) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return _number(value, _parse(number_format or ""))
+        return _number(value, number_format or "")
     if isinstance(value, datetime):
-        return str(value.date() if value.time() == time() else value.replace(microsecond=0))
+        # A time is kept as a fraction of a day, and may lie just short of its second.
+        moment = (min(value, _LAST_MOMENT) + timedelta(seconds=0.5)).replace(microsecond=0)
+        return str(moment.date() if moment.time() == time() else moment)
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
@@ -35,10 +41,11 @@ def cell_text(value: object, number_format: str | None) -> str:
     return "" if value is None else str(value)
 
 
-def _number(value: float, form: _Format | None) -> str:
+def _number(value: float, number_format: str) -> str:
     # Excel keeps 15 digits, and any more are noise.
     is_exact = isinstance(value, int) or (value.is_integer() and abs(value) < 2**53)
     number = Decimal(int(value) if is_exact else f"{value:.15g}")
+    form = _parse(_section_for(value, number_format))
     if form is None:
         return f"{number:f}" if abs(number.adjusted()) < 25 else str(number)
     whole, _, decimals = f"{abs(number).scaleb(2 * form.is_percent):f}".partition(".")
@@ -50,22 +57,44 @@ def _number(value: float, form: _Format | None) -> str:
         elif digits or place == "0":
             shown.append(digits.pop() if digits else "0")
     whole = "".join([*digits, *reversed(shown)])
-    sign = "-" if number < 0 else ""
-    return f"{sign}{form.before}{whole}{'.' if decimals else ''}{decimals}{form.after}".strip()
+    text = f"{form.before}{whole}{'.' if decimals else ''}{decimals}{form.after}".strip()
+    return f"-{text}" if number < 0 else text
+
+
+def _section_for(value: float, number_format: str) -> str:
+    """Return the part of a format that applies. A number below zero is always given a minus."""
+    sections = _sections(number_format)
+    for section in sections if _CONDITION.search(number_format) else ():
+        found = _CONDITION.search(section)
+        if not found or any(_COMPARISONS[sign](value, float(found[2])) for sign in found[1]):
+            return section
+    if value >= 0 or len(sections) == 1:
+        return sections[0]
+    # Its own words count, such as "Cr" in place of "Dr", but not its own way to show the sign.
+    own = _parse(sections[1])
+    is_signed = not own or re.search(r"[-(\u2212▲△]", own.before + own.after)
+    return re.sub(r"\\?\+", "", sections[0]) if is_signed else sections[1]
 
 
 @lru_cache(maxsize=256)
-def _parse(number_format: str) -> _Format | None:
-    """Read a format's section for positive numbers. With `None`, the bare value says more."""
-    tokens: list[tuple[str, bool]] = []  # Each with whether it is a code rather than text.
+def _sections(number_format: str) -> tuple[str, ...]:
+    sections = [""]
     for found in _TOKEN.finditer(number_format):
         if found[4] == ";":
-            # After a condition, the last section is the general one, as for postal codes.
-            if not re.search(r"\[[<>=]", number_format):
-                break
-            tokens = []
+            sections.append("")
         else:
-            tokens.append((found[found.lastindex] if found.lastindex else "", bool(found[4])))
+            sections[-1] += found[0]
+    return tuple(sections)
+
+
+@lru_cache(maxsize=256)
+def _parse(section: str) -> _Format | None:
+    """Read a section of a format. With `None`, the bare value says more."""
+    # Each with whether it is a code rather than text.
+    tokens = [
+        (found[found.lastindex] if found.lastindex else "", bool(found[4]))
+        for found in _TOKEN.finditer(section)
+    ]
     codes = "".join(text if is_code else " " for text, is_code in tokens)
     places = [index for index, (text, is_code) in enumerate(tokens) if is_code and text in _DIGITS]
     # Exponents, fractions, and numbers shown in thousands.
@@ -73,8 +102,10 @@ def _parse(number_format: str) -> _Format | None:
         return None
     inner = tokens[places[0] : places[-1] + 1]
     before = "".join(text for text, _ in tokens[: places[0]])
-    if before.endswith("."):
+    if places[0] and tokens[places[0] - 1] == (".", True):
         before, inner = before[:-1], [(".", True), *inner]
+    if before.endswith("."):
+        before += " "  # "Rs.50" would look like a half.
     point = inner.index((".", True)) if inner.count((".", True)) == 1 else len(inner)
     return _Format(
         before,

@@ -1,6 +1,7 @@
 """What the readers of one source share: the options, and the limits on what it unpacks to."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any, TypeAlias
@@ -29,6 +30,15 @@ class Note:
     """A warning about the file that is being read."""
 
     text: str
+
+
+def pictures_left(kind: str, places: Sequence[object]) -> Iterator[Note]:
+    """Yield a warning if there are slides, sheets or chapters that may be scans."""
+    if places:
+        yield Note(
+            f"Pictures are not read, and these {kind} have little else: "
+            f"{', '.join(map(str, places))}. Save it as a PDF to have them read."
+        )
 
 
 Item: TypeAlias = Media | Text | Note | Source

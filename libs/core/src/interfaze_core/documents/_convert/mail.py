@@ -7,13 +7,16 @@ import email.policy
 import mimetypes
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from email.message import EmailMessage
-from pathlib import PureWindowsPath
 from typing import Any
 
+from ..._errors import InvalidInputError
 from ..._extras import MissingExtraError
 from ..._media import types
+from ..._media.text import charset_in, decode_labelled, read_as
 from .._files import File
+from .._sources import Unreadable
 from .._stages import Text
 from .html import declared_charset, to_markdown
 from .job import Item, Job, Note, page
@@ -21,27 +24,50 @@ from .text import text_of
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 _MARKUP = re.compile(rb"<style[^<]*|<[^<>]*>", re.IGNORECASE)
-# A forwarded mail is written out again, and its headers must come through that unchanged.
-_POLICY = email.policy.default.clone(refold_source="none")
+_BODIES = ("text/plain", "text/html", "message/delivery-status", "multipart/")
+_ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BQ]\?)", re.IGNORECASE)
+_MAILBOX_LINE = re.compile(rb"^From \S+ .*\d.*\n(?=[\w-]+:)", re.MULTILINE)
+_FOLDER = re.compile(r"\A(?:.*\\|(?:\.*/)+)")
+
+
+class _Policy(email.policy.EmailPolicy):  # type: ignore[type-arg, unused-ignore]
+    """Reads headers as mail programs do: they may be in a wider charset than they say, or bare."""
+
+    charset: str | None = None
+
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        raw = value.encode(errors="surrogateescape")
+        with suppress(UnicodeError, LookupError):
+            is_utf8 = raw.decode(errors="ignore").encode() == raw
+            value = raw.decode() if is_utf8 else decode_labelled(raw, self.charset).text
+        value = _ENCODED_WORD.sub(lambda label: read_as(label[0]), value)
+        return super().header_fetch_parse(name, value)
 
 
 def read_eml(file: File, job: Job) -> Iterator[Item]:
-    """Yield a mail in the Internet's format."""
+    """Yield a mail in the Internet's format, or each of those in a mailbox."""
     data = file.read().removeprefix(b"\xef\xbb\xbf").lstrip()
+    if _MAILBOX_LINE.match(data) and len(mails := _MAILBOX_LINE.split(data)[1:]) > 1:
+        job.admit(len(data), len(mails))
+        for number, mail in enumerate(mails, 1):
+            yield File(job.name_for(file.name, f"{number}.eml"), mail, in_folder=True)
+        return
     job.admit(len(data), data.lower().count(b"\ncontent-type:"))
-    message = email.message_from_bytes(data, policy=_POLICY)
+    charset = job.options.encoding or charset_in(data[: 2**16].decode("latin-1"))
+    # A forwarded mail is written out again, and its headers must come through that unchanged.
+    policy = _Policy().clone(refold_source="none", charset=charset)  # type: ignore[call-arg, unused-ignore]
+    message = email.message_from_bytes(data, policy=policy)
     del data
     texts, attached = [], []
     for part in _leaves(message):
         if not _is_body(part):
             attached.append(part)
             continue
-        content, is_html = _content(part), part.get_content_subtype() == "html"
-        label = part.get_content_charset() or (declared_charset(content) if is_html else None)
-        text, notes = text_of(content, None if label else job.options.encoding, label)
-        if is_html:
-            text, more = from_html(text)
-            notes += more
+        try:
+            text, notes = _body(part, job)
+        except InvalidInputError as error:  # The attachments may still be read.
+            yield Unreadable(job.name_for(file.name, "body"), error)
+            continue
         yield from notes
         texts.append(text.strip())
     if any(isinstance(d, email.errors.CloseBoundaryNotFoundDefect) for d in message.defects):
@@ -55,6 +81,19 @@ def read_eml(file: File, job: Job) -> Iterator[Item]:
         yield File(name, _content(part), in_folder=True, stated_type=stated)
 
 
+def _body(part: Any, job: Job) -> tuple[str, list[Note]]:
+    content, is_html = _content(part), part.get_content_subtype() == "html"
+    label = part.get_content_charset() or (declared_charset(content) if is_html else None)
+    text, notes = text_of(content, None if label else job.options.encoding, label)
+    if is_html:
+        text, more = from_html(text)
+        return text, notes + more
+    if str(part.get_param("format")).lower() == "flowed":  # A line that ends in a space goes on.
+        joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+        text = re.sub(r"(?<!^--) \n(?=[^>\n])", joint, text, flags=re.MULTILINE)
+    return text, notes
+
+
 def letter(name: str, headers: Mapping[str, str | None], body: str) -> Text:
     """Return a mail's own page."""
     values = {key: " ".join(value.split()) for key, value in headers.items() if value}
@@ -65,16 +104,23 @@ def letter(name: str, headers: Mapping[str, str | None], body: str) -> Text:
 def from_html(markup: str) -> tuple[str, list[Note]]:
     """Return a body as Markdown, or as it is if the library for that is missing."""
     try:
-        return to_markdown(markup)[0], []
+        text, _, notes = to_markdown(markup)
     except MissingExtraError as error:
         return markup, [Note(f"It was loaded with its markup. {error}")]
+    return text, notes
 
 
 def attachment_name(given: str | None, number: int, mime: str | None) -> str:
     """Return an attachment's name with no folder, or make one up."""
     known = types.canonical(mime)
     suffix = (mimetypes.guess_extension(mime or "") or types.extension(known)) if known else ""
-    return PureWindowsPath(given or "").name or f"attachment {number}{suffix}"
+    # A slash is more often part of a date than of a path.
+    return _FOLDER.sub("", given or "").replace("/", "_").strip() or f"attachment {number}{suffix}"
+
+
+def header_text(value: str) -> str:
+    """Return a header's value with its encoded words decoded."""
+    return str(_Policy().header_fetch_parse("Subject", value))
 
 
 def _header(message: EmailMessage, name: str) -> str:
@@ -82,7 +128,7 @@ def _header(message: EmailMessage, name: str) -> str:
         return ", ".join(map(str, message.get_all(name, [])))
     # The parser raises on some malformed addresses.
     except Exception:
-        return ", ".join(str(value) for key, value in message.raw_items() if key.title() == name)
+        return ", ".join(header_text(v) for key, v in message.raw_items() if key.title() == name)
 
 
 def _leaves(part: Any) -> Iterator[Any]:
@@ -103,7 +149,7 @@ def _leaves(part: Any) -> Iterator[Any]:
 
 def _is_body(part: Any) -> bool:
     # A "multipart" that has no parts is damaged, and all that it holds is shown as text.
-    is_text = part.get_content_type().startswith(("text/plain", "text/html", "multipart/"))
+    is_text = part.get_content_type().startswith(_BODIES)
     return is_text and not part.is_attachment() and not part.get_filename()
 
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from email.header import decode_header, make_header
 from email.utils import format_datetime
 from typing import Any
 
 from ..._extras import needing
 from .._files import File
 from .._sources import Skipped
+from .html import declared_charset
 from .job import Item, Job, Note
-from .mail import attachment_name, from_html, letter
+from .mail import attachment_name, from_html, header_text, letter
+from .text import text_of
 
 # The numbers of properties, and the names of streams, are those of [MS-OXMSG].
 _DISPLAY_NAME, _SHORT_FILE_NAME, _RECIPIENT_TYPE, _RTF_BODY = 0x3001, 0x3704, 0x0C15, 0x1009
+_HTML_BODY = 0x1013
 _RECIPIENTS = {"To": (1, 0x0E04), "Cc": (2, 0x0E03), "Bcc": (3, 0x0E02)}
 _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 _PROPERTIES = "__properties_version1.0"
@@ -37,9 +39,10 @@ def _message(storage: Any, name: str, job: Job) -> Iterator[Item]:
 
     message = Message(storage)
     body = (message.body or "").replace("\r\n", "\n").strip("\0 \n")
-    if not body and message.html_body:
-        body, notes = from_html(message.html_body)
-        yield from notes
+    markup, doubts = ("", []) if body else _html(message)
+    if markup:
+        body, notes = from_html(markup)
+        yield from (*doubts, *notes)
     elif not body and message.properties.binary_prop_value(_RTF_BODY):
         yield Note("Its body is only in RTF, which is not read. Save it as EML.")
     yield letter(name, _headers(message), body)
@@ -58,11 +61,17 @@ def _message(storage: Any, name: str, job: Job) -> Iterator[Item]:
             yield File(member, attachment.file_bytes, True, attachment.mime_type)
 
 
+def _html(message: Any) -> tuple[str, list[Note]]:
+    try:
+        return message.html_body or "", []
+    except UnicodeError:  # It is not in the code page that it states.
+        data = message.properties.binary_prop_value(_HTML_BODY) or b""
+        return text_of(data, None, declared_charset(data))
+
+
 def _headers(message: Any) -> dict[str, str | None]:
     sender, sent = message.sender, message.sent_date
-    if sender and "=?" in sender:
-        sender = str(make_header(decode_header(sender)))
-    headers = {"From": sender}
+    headers = {"From": sender and header_text(sender)}
     for header, (kind, names) in _RECIPIENTS.items():
         people = [
             f"{person.name} <{person.email_address}>"

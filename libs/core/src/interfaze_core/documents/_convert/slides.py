@@ -10,11 +10,13 @@ from .._files import File
 from .._page_ranges import page_ranges
 from .._stages import Text
 from .cells import cell_text
-from .job import Item, Job, Note, page
+from .job import Item, Job, Note, page, pictures_left
 from .tables import table
 from .zips import markup_only
 
 _DRAWN_TEXT = "{http://schemas.openxmlformats.org/drawingml/2006/main}t"
+_ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
+_FORMULA_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
 _DIAGRAM_DATA = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}dm"
 
 
@@ -32,19 +34,27 @@ def read_slides(file: File, job: Job) -> Iterator[Item]:
     unread = []
     for number in wanted:
         slide = slides[number - 1]
+        has_picture = slide.element.xpath(".//p:pic | .//p:bg//a:blip")
+        _unwrap(slide.element)
         heading = slide.shapes.title
         title = " ".join(heading.text.split()) if heading is not None else ""
         others = (shape for shape in slide.shapes if shape != heading)
-        blocks = [title and f"# {title}", *_blocks(others), _notes(slide)]
-        text = "\n\n".join(block for block in blocks if block.strip())
-        if not text and slide.element.xpath(".//p:pic"):
-            unread.append(str(number))
+        body = [block for block in _blocks(others) if block.strip()]
+        if has_picture and not body:
+            unread.append(number)
+        text = "\n\n".join(filter(None, [title and f"# {title}", *body, _notes(slide)]))
         yield Text(file.name, page(text, number, len(slides), title=title))
-    if unread:
-        yield Note(
-            f"Pictures on slides are not read, and these have nothing else: {', '.join(unread)}. "
-            "Save it as a PDF to have them read."
-        )
+    yield from pictures_left("slides", unread)
+
+
+def _unwrap(slide: Any) -> None:
+    """Bring out what python-pptx passes over: the whole of any shape that holds an equation."""
+    for wrapper in list(slide.iter(_ALTERNATIVES)):
+        for shape in wrapper.findall("{*}Choice/{*}sp"):
+            wrapper.addprevious(shape)
+    for formula in slide.findall(".//{*}p/{*}m"):
+        formula.addprevious(run := formula.getparent().add_r())
+        run.text = " ".join(part.text or "" for part in formula.iter(_FORMULA_TEXT))
 
 
 def _notes(slide: Any) -> str:

@@ -1,16 +1,19 @@
 """Workbooks: a table for each sheet. No formula is worked out: a cell has the value last saved."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import timedelta
 from typing import Any
+from zipfile import ZipFile
 
 from ..._extras import needing
 from .._files import File
 from .._stages import Text
 from .cells import cell_text
-from .job import Item, Job, Note, page
+from .job import Item, Job, Note, page, pictures_left
+from .sheet_notes import Beside, beside_the_cells
 from .tables import table
 from .zips import markup_only
 
@@ -19,6 +22,9 @@ Cells = dict[int, dict[int, str]]
 
 _LONGEST_GAP = 10
 _SPARSEST = 50
+_FEW_CELLS = 3
+_PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff[\xe0\xe1]..(?:JFIF|Exif)", re.DOTALL)
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 
 def read_xlsx(file: File, job: Job) -> Iterator[Item]:
@@ -29,6 +35,9 @@ def read_xlsx(file: File, job: Job) -> Iterator[Item]:
         from openpyxl import load_workbook  # type: ignore[import-untyped, unused-ignore]
 
     with markup_only(file, job) as stream:
+        with ZipFile(stream) as archive:
+            beside = beside_the_cells(archive)
+        bare = []
         options: dict[str, Any] = {"read_only": True, "keep_links": False}
         with (
             closing(load_workbook(stream, data_only=True, **options)) as values,
@@ -39,7 +48,15 @@ def read_xlsx(file: File, job: Job) -> Iterator[Item]:
                 cells, has_blanks = _xlsx_cells(sheet)
                 if has_blanks and _add_formulas(cells, formulas[sheet.title]):
                     yield Note(f"Sheet {sheet.title!r} has formulas that were saved with no value.")
-                yield _sheet(file, sheet.title, cells, number, total)
+                notes, has_picture = beside.get(sheet.title, Beside([], False))
+                if has_picture and _is_bare(cells):
+                    bare.append(sheet.title)
+                yield _sheet(file, sheet.title, cells, notes, number, total)
+    yield from pictures_left("sheets", bare)
+
+
+def _is_bare(cells: Cells) -> bool:
+    return sum(map(len, cells.values())) <= _FEW_CELLS
 
 
 def _stored(sheet: Any) -> Iterator[Any]:
@@ -59,7 +76,10 @@ def _xlsx_cells(sheet: Any) -> tuple[Cells, bool]:
         elif cell.value is None:
             has_blanks = True
         else:
-            cells.setdefault(cell.row, {})[cell.column] = cell_text(cell.value, cell.number_format)
+            text = cell_text(cell.value, cell.number_format)
+            if "_x" in text:  # Such as the first half of a Windows line break.
+                text = _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), text)
+            cells.setdefault(cell.row, {})[cell.column] = text
     return cells, has_blanks
 
 
@@ -80,8 +100,10 @@ def read_xls(file: File, job: Job) -> Iterator[Item]:
     with needing("office", "Reading a workbook"):
         import xlrd  # type: ignore[import-untyped, unused-ignore]
 
+    data, bare = file.read(), []
+    has_pictures = _PICTURE.search(data)
     with xlrd.open_workbook(
-        file_contents=file.read(),
+        file_contents=data,
         formatting_info=True,
         on_demand=True,
         ragged_rows=True,
@@ -98,7 +120,15 @@ def read_xls(file: File, job: Job) -> Iterator[Item]:
                 for row, found in enumerate(sheet.get_rows(), 1)
             }
             book.unload_sheet(index)
-            yield _sheet(file, sheet.name, cells, index + 1, book.nsheets)
+            notes = [
+                f"{xlrd.cellname(*place)}: {note.text}"
+                for place, note in sorted(sheet.cell_note_map.items())
+            ]
+            # The format keeps pictures apart from the sheets that show them.
+            if has_pictures and _is_bare(cells):
+                bare.append(sheet.name)
+            yield _sheet(file, sheet.name, cells, notes, index + 1, book.nsheets)
+    yield from pictures_left("sheets", bare)
 
 
 def _xls_text(cell: Any, book: Any) -> str:
@@ -119,13 +149,15 @@ def _xls_text(cell: Any, book: Any) -> str:
     return cell_text(value, number_format)
 
 
-def _sheet(file: File, name: str, cells: Cells, number: int, total: int) -> Text:
+def _sheet(file: File, name: str, cells: Cells, notes: list[str], number: int, total: int) -> Text:
     cells = {
         row: filled
         for row, found in cells.items()
         if (filled := {column: text for column, text in found.items() if text.strip()})
     }
-    text = f"# {name}\n\n{_grid(cells)}" if cells else ""
+    listed = "\n".join(f"- {' '.join(note.split())}" for note in notes if note.strip())
+    body = f"{_grid(cells)}\n\n## Notes\n\n{listed}".strip() if listed else _grid(cells)
+    text = body and f"# {name}\n\n{body}"
     return Text(file.name, page(text, number, total, title=name))
 
 

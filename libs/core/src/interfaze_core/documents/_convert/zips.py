@@ -2,18 +2,26 @@
 
 import io
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipInfo
 
 from ..._errors import InvalidInputError
+from ..._extras import needing
+from ..._media import types
 from .._files import File
 from .job import Job, check_members, check_size
 
 # The markup of a document takes many times its size in memory once it is parsed.
 _MARKUP_ALWAYS_ALLOWED = 20 * 2**20
+CONTENT_TYPES = "[Content_Types].xml"
+"""Every Office file has this part."""
+_SHOW_OR_TEMPLATE = re.compile(
+    rb"application/[\w.-]+(?:presentationml|powerpoint)\.(?:slideshow|template)[\w.]*\.main"
+)
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _DIRECTORY_BYTES = 2**24
 # `zipfile` expands all that it has read of these at once, so it must read little.
@@ -73,6 +81,14 @@ def part_of(archive: ZipFile, member: ZipInfo | str) -> bytes:
     return data.getvalue()
 
 
+def xml_of(archive: ZipFile, path: str) -> Any:
+    """Return the root element of a member. Entities are refused."""
+    with needing("office", "Reading an Office file or a book"):
+        from defusedxml.ElementTree import fromstring  # type: ignore[import-untyped, unused-ignore]
+
+    return fromstring(part_of(archive, path))
+
+
 @contextmanager
 def repacked(
     archive: ZipFile, replace: Callable[[ZipInfo], bytes], compression: int = ZIP_STORED
@@ -87,10 +103,19 @@ def repacked(
                 entry = ZipInfo(member.filename)  # With no date, so that equal files stay equal.
                 entry.compress_type, entry.file_size = compression, member.file_size
                 with copy.open(entry, "w") as target:
-                    embedded = is_embedded(member)
-                    target.writelines([replace(member)] if embedded else unpack(archive, member))
+                    if is_embedded(member):
+                        target.write(replace(member))
+                    elif member.filename == CONTENT_TYPES:
+                        target.write(_as_a_presentation(part_of(archive, member)))
+                    else:
+                        target.writelines(unpack(archive, member))
         file.seek(0)
         yield file
+
+
+def _as_a_presentation(content_types: bytes) -> bytes:
+    """python-pptx refuses a slide show or a template, though only this label differs."""
+    return _SHOW_OR_TEMPLATE.sub(f"{types.PPTX}.main".encode(), content_types)
 
 
 @contextmanager
