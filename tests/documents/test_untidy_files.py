@@ -4,7 +4,6 @@ import base64
 import io
 import sys
 import zipfile
-from datetime import datetime
 
 import openpyxl
 import pytest
@@ -56,7 +55,7 @@ def test_a_format_never_changes_what_a_number_means(kind):
         ((-5, "0;;"), "-5"),
         ((5551234, phone), "555-1234"),
         ((5551234567, phone), "(555) 123-4567"),
-        ((datetime(2027, 3, 4, 9, 29, 59, 999_000), "dd/mm/yy hh:mm"), "2027-03-04 09:30:00"),
+        ((46450.39583332, "dd/mm/yy hh:mm"), "2027-03-04 09:30:00"),
     ]
     cells = {(row, 1): value for row, (value, _) in enumerate([("Value", ""), *shown], 1)}
     assert texts(workbook(kind, cells))[0].splitlines()[4:] == [f"| {s} |" for _, s in shown]
