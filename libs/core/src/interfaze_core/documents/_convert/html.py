@@ -25,7 +25,7 @@ _BLOCKS = (
 _INLINE = ("a", "b", "code", "em", "font", "i", "small", "span", "strong", "u")
 _WIDEST_SPAN = 100
 # A parsed tag takes about a kilobyte.
-_MOST_TAGS = 250_000
+_MOST_TAGS = 150_000
 
 
 def read_html(file: File, job: Job) -> Iterator[Item]:
