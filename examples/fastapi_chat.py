@@ -37,8 +37,9 @@ app = FastAPI(lifespan=lifespan)
 
 
 async def block_for(upload: UploadFile) -> dict[str, Any]:
+    kind = (upload.content_type or "").partition("/")[0]
     return {
-        "type": "file",
+        "type": kind if kind in ("image", "audio", "video") else "file",
         "base64": base64.b64encode(await upload.read()).decode(),
         "mime_type": upload.content_type,
         "filename": upload.filename,

@@ -1,4 +1,5 @@
 import base64
+import zlib
 
 import pytest
 from langchain.agents import create_agent
@@ -44,7 +45,9 @@ class Chat:
 
     @property
     def state(self):
-        return str(self.saver.get(THREAD)["channel_values"])
+        values = self.saver.get(THREAD)["channel_values"]
+        texts = values.get("interfaze_attachments", {}).values()
+        return str([values, *map(zlib.decompress, texts)])
 
     @property
     def sent(self):

@@ -1,6 +1,7 @@
 """Attachments are read once, in front of any model."""
 
 import json
+import threading
 
 import pytest
 from langchain.agents.middleware import (
@@ -8,8 +9,11 @@ from langchain.agents.middleware import (
     ModelFallbackMiddleware,
     PIIMiddleware,
     SummarizationMiddleware,
+    wrap_model_call,
 )
+from langchain.tools import ToolRuntime
 from langchain_core.exceptions import ModelAPIError
+from langchain_core.messages import HumanMessage, RemoveMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
@@ -204,6 +208,70 @@ async def test_no_checkpoint_holds_a_file_that_was_read_before(fake, read):
     assert "image/png" in stored
     assert [request.task for request in fake.requests] == ["ocr", "ocr", None]
     assert message.content[1] == upload(LONG)
+
+
+async def test_files_in_parallel_commands_are_read_before_they_are_stored(fake, chat):
+    @tool
+    def fetch(long: bool, runtime: ToolRuntime) -> Command:
+        """Fetch a file."""
+        result = ToolMessage([upload(LONG if long else LEASE)], tool_call_id=runtime.tool_call_id)
+        return Command(update={"messages": [result]})
+
+    calls = [FakeToolCall("fetch", {"long": long}) for long in (True, False)]
+    chat.llm.script(FakeReply(tool_calls=calls), "Done")
+    chat.start(Attachments(), tools=[fetch])
+    await chat.say("Fetch both")
+    assert "rent is 950" in chat.sent
+    assert "about the boiler" in chat.sent
+    assert "base64" not in str(list(chat.saver.list(THREAD)))
+    assert len(fake.requests) == 2
+
+
+async def test_what_other_middleware_adds_to_one_request_is_not_stored(chat):
+    def remind(request, handler):
+        *earlier, last = request.messages
+        content = [*last.content, {"type": "text", "text": "It is Monday."}]
+        return handler(
+            request.override(messages=[*earlier, last.model_copy(update={"content": content})])
+        )
+
+    async def aremind(request, handler):
+        return await remind(request, handler)
+
+    chat.start(wrap_model_call(aremind if chat.is_async else remind), Attachments(max_chars=200))
+    await chat.say(asking("?", upload(LONG)))
+    assert "Monday" in chat.sent
+    assert "Monday" not in chat.state
+    assert 'cut="true"' in chat.state
+
+
+async def test_a_file_that_always_fails_can_be_taken_back(fake, chat):
+    fake.script(lambda request: FakeError(500))
+    chat.start(Attachments(max_retries=0))
+    with pytest.raises(InternalServerError):
+        await chat.say(HumanMessage([upload(LEASE)], id="1"))
+    assert "canned" in (await chat.say(RemoveMessage("1"), "Never mind")).text
+
+
+async def test_files_are_decoded_off_the_loop(fake):
+    threads = set()
+
+    class Watched(dict):
+        def get(self, *args):
+            threads.add(threading.current_thread())
+            return super().get(*args)
+
+    block = {"type": "file", "file": Watched(inputs.file(LEASE)["file"])}
+    assert "950" in (await aread_attachments(asking("?", block))).text
+    assert threads
+    assert threading.current_thread() not in threads
+
+
+def test_a_note_holds_no_secret_of_an_address(fake):
+    link = {"type": "file", "url": "ftp://ann:SECRET@example.com/a.pdf?sig=SECRET"}
+    note = read_attachments(asking("", link)).text
+    assert "not an http(s) URL" in note
+    assert "SECRET" not in note
 
 
 def test_a_file_cannot_end_its_own_frame(fake):

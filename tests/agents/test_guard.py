@@ -8,13 +8,14 @@ from langchain.agents.middleware import (
     PIIMiddleware,
     SummarizationMiddleware,
 )
+from langchain.agents.structured_output import ToolStrategy
 from langchain_core.exceptions import ModelRefusalError
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from interfaze_core import GuardError, InternalServerError, InvalidInputError
+from interfaze_core import BadRequestError, GuardError, InternalServerError, InvalidInputError
 from interfaze_core.testing import FakeError, FakeReply, FakeToolCall
 from langchain_interfaze.middleware import InterfazeAttachmentMiddleware
 from langchain_interfaze.middleware import InterfazeGuardMiddleware as Guard
@@ -106,12 +107,44 @@ async def test_a_message_that_cannot_be_checked_is_blocked_and_the_thread_goes_o
     assert "canned" in (await chat.say("Hi")).text
 
 
-async def test_a_blocked_file_is_not_kept_for_the_tool(chat):
-    chat.start(InterfazeAttachmentMiddleware(), Guard())
-    assert (
-        await chat.say(asking("?", upload(BAD.encode(), "a.txt", "text/plain")))
-    ).text == REFUSAL
-    assert BAD not in chat.state
+async def test_an_image_that_the_service_refuses_is_blocked_but_a_bad_setting_is_raised(fake, chat):
+    fake.script(FakeError(400, "No such image"), FakeError(400, "No such model"), checker)
+    chat.start(Guard())
+    gone = {"type": "image", "url": "https://example.com/gone.png"}
+    assert "could not be cleared" in (await chat.say(asking("Look", gone))).text
+    with pytest.raises(BadRequestError):
+        await chat.say(asking("Hi"))
+    assert "canned" in (await chat.run(None))["messages"][-1].text
+
+
+def note(text):
+    return upload(text.encode(), "a.txt", "text/plain")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_a_file_s_text_is_checked_once_in_either_order(fake, chat, order):
+    chat.start(*[InterfazeAttachmentMiddleware(max_chars=20), Guard()][::order])
+    assert (await chat.say(asking("?", note("Fine. " * 9 + BAD)))).text == REFUSAL
+    await chat.say(asking("?", note("The rent is 950. " * 9)))
+    await chat.say("Sure?")
+    assert BAD not in chat.sent + chat.state
+    assert sum("950" in text for text in checked(fake)) == 1
+
+
+async def test_a_block_does_not_take_away_a_file_that_had_passed(chat):
+    lease = note("Fine. " * 9 + "The rent is 950.")
+    chat.start(InterfazeAttachmentMiddleware(max_chars=20), Guard())
+    await chat.say(asking("Rent?", lease))
+    assert (await chat.say(asking(BAD, lease))).text == REFUSAL
+    assert "950" in chat.state
+
+
+async def test_blocked_structured_output_is_not_asked_for_again(chat):
+    chat.llm.script(FakeReply(tool_calls=[FakeToolCall("Answer", {"text": BAD})]))
+    chat.start(Guard(check_output=True), response_format=ToolStrategy(Answer))
+    result = await chat.run({"messages": ["Hi"]})
+    assert (result["messages"][-1].text, result.get("structured_response")) == (REFUSAL, None)
+    assert len(chat.llm.requests) == 1
 
 
 @pytest.mark.parametrize("direct", [False, True])

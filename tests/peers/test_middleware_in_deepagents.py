@@ -8,8 +8,10 @@ import pytest
 from deepagents import create_deep_agent
 from langchain_core.messages import HumanMessage
 from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
 
-from interfaze_core.testing import FakeReply
+from interfaze_core import inputs
+from interfaze_core.testing import FakeInterfaze, FakeReply, FakeToolCall
 from langchain_interfaze import ChatInterfaze
 from langchain_interfaze.middleware import InterfazeAttachmentMiddleware, InterfazeGuardMiddleware
 from tests.documents.service import by_type
@@ -60,3 +62,29 @@ def test_files_reach_a_deep_agent_as_text_and_the_guard_holds(fake, kind):
     assert "Violent crime" in messages[-1].text
     assert "hurt" not in str(messages)
     assert len(fake.requests) == 1
+
+
+def calls(name, *arguments):
+    return FakeReply(tool_calls=[FakeToolCall(name, each) for each in arguments])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_thread_goes_on_through_subagents_and_a_block(fake, order):
+    fake.script(service)
+    tasks = [{"description": name, "subagent_type": "general-purpose"} for name in "AB"]
+    looks_up = calls("interfaze_read_attachment", {"search": "rent"})
+    with FakeInterfaze("Read.", calls("task", *tasks), "A", "B", "Done.", looks_up, "950.") as llm:
+        agent = create_deep_agent(
+            ChatInterfaze(base_url=llm.base_url),
+            middleware=[InterfazeAttachmentMiddleware(max_chars=40), InterfazeGuardMiddleware()][
+                ::order
+            ],
+            checkpointer=InMemorySaver(),
+        )
+        lease = inputs.file(b"Clause. " * 5 + b"\n[Page 2]\nThe rent is 950.", filename="a.txt")
+        for message in (HumanMessage(["Read", lease]), "Ask", "I will hurt them", "Rent?"):
+            state = agent.invoke({"messages": [message]}, {"configurable": {"thread_id": "1"}})
+    assert state["messages"][-1].text == "950."
+    assert "The rent is 950" in llm.requests[-1].messages[-1]["content"]
+    assert "hurt" not in str([state, *(request.messages for request in llm.requests)])
+    assert [request.text for request in fake.requests][-3:] == ["Ask", "I will hurt them", "Rent?"]

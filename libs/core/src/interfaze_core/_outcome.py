@@ -70,12 +70,14 @@ class Reply:
         return {code: GUARD_CATEGORIES.get(code, "Unknown category") for code in self.guard_codes}
 
     def raise_if_blocked(self) -> None:
-        """Raise `GuardError` if a guard blocked the request, or the model refused it."""
+        """Raise `GuardError` for a guard's block, the model's refusal or a filtered answer."""
         if self.guard_codes:
             matched = ", ".join(f"{code} ({name})" for code, name in self.guard_categories.items())
             raise GuardError(f"A guard blocked the request: {matched}.", reply=self)
         if self.refusal:
             raise GuardError(f"The model refused: {self.refusal[:500]}", reply=self)
+        if self.finish_reason == "content_filter":
+            raise GuardError("A content filter ended the answer.", reply=self)
 
 
 class InterfazeError(openai.OpenAIError):

@@ -1,5 +1,6 @@
 """`client.tasks`: one built-in tool, run without the full model."""
 
+import asyncio
 from collections.abc import Coroutine, Iterable, Sequence
 from typing import Any, Unpack
 
@@ -52,7 +53,7 @@ class AsyncTasks(_ClientTasks[Coroutine[Any, Any, Any]]):
         **options: Unpack[CallOptions],
     ) -> Verdict:
         """Do as `Tasks.guard`."""
-        for call in guard_calls(text_or_parts, codes, options):
+        for call in await asyncio.to_thread(guard_calls, text_or_parts, codes, options):
             if not (verdict := verdict_of(await self._backend.call(*call).areply())):
                 return verdict
         return Verdict(safe=True)

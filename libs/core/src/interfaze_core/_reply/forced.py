@@ -41,7 +41,7 @@ class RequiredCallReader:
         """Return the final reply and its remaining events, or `None` if it holds no call."""
         if self.called:
             return reply, []
-        if reply.refusal:
+        if reply.refusal or reply.finish_reason == "content_filter":
             return reply, self._held
         call = self._call_in(reply.text) if self._required.as_json else None
         if call is None:

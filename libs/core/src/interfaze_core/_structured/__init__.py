@@ -9,7 +9,7 @@ import jiter
 import pydantic
 
 from .. import _json
-from .._errors import GuardError, LengthFinishReasonError, StructuredOutputError
+from .._errors import LengthFinishReasonError, StructuredOutputError
 from .._reply.events import Reply
 from .._request.schemas import nest, object_schema
 from . import objects
@@ -69,8 +69,6 @@ class OutputSchema:
     def parse(self, reply: Reply) -> Any:
         """Return a reply's object. Raises `GuardError` or `StructuredOutputError`."""
         reply.raise_if_blocked()
-        if reply.finish_reason == "content_filter":
-            raise GuardError("A content filter ended the answer.", reply=reply)
         if reply.finish_reason == "length":
             raise LengthFinishReasonError(
                 "The token limit cut off the answer. Raise max_tokens, or ask for less.",

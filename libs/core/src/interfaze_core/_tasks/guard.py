@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import InvalidInputError
-from .._media.attachment import Attachment, resolve
+from .._media.attachment import Attachment, identify, resolve
 from .._reply.events import Reply
 from .._request.parts import read_part
 from .._settings import check_guard
@@ -87,7 +87,8 @@ def _as_image(attachment: Attachment) -> list[Attachment]:
     if attachment.kind != "file":
         return []
     try:
-        mime, location, _ = resolve(attachment, sys.maxsize)
+        if not (identify(attachment, sys.maxsize)[1] or "").startswith("image/"):
+            return []
     except InvalidInputError:
-        return []  # It is of no known type, or has no content.
-    return [Attachment("image", url=location)] if (mime or "").startswith("image/") else []
+        return []  # It has no content.
+    return [Attachment("image", url=resolve(attachment, sys.maxsize).location)]

@@ -85,7 +85,8 @@ def task_attempts(task: str, reply: Reply, *, allow_empty: bool = False) -> Atte
 
     With `allow_empty`, a tool that ran and found nothing gives no results.
     """
-    reply.raise_if_blocked()
+    if reply.guard_codes or reply.refusal:  # A filter ends only the answer, not the results.
+        reply.raise_if_blocked()
     alike = (
         [other.name for other in TASKS.values() if other.detects] if TASKS[task].detects else [task]
     )

@@ -1,8 +1,10 @@
 """Reads the attachments of a chat message, so that their text can stand in their place."""
 
+import asyncio
 import hashlib
 import html
 import logging
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import aclosing, closing
@@ -35,6 +37,7 @@ logger = logging.getLogger("interfaze_core")
 
 # Any other failed request is the fault of the service or the settings, and may be mended.
 _THE_FILE_S_FAULT = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
+_SECRET_OF_AN_ADDRESS = re.compile(r"""\?[^\s'"]+|(?<=//)[^/\s]+@""")
 _USUAL_TYPES = {
     "file": types.PDF,
     "image": "image/png",
@@ -94,7 +97,7 @@ class AttachmentReader(Batch):
 
     async def aread(self, parts: Iterable[Any]) -> list[str | None]:
         """Return a text for each `Attachment` or OpenAI-style part, or `None` if it is to stay."""
-        texts, unread = self._sort(parts)
+        texts, unread = await asyncio.to_thread(self._sort, parts)
         if unread:
             async with aclosing(
                 self._aoutcomes([each.attachment for each in unread], None)
@@ -124,7 +127,8 @@ class AttachmentReader(Batch):
                         unread += [] if text else [each]
                 except InvalidInputError as error:
                     name = attachment.filename or attachment.kind
-                    text = _wrapped(name, [f"[It could not be read. {error}]"])
+                    why = _SECRET_OF_AN_ADDRESS.sub("", str(error))
+                    text = _wrapped(name, [f"[It could not be read. {why}]"])
             texts.append(text)
         return texts, unread
 

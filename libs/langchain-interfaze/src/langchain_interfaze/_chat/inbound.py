@@ -141,8 +141,6 @@ def raise_if_refused(message: BaseMessage) -> None:
     reply = to_reply(message, str(message.text))
     try:
         reply.raise_if_blocked()
-        if reply.finish_reason == "content_filter":
-            raise GuardError("A content filter ended the answer.", reply=reply)
     except GuardError as error:
         raise to_model_error(error, message) from None
 

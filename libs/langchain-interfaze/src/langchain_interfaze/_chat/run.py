@@ -141,8 +141,6 @@ class Run:
         if isinstance(error, ToolCallError) and error.reply and self._no_call_is_a_message:
             self._reply, self._call_was_missing = replace(error.reply, tool_calls=[]), True
             return True
-        if isinstance(error, ToolCallError) and error.reply:
-            raise_if_refused(self._builder.message(error.reply))
         if isinstance(error, InterfazeError):
             raw_message = self._builder.message(error.reply) if error.reply else None
             raise to_model_error(error, raw_message) from error.__cause__

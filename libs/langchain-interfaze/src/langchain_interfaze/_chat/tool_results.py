@@ -23,6 +23,11 @@ def tool_content(content: str | list[Any]) -> str | list[Any]:
     return [_part(item) for item in content if not _is_cache_marker(item)]
 
 
+def may_hold_blocks(text: str) -> bool:
+    """Return whether a tool's text looks like media blocks that were written out."""
+    return text.startswith(("[", "{")) and bool(_WRITTEN_BLOCK.search(text))
+
+
 def dumps(value: object) -> str:
     """Return any value as JSON."""
     return json.dumps(value, ensure_ascii=False, default=str)
@@ -58,7 +63,7 @@ def _blocks_in(text: str) -> list[Any] | None:
     The text may as well be a web page that the tool fetched, so only the bytes in it count as
     media, never a URL.
     """
-    if not text.startswith(("[", "{")) or not _WRITTEN_BLOCK.search(text):
+    if not may_hold_blocks(text):
         return None
     value = _parsed(text)
     items = value if isinstance(value, list | tuple) else [value]

@@ -1,5 +1,6 @@
 """`read_attachments`: a message with its files' text in place of the files."""
 
+import asyncio
 import base64
 from typing import Any, TypeVar, Unpack, cast
 
@@ -9,7 +10,7 @@ from interfaze_core import Attachment, InvalidInputError
 from interfaze_core.documents import AttachmentOptions, AttachmentReader
 
 from .._chat.parts import to_part
-from .._chat.tool_results import tool_content
+from .._chat.tool_results import may_hold_blocks, tool_content
 from .convert import model_errors
 
 MessageT = TypeVar("MessageT", bound=BaseMessage)
@@ -42,7 +43,9 @@ def read_with(reader: AttachmentReader, message: MessageT) -> MessageT:
 
 async def aread_with(reader: AttachmentReader, message: MessageT) -> MessageT:
     """Return the message itself if it has nothing to read."""
-    blocks, parts = blocks_and_parts(message)
+    if _is_only_text(message):
+        return message
+    blocks, parts = await asyncio.to_thread(blocks_and_parts, message)
     with model_errors():
         return _with_texts(message, blocks, await reader.aread(parts))
 
@@ -63,6 +66,15 @@ def blocks_and_parts(message: BaseMessage) -> tuple[list[Any], list[Any]]:
     found = tool_content(content)
     parts = [found] if isinstance(found, str) else found
     return list(map(_as_block, parts)), parts
+
+
+def _is_only_text(message: object) -> bool:
+    """Tell most messages of a history at a glance, with no need of a thread."""
+    if not isinstance(message, BaseMessage):
+        return False
+    if isinstance(message.content, str):
+        return not (isinstance(message, ToolMessage) and may_hold_blocks(message.content))
+    return all(isinstance(b, str) or b.get("type") == "text" for b in message.content)
 
 
 def _as_block(part: Any) -> Any:

@@ -23,9 +23,9 @@ from interfaze_core import InterfazeError, InvalidInputError
 from interfaze_core.documents import AttachmentOptions, AttachmentReader
 
 from .._documents.attachments import aread_with, read_with
-from ._lookup import DESCRIPTION, kept_texts, listing, lookup_tool
-from ._texts import KEY, TOOL, AttachmentState, texts_in, unkept, with_starts
-from ._updates import replacements
+from ._lookup import DESCRIPTION, listing, lookup_tool
+from ._texts import KEY, TOOL, AttachmentState, kept_texts, texts_in, unkept, with_starts
+from ._updates import last_answer, messages_in, replacements, with_messages
 
 Update = dict[str, Any]
 ToolOutput = ToolMessage | Command[Any]
@@ -74,7 +74,7 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         output = handler(request)
         # To raise here would lose the result, and run the tool again. The model's turn tries anew.
         with suppress(InterfazeError):
-            return read_with(self._reader, output) if isinstance(output, ToolMessage) else output
+            output = with_messages(output, iter(_read(self._reader, messages_in(output))))
         return output
 
     async def awrap_tool_call(
@@ -83,17 +83,18 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         """Read a tool's files before they are stored."""
         output = await handler(request)
         with suppress(InterfazeError):
-            if isinstance(output, ToolMessage):
-                return await aread_with(self._reader, output)
+            output = with_messages(output, iter(await _aread(self._reader, messages_in(output))))
         return output
 
     def before_model(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
         """Read the files that came in any other way."""
-        return self.before_agent(state, runtime)
+        old, new = _split_at_last_answer(state["messages"])
+        return _update(state, old + _read(self._reader, new)) or None
 
     async def abefore_model(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
         """Read the files that came in any other way."""
-        return await self.abefore_agent(state, runtime)
+        old, new = _split_at_last_answer(state["messages"])
+        return _update(state, old + await _aread(self._reader, new)) or None
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
@@ -130,10 +131,13 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         self, request: ModelRequest[Any], whole: list[AnyMessage]
     ) -> tuple[ModelRequest[Any], Command[Any] | None]:
         messages = [with_starts(message, self.max_chars) for message in whole]
-        stored = {message.id for message in request.state["messages"]}
-        pairs = zip(request.messages, messages, strict=True)
-        changed = [new for old, new in pairs if new is not old and new.id and new.id in stored]
-        update = _as_update(changed, unkept(whole, request.state))
+        # Other middleware may have changed or left out a message for this request alone.
+        read = {id(old): new for old, new in zip(request.messages, whole, strict=True)}
+        before = request.state["messages"]
+        stored = [read.get(id(message), message) for message in before]
+        cut = [with_starts(message, self.max_chars) for message in stored]
+        changed = [new for old, new in zip(before, cut, strict=True) if new is not old and new.id]
+        update = _as_update(changed, unkept([*whole, *stored], request.state))
 
         # The tool is offered only for what the model cannot see, and it names that.
         visible = {text.id for text in texts_in(messages) if not text.is_cut}
@@ -143,9 +147,13 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         if hidden:
             description = f"{DESCRIPTION} The files: {listing(hidden)}."
             tools.append(self.tools[0].model_copy(update={"description": description}))
-        return request.override(messages=messages, tools=tools), Command(
-            update=update
-        ) if update else None
+        command: Command[Any] | None = Command(update=update) if update else None
+        return request.override(messages=messages, tools=tools), command
+
+
+def _split_at_last_answer(messages: list[AnyMessage]) -> tuple[list[AnyMessage], list[AnyMessage]]:
+    at = last_answer(messages) + 1
+    return messages[:at], messages[at:]
 
 
 def _read(reader: AttachmentReader, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
@@ -160,5 +168,5 @@ def _update(state: AttachmentState, messages: list[AnyMessage]) -> Update:
     return _as_update(replacements(state["messages"], messages), unkept(messages, state))
 
 
-def _as_update(messages: Sequence[BaseMessage], texts: Mapping[str, str]) -> Update:
+def _as_update(messages: Sequence[BaseMessage], texts: Mapping[str, bytes]) -> Update:
     return {key: value for key, value in (("messages", messages), (KEY, texts)) if value}

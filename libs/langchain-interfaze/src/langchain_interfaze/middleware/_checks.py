@@ -1,5 +1,6 @@
 """Asks the guard about LangChain's messages. Its calls are core's, so no stream shows them."""
 
+import asyncio
 import hashlib
 import logging
 from collections.abc import Iterator, Sequence
@@ -11,9 +12,12 @@ from langchain_core.messages import AIMessage, BaseMessage
 from interfaze_core import (
     AsyncInterfaze,
     Attachment,
+    BadRequestError,
     Interfaze,
     InvalidInputError,
+    RequestTooLargeError,
     Settings,
+    UnprocessableEntityError,
     Verdict,
 )
 
@@ -23,6 +27,7 @@ from .._documents.convert import model_errors
 
 logger = logging.getLogger("interfaze_core")
 
+_REFUSED = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
 _READ_BY_CORE = ("text", "image_url", "audio_url", "video_url", "file_url", "input_audio", "file")
 
 
@@ -41,7 +46,7 @@ class Checker:
         """Return a verdict for each message, or raise the error of a check that failed."""
         verdicts: list[Verdict] = []
         for message in messages:
-            with _blocking_what_cannot_be_sent(verdicts):
+            with _blocking_what_cannot_be_sent(message, verdicts):
                 verdicts.append(self._client.tasks.guard(_parts(message), self._codes))
         return verdicts
 
@@ -49,18 +54,21 @@ class Checker:
         """Return a verdict for each message, or raise the error of a check that failed."""
         verdicts: list[Verdict] = []
         for message in messages:
-            with _blocking_what_cannot_be_sent(verdicts):
-                verdicts.append(await self._async_client.tasks.guard(_parts(message), self._codes))
+            with _blocking_what_cannot_be_sent(message, verdicts):
+                parts = await asyncio.to_thread(_parts, message)
+                verdicts.append(await self._async_client.tasks.guard(parts, self._codes))
         return verdicts
 
 
 @contextmanager
-def _blocking_what_cannot_be_sent(verdicts: list[Verdict]) -> Iterator[None]:
-    """Such as a broken image. To raise would leave it in the state, and fail every later turn."""
+def _blocking_what_cannot_be_sent(message: BaseMessage, verdicts: list[Verdict]) -> Iterator[None]:
+    """Such as a dead link to an image. To raise would keep it, and fail every later turn."""
     with model_errors():
         try:
             yield
-        except InvalidInputError as error:
+        except (InvalidInputError, *_REFUSED) as error:
+            if isinstance(error, _REFUSED) and all(map(_is_text, _parts(message))):
+                raise  # Any text can be checked, so the settings are at fault.
             logger.warning("A message is blocked, because it cannot be checked: %s", error)
             verdicts.append(Verdict(safe=False))
 
@@ -68,6 +76,10 @@ def _blocking_what_cannot_be_sent(verdicts: list[Verdict]) -> Iterator[None]:
 def digest_of(message: BaseMessage) -> str:
     """Return what tells one content of a message from another."""
     return hashlib.sha256(ascii(message.content).encode()).hexdigest()[:32]
+
+
+def _is_text(part: object) -> bool:
+    return isinstance(part, str) or (isinstance(part, dict) and part.get("type") == "text")
 
 
 def _parts(message: BaseMessage) -> list[Any]:

@@ -40,7 +40,7 @@ from interfaze_core import (
 from .._errors import to_model_error
 from ._checks import Checker, digest_of
 from ._texts import KEY, texts_in
-from ._updates import replacements, with_id
+from ._updates import last_answer, replacements, with_id
 
 Update = dict[str, Any]
 
@@ -52,6 +52,8 @@ class GuardState(AgentState[Any]):
 
     interfaze_checked: NotRequired[Annotated[dict[str, str], PrivateStateAttr]]
     """A digest of each message that has passed, by its id."""
+    interfaze_checked_files: NotRequired[Annotated[list[str], PrivateStateAttr]]
+    """The ids of the attachments whose text has passed."""
     interfaze_blocked: NotRequired[Annotated[bool, PrivateStateAttr]]
     """Whether this run ends with a refusal."""
 
@@ -115,13 +117,17 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
 
     @hook_config(can_jump_to=["end"])
     def before_model(self, state: GuardState, runtime: Runtime[Any]) -> Update | None:
-        """Check what has come since: tool results, and messages that a person added."""
+        """Check what has come since: tool results, files' texts, and what a person added."""
+        if state.get("interfaze_blocked"):  # An agent that must call a tool would ask again.
+            return {"jump_to": "end"}
         new = self._added(state)
         return self._judged(state, new, self._checker.check(new)) or None
 
     @hook_config(can_jump_to=["end"])
     async def abefore_model(self, state: GuardState, runtime: Runtime[Any]) -> Update | None:
-        """Check what has come since: tool results, and messages that a person added."""
+        """Check what has come since: tool results, files' texts, and what a person added."""
+        if state.get("interfaze_blocked"):  # An agent that must call a tool would ask again.
+            return {"jump_to": "end"}
         new = self._added(state)
         return self._judged(state, new, await self._checker.acheck(new)) or None
 
@@ -168,10 +174,11 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
 
     def _added(self, state: GuardState) -> list[AnyMessage]:
         passed = state.get("interfaze_checked", {})
+        files = set(state.get("interfaze_checked_files", ()))
         return [
             message
             for message in self._guarded(state)
-            if message.id not in passed
+            if (message.id not in passed or not files.issuperset(_files_in([message])))
             and message.additional_kwargs.get("lc_source") != "summarization"
         ]
 
@@ -187,15 +194,15 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
                 after[at] = with_id(message if verdict else _emptied(message))
                 passed[str(after[at].id)] = digest_of(after[at])
                 blocked |= {} if verdict else {at: verdict}
-        update: Update = {"interfaze_checked": passed}
-        if blocked and KEY in state:
-            update[KEY] = dict.fromkeys(
-                text.id for text in texts_in([before[at] for at in blocked])
-            )
+        files = {*state.get("interfaze_checked_files", ())}
+        files |= _files_in([message for message in new if judged[id(message)]])
+        update: Update = {"interfaze_checked": passed, "interfaze_checked_files": sorted(files)}
+        if KEY in state and (dropped := _files_in([before[at] for at in blocked]) - files):
+            update[KEY] = dict.fromkeys(dropped)
         written = replacements(before, after)
         # A client that sends its whole history sends what was blocked in earlier turns too.
-        last_answer = max((at for at, m in enumerate(before) if m.type == "ai"), default=-1)
-        if now := [verdict for at, verdict in blocked.items() if at > last_answer]:
+        answered = last_answer(before)
+        if now := [verdict for at, verdict in blocked.items() if at > answered]:
             written.append(self._refusal(now))
             update |= {"interfaze_blocked": True, "jump_to": "end"}
             if "structured_response" in state:
@@ -224,8 +231,10 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
             raise to_model_error(GuardError(last.text, reply=reply), last)
         update.pop("jump_to", None)
         # What other middleware made of a message during the run needs no second check.
-        passed = {m.id: digest_of(m) for m in self._guarded(state) if m.id}
-        if not update and passed != state.get("interfaze_checked", {}):
+        judged = {id(message) for message in new}
+        passed = {m.id: digest_of(m) for m in self._guarded(state) if m.id and id(m) not in judged}
+        passed = update.get("interfaze_checked", {}) | passed
+        if passed != state.get("interfaze_checked", {}):
             update["interfaze_checked"] = passed
         return update or None
 
@@ -236,6 +245,10 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
             self.violation_message.replace("{categories}", categories),
             response_metadata={"guard": guard, "normalized_finish_reason": "refusal"},
         )
+
+
+def _files_in(messages: Sequence[AnyMessage]) -> set[str]:
+    return {text.id for text in texts_in(messages)}
 
 
 def _emptied(message: AnyMessage) -> AnyMessage:

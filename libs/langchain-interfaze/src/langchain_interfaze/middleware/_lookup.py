@@ -1,14 +1,14 @@
 """The tool with which a model reads the rest of an attachment."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Annotated, Any, NamedTuple
 
 from langchain.tools import ToolRuntime
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-from ._texts import KEY, TOOL, Text, parse
+from ._texts import TOOL, Text, kept_texts
 
 DESCRIPTION = (
     "Read an attached file that is cut off or no longer in the conversation: by page, by time, "
@@ -53,11 +53,6 @@ def lookup_tool(max_chars: int) -> BaseTool:
     return StructuredTool.from_function(
         read, name=TOOL, description=DESCRIPTION, handle_tool_error=True
     )
-
-
-def kept_texts(state: Mapping[str, Any]) -> list[Text]:
-    """Return the attachments that a state keeps, the latest last."""
-    return list(filter(None, map(parse, (state.get(KEY) or {}).values())))
 
 
 def listing(texts: Iterable[Text]) -> str:

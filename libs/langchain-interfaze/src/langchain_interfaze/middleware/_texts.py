@@ -1,11 +1,12 @@
 """The texts of attachments in an agent's state. `AttachmentReader` gives their form.
 
-Each is kept whole under a key of its own, which summarisation leaves alone, and which a
-checkpointer writes only when it changes.
+Each is kept whole under a key of its own, which summarisation leaves alone. It is compressed there,
+because some checkpointers, such as SQLite's, write the whole state at every step.
 """
 
 import html
 import re
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, NotRequired
 
@@ -21,14 +22,14 @@ _FRAME = re.compile(
 )
 
 
-def _merged(kept: Mapping[str, str], changes: Mapping[str, str | None]) -> dict[str, str]:
+def _merged(kept: Mapping[str, bytes], changes: Mapping[str, bytes | None]) -> dict[str, bytes]:
     return {key: text for key, text in {**kept, **changes}.items() if text is not None}
 
 
 class AttachmentState(AgentState[Any]):
-    """This is a stored format: each attachment's framed text, by its id."""
+    """This is a stored format: by each attachment's id, its framed text in UTF-8 and zlib."""
 
-    interfaze_attachments: NotRequired[Annotated[dict[str, str], PrivateStateAttr, _merged]]
+    interfaze_attachments: NotRequired[Annotated[dict[str, bytes], PrivateStateAttr, _merged]]
 
 
 class Text(NamedTuple):
@@ -68,11 +69,24 @@ def texts_in(messages: Sequence[BaseMessage]) -> Iterator[Text]:
             yield from filter(None, map(parse, message.content))
 
 
-def unkept(messages: Sequence[BaseMessage], state: Mapping[str, Any]) -> dict[str, str]:
+def kept_texts(state: Mapping[str, Any]) -> list[Text]:
+    """Return the attachments that a state keeps, the latest last."""
+    return list(filter(None, map(_unpacked, (state.get(KEY) or {}).values())))
+
+
+def unkept(messages: Sequence[BaseMessage], state: Mapping[str, Any]) -> dict[str, bytes]:
     """Return the whole texts that the state lacks, or has as they were before a redaction."""
     kept = state.get(KEY) or {}
-    whole = {text.id: text.framed() for text in texts_in(messages) if not text.is_cut}
-    return {key: text for key, text in whole.items() if kept.get(key) != text}
+    whole = {text.id: text for text in texts_in(messages) if not text.is_cut}
+    return {
+        key: zlib.compress(text.framed().encode(errors="replace"))
+        for key, text in whole.items()
+        if key not in kept or _unpacked(kept[key]) != text
+    }
+
+
+def _unpacked(packed: bytes) -> Text | None:
+    return parse(zlib.decompress(packed).decode())
 
 
 def with_starts(message: AnyMessage, max_chars: int) -> AnyMessage:

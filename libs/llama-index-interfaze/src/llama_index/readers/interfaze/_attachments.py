@@ -1,5 +1,6 @@
 """`read_attachments`: a message with its files' text in place of the files."""
 
+import asyncio
 from typing import Any, Unpack
 
 from llama_index.core.base.llms.types import (
@@ -34,7 +35,8 @@ async def aread_attachments(
     message: ChatMessage, **options: Unpack[AttachmentOptions]
 ) -> ChatMessage:
     """Do as `read_attachments`."""
-    return _with_texts(message, await _reader(dict(options)).aread(_parts(message)))
+    parts = await asyncio.to_thread(_parts, message)
+    return _with_texts(message, await _reader(dict(options)).aread(parts))
 
 
 def _reader(options: dict[str, Any]) -> AttachmentReader:
