@@ -2,6 +2,7 @@
 
 The PDF has 20 pages, each with 2,000 characters of text and a picture. The agent is
 `create_agent(ChatInterfaze())` with LangGraph's SQLite checkpointer, whose file is measured.
+The middleware compresses the text that it keeps, and this text shrinks far more than prose does.
 """
 
 import base64
