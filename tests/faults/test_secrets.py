@@ -1,6 +1,7 @@
 """Secrets go only where they belong."""
 
 import copy
+import json
 import pickle
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from llama_index.llms.interfaze import Interfaze as LLM
 import interfaze_core as core
 from interfaze_core._url_secrets import public_url
 from interfaze_core.documents import Loader, Toolbox, WebSearch
+from interfaze_core.documents._run.cache import Cache
 from interfaze_core.testing import FakeError, FakeInterfaze, FakeRaw, FakeReply
 from langchain_interfaze import ChatInterfaze
 from tests.support.both import done
@@ -124,6 +126,16 @@ async def test_a_redirect_stays_within_its_origin(fake, other, status, way, is_a
         ("?sid=123e4567-e89b-12d3-a456-426614174000", ""),
         ("?next=" + quote("https://example.com/?sig=abc", safe=""), ""),
         (";jsessionid=0A1B2C3D4E5F", ""),
+        (f";token={TOKEN}", ""),
+        (f"?v=1;token={TOKEN}", "?v=1"),
+        (f"/token/{TOKEN}/a.pdf", "/token/***/a.pdf"),
+        (f"/cdn_token={TOKEN}&expires=1/a.pdf", "/***/a.pdf"),
+        (f"/bot123456789:{TOKEN}{TOKEN}/a.pdf", "/***/a.pdf"),
+        (f"?md5={TOKEN}&expires=1700000000", ""),
+        ("?user[token]=abcdefgh", ""),
+        ("?t=xoxe-123456-1234567-abcdef0123456789", ""),
+        ("?t=" + "0a1b" * 10, ""),
+        ("?zz=kqzvhwtrm7xbnfgdsplc4jwqrtzmvbk", ""),
     ],
 )
 def test_a_secret_is_known_by_its_name_or_its_value(given, left):
@@ -142,6 +154,9 @@ def test_a_secret_is_known_by_its_name_or_its_value(given, left):
         "?from=2024-01-01T00:00:00.000Z&bbox=-122.41,37.77,-122.39,37.79",
         "#diff-" + "0a1b" * 16,
         "?&a=#",
+        f"/d/{TOKEN}/year=2024/auth/login;v=2?md5={TOKEN}",
+        "?x=01ARZ3NDEKTSV4RRFFQ69G5FAV&invoice=INV2024Q3US0001234A7B9",
+        "?sort=createdAtDescThenByIdAsc&x=annualreport2024quarter3final",
     ],
 )
 def test_a_url_with_no_secret_stays_as_it_is(rest):
@@ -187,3 +202,37 @@ def test_a_tool_never_echoes_a_signed_url(fake):
     result = Toolbox().plain_tools()[0].run(SIGNED)
     assert "Cannot fetch" in result.text
     assert TOKEN not in repr([result.text, result.raw])
+
+
+@pytest.mark.parametrize("change", [assigned, copied])
+@pytest.mark.parametrize("no_key", [None, ""])
+def test_a_key_that_is_taken_away_stays_away(fake, other, monkeypatch, change, no_key):
+    monkeypatch.setenv("INTERFAZE_API_KEY", "SECRET")
+    change(ChatInterfaze(), base_url=other.base_url, api_key=no_key).invoke("Hi")
+    assert "authorization" not in other.requests[0].headers
+
+
+@pytest.mark.parametrize("kind", [core.Interfaze, core.AsyncInterfaze])
+async def test_the_client_s_tasks_never_echo_their_source_s_secret(fake, kind):
+    tasks = kind().tasks
+    fake.script(ran("ocr", {"error": ECHO}), ran("ocr", {"extracted_text": ECHO}))
+    with pytest.raises(core.TaskError, match="Cannot fetch") as caught:
+        await done(tasks.ocr(SIGNED))
+    assert TOKEN.encode() not in pickle.dumps([caught.value, await done(tasks.ocr(SIGNED))])
+
+
+def test_the_client_keeps_links_that_were_found_or_translated(fake):
+    hits, translation = [{"title": "A", "url": SIGNED}], {"translated_text": f"Lis {SIGNED}"}
+    fake.script(ran("web_search", hits), ran("translate", translation))
+    tasks = core.Interfaze().tasks
+    assert tasks.web_search("rent") == hits
+    assert tasks.translate(f"Read {SIGNED}", to="fr") == translation
+
+
+def test_an_echo_in_an_old_cache_entry_goes_no_further(fake, tmp_path):
+    list(Loader(cache_dir=tmp_path).passages(SIGNED))
+    [entry] = tmp_path.rglob("*.jsonl")
+    Cache(tmp_path).put(entry.stem, [{"extracted_text": ECHO}])
+    [passage] = Loader(cache_dir=tmp_path).passages(SIGNED)
+    assert "Cannot fetch" in passage.text
+    assert TOKEN not in json.dumps([passage.text, passage.metadata])

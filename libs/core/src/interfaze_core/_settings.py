@@ -133,7 +133,7 @@ class Settings(BaseModel):
 
         def __init__(self, /, **settings: Any) -> None:
             # Before an adapter's validator could take it for a field of the request's body.
-            if "admin_key" in settings and "admin_key" not in type(self).model_fields:
+            if settings.get("admin_key") and "admin_key" not in type(self).model_fields:
                 raise InvalidInputError(
                     'admin_key is a header here: pass default_headers={"x-admin-key": ...}.'
                 )
@@ -144,6 +144,8 @@ class Settings(BaseModel):
             if name == "base_url":
                 vars(self).update(move_login(self._resolve_base_url(value), self.default_headers))
                 value = self.base_url
+            elif name == "api_key":
+                value = _given_key(value)
             elif name in Settings.model_fields and value is not None:
                 alone = {"base_url": self.base_url, "keyless": True, name: value}
                 value = getattr(Settings(**alone), name)
@@ -160,7 +162,9 @@ class Settings(BaseModel):
             # Not the class's own constructor, which may take other arguments.
             _validate(partial(BaseModel.__init__, new), {n: getattr(copy, n) for n in names})
             changed |= {"base_url", "default_headers"} | (new.model_fields_set - names)
-            vars(copy).update({name: getattr(new, name) for name in changed})
+            vars(copy).update({name: getattr(new, name) for name in changed - {"api_key"}})
+            # A key that is taken away must not come back from the environment.
+            vars(copy)["api_key"] = _given_key(copy.api_key)
         return copy
 
     @model_validator(mode="before")
@@ -184,10 +188,7 @@ class Settings(BaseModel):
     @field_validator("api_key", mode="before")
     @classmethod
     def _resolve_api_key(cls, key: Any) -> Any:
-        if callable(key):
-            return key
-        key = clean_key(key) or clean_key(os.environ.get("INTERFAZE_API_KEY"))
-        return SecretStr(key) if key else None
+        return _given_key(key) or _given_key(os.environ.get("INTERFAZE_API_KEY"))
 
     @field_validator("base_url", mode="before")
     @classmethod
@@ -328,6 +329,12 @@ def clean_key(key: object) -> str:
             "Copy it again into api_key or INTERFAZE_API_KEY."
         )
     return key.strip()
+
+
+def _given_key(key: object) -> Any:
+    if callable(key):
+        return key
+    return SecretStr(cleaned) if (cleaned := clean_key(key)) else None
 
 
 def _can_pickle(value: object) -> bool:

@@ -40,7 +40,7 @@ class Tasks(_ClientTasks[Any]):
 
     def _run(self, request: TaskRequest) -> Any:
         call = self._backend.call(*request.call_arguments(self._backend.settings))
-        return task_result(request.task, call.reply())
+        return task_result(request.task, request.without_echoes(call.reply()))
 
 
 class AsyncTasks(_ClientTasks[Coroutine[Any, Any, Any]]):
@@ -60,4 +60,4 @@ class AsyncTasks(_ClientTasks[Coroutine[Any, Any, Any]]):
 
     async def _run(self, request: TaskRequest) -> Any:
         call = self._backend.call(*request.call_arguments(self._backend.settings))
-        return task_result(request.task, await call.areply())
+        return task_result(request.task, request.without_echoes(await call.areply()))

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from .. import _json
@@ -19,17 +20,18 @@ def secrets_in(content: Any) -> dict[str, str]:
     return replacements(_urls(content))
 
 
-def without_echoes(reply: Reply, secrets: dict[str, str]) -> Reply:
-    """Return a task's reply without these secrets, or any in the URL of a page that it found."""
+def without_echoes(reply: Reply, secrets: dict[str, str], *, in_links: bool) -> Reply:
+    """Return a task's reply without these secrets, or with `in_links` those of a page it found."""
+    clean = partial(scrubbed, secrets=secrets, in_links=in_links)
     try:
         answer = _json.loads(reply.text)
     except ValueError:
         text = replaced(reply.text, secrets)
     else:
-        cleaned = _clean(answer, secrets)
+        cleaned = clean(answer)
         text = reply.text if cleaned == answer else json.dumps(cleaned, ensure_ascii=False)
     others = ("reasoning", "refusal", "precontext", "interfaze_context", "debug", "headers")
-    return replace(reply, text=text, **{n: _clean(getattr(reply, n), secrets) for n in others})
+    return replace(reply, text=text, **{n: clean(getattr(reply, n)) for n in others})
 
 
 def _urls(value: Any) -> Iterator[str]:
@@ -42,12 +44,17 @@ def _urls(value: Any) -> Iterator[str]:
             yield from _urls(item)
 
 
-def _clean(value: Any, secrets: dict[str, str], field: str = "") -> Any:
+def scrubbed(value: Any, secrets: dict[str, str], in_links: bool, field: str = "") -> Any:
+    """Do as `without_echoes`, for a JSON value."""
     if isinstance(value, str):
         text = replaced(value, secrets)
-        return public_url(text) if _LINK_FIELD.fullmatch(field) and _URL.fullmatch(text) else text
+        is_link = in_links and _LINK_FIELD.fullmatch(field) and _URL.fullmatch(text)
+        return public_url(text) if is_link else text
     if isinstance(value, list):
-        return [_clean(item, secrets) for item in value]
+        return [scrubbed(item, secrets, in_links) for item in value]
     if isinstance(value, dict):
-        return {replaced(key, secrets): _clean(item, secrets, key) for key, item in value.items()}
+        return {
+            replaced(key, secrets): scrubbed(item, secrets, in_links, key)
+            for key, item in value.items()
+        }
     return value

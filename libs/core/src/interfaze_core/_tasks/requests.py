@@ -13,7 +13,7 @@ from .._call import Call
 from .._errors import InvalidInputError
 from .._media.attachment import Attachment
 from .._media.source import Source, is_url
-from .._reply.echoes import secrets_in, without_echoes
+from .._reply.echoes import scrubbed, secrets_in, without_echoes
 from .._reply.events import Reply
 from .._request.options import CallOptions
 from .._service import MAX_OUTPUT_TOKENS
@@ -24,6 +24,7 @@ ResultT = TypeVar("ResultT")
 Content = list[str | Attachment] | str
 
 WITH_SPEAKERS = "Write down what is said in this recording, with times, and label each speaker."
+_WEB = ("web_search", "scraper")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +53,27 @@ class TaskRequest:
         reply = await Call(settings, *self.call_arguments(settings)).areply()
         return self._attempts(reply)
 
+    def without_echoes(self, reply: Reply) -> Reply:
+        """Return a reply without the secrets of this request's URLs."""
+        secrets = self._secrets()
+        return without_echoes(reply, secrets, in_links=False) if secrets else reply
+
+    def fit_to_keep(self, results: list[Any]) -> list[Any]:
+        """Return results that an earlier release cached, as `run` would give them."""
+        secrets = self._secrets()
+        return scrubbed(results, secrets, True) if secrets or self.task in _WEB else results
+
     def _attempts(self, reply: Reply) -> Attempts:
         # Results go on into metadata, caches and a model's context.
-        parts = [self.content] if isinstance(self.content, str) else self.content
-        secrets = secrets_in([part if isinstance(part, str) else part.source for part in parts])
-        if secrets or self.task in ("web_search", "scraper"):
-            reply = without_echoes(reply, secrets)
+        if (secrets := self._secrets()) or self.task in _WEB:
+            reply = without_echoes(reply, secrets, in_links=True)
         return task_attempts(self.task, reply, allow_empty=True)
+
+    def _secrets(self) -> dict[str, str]:
+        if self.task == "translate":
+            return {}  # A link in the user's text is no source, and must work in the translation.
+        parts = [self.content] if isinstance(self.content, str) else self.content
+        return secrets_in([part if isinstance(part, str) else part.source for part in parts])
 
 
 class TaskMethods(ABC, Generic[ResultT]):

@@ -40,7 +40,9 @@ _DAILY_LIMIT = "keyless_daily_limit_exceeded"
 _OVERFLOW_TYPE = "exceed_context_size_error"
 _OVERFLOW = re.compile(
     r"context[ _](length|window)|maximum (context|model length)|(prompt|input) is too long"
-    r"|exceed\w*[ _](the available )?context[ _]size|context size has been exceeded",
+    r"|exceed\w*[ _](the available )?context[ _]size|context size has been exceeded"
+    r"|(input|prompt) (length|token count)\b.{0,30} (exceeds|is longer than) the (max|model)"
+    r"|`inputs` tokens \+ `max_new_tokens`",
     re.I,
 )
 # Types and codes, of an error under HTTP 200, that another try cannot mend.

@@ -6,6 +6,7 @@ from typing import Any
 from .._cost import Usage
 from .._errors import InterfazeError, SourceError
 from .._extras import MissingExtraError
+from .._url_secrets import without_secrets
 from ..results import Page, Segment
 from ._assemble import assemble
 from ._convert import convert
@@ -20,7 +21,6 @@ from ._sources import Skipped, Source, Unreadable, Url, was_found
 from ._split import split
 from ._split.parts import task_for
 from ._stages import Media, Text, Work
-from ._urls import without_secrets
 
 # Members are unpacked and read in batches, which keep the requests busy and the disk free.
 _MEMBERS_FOR_EACH_REQUEST = 4

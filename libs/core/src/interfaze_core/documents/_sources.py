@@ -11,11 +11,11 @@ from .._json import well_formed
 from .._media import types
 from .._media.attachment import Attachment
 from .._media.source import is_url
+from .._url_secrets import public_url
 from . import _uploads
 from ._files import File as File
 from ._files import FileSystem as FileSystem
 from ._files import Stored as Stored
-from ._urls import public_url
 
 
 class Readable(Protocol):

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .._media import types
 from .._media.source import remote
+from .._url_secrets import public_url
 from ._assemble.pages import Scan
 from ._assemble.speech import speech_pieces
 from ._options import LoadOptions
@@ -17,7 +18,6 @@ from ._split.parts import whole_part
 from ._stages import Answer, Media, T, Work
 from ._tool_arguments import OcrArguments, TranscribeArguments
 from ._tool_texts import as_it_came, cut
-from ._urls import public_url
 
 Memory: TypeAlias = Recent[Answer]
 

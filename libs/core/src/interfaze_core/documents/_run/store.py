@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..._tasks.reader import Attempts
+from ..._tasks.requests import TaskRequest
 from .._stages import Answer, Part
 from .cache import Cache
 from .settings import CachedSettings, PacedSettings
@@ -31,6 +32,8 @@ class Store:
         if found := self._this_run.get(part.key):
             return _answer(part, *found)
         results = self._cache.get(part.key) if self._cache and self._reads_cache else None
+        if results and isinstance(part.request, TaskRequest):
+            results = part.request.fit_to_keep(results)
         return Answer(part.place, results) if results and results != _A_VERDICT else None
 
     def keep(self, part: Part, attempts: Attempts) -> Answer:

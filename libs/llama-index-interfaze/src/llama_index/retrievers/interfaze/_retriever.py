@@ -42,7 +42,7 @@ class InterfazeSearchRetriever(BaseRetriever):
     def __init__(
         self, *, callback_manager: CallbackManager | None = None, **options: Unpack[SearchOptions]
     ) -> None:
-        if not isinstance(callback_manager, CallbackManager | None):
+        if callback_manager and not hasattr(callback_manager, "as_trace"):
             raise InvalidInputError("callback_manager must be a CallbackManager.")
         super().__init__(callback_manager=callback_manager)
         self._search = SearchSettings(**cast(Any, options))
