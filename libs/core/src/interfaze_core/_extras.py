@@ -1,5 +1,6 @@
 """Libraries that are installed as extras, and imported on first use."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,25 @@ class MissingExtraError(InterfazeError, ImportError):
     """A feature's library is not installed."""
 
 
+def how_to_install(extra: str) -> str:
+    """Name an extra, and the command that installs its libraries.
+
+    The command does not name this package, since a registry may hold another's under that name.
+    """
+    from importlib import metadata
+
+    try:
+        requirements = metadata.requires("interfaze-core") or []
+    except metadata.PackageNotFoundError:  # The source was copied, not installed.
+        requirements = []
+    parts = (requirement.partition(";") for requirement in requirements)
+    libraries = [
+        f'"{name.strip()}"' for name, _, marker in parts if extra in re.findall(r"\w+", marker)
+    ]
+    command = f" Run: pip install {' '.join(libraries)}" if libraries else ""
+    return f"It comes with the extra interfaze-core[{extra}].{command}"
+
+
 @contextmanager
 def needing(extra: str, feature: str) -> Iterator[None]:
     """Wrap the imports of an extra, so that their failure names the command to install it."""
@@ -18,5 +38,5 @@ def needing(extra: str, feature: str) -> Iterator[None]:
     except ImportError as error:
         raise MissingExtraError(
             f"{feature} needs {error.name or 'a library'}, which is not installed. "
-            f'Run: pip install "interfaze-core[{extra}]"'
+            f"{how_to_install(extra)}"
         ) from None

@@ -4,7 +4,8 @@ try:
     import langchain.agents.middleware  # noqa: F401
 except ImportError as error:
     raise ImportError(
-        'The middleware needs langchain. Run: pip install "langchain-interfaze[middleware]"'
+        "The middleware needs langchain. It comes with the extra langchain-interfaze[middleware]. "
+        'Run: pip install "langchain>=1.7,<2"'
     ) from error
 
 from ._attachments import InterfazeAttachmentMiddleware

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from ..._extras import how_to_install
 from .._matching import folded
 from . import codes, dates, numbers
 from .dates import Day
@@ -136,7 +137,7 @@ class Finder:
             self._has_warned = True
             warnings.warn(
                 f"The date {text} may be written with a month's name that is not English. "
-                'To check such dates, run: pip install "interfaze-core[dates]"',
+                f"Checking such dates needs babel. {how_to_install('dates')}",
                 stacklevel=2,
             )
         return found

@@ -13,7 +13,7 @@ from pypdf.errors import DependencyError
 from pypdf.generic import NameObject, PdfObject, StreamObject
 
 from ...._errors import InvalidInputError
-from ...._extras import MissingExtraError
+from ...._extras import MissingExtraError, how_to_install
 from .trimming import content_of, objects_of, trim_catalog, trim_page
 
 # A request holds several copies of its part, so parts stay well under the service's limit.
@@ -200,5 +200,5 @@ def _damaged(reason: str) -> DamagedError:
 def _needs_cryptography() -> NeedsCryptographyError:
     return NeedsCryptographyError(
         "It is encrypted, and opening it, with or without password=, needs cryptography. "
-        'Run: pip install "interfaze-core[pdf]"'
+        f"{how_to_install('pdf')}"
     )
