@@ -9,13 +9,16 @@ COMPILE = $(UV) pip compile --quiet --universal --python-version 3.11 --no-heade
 PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-install test-openai2 test-peers test-ray test-live soak bench lint format typecheck build constraints
+.PHONY: help demo docs test test-install test-openai2 test-peers test-ray test-live soak bench lint format typecheck build constraints
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
 
-demo: $(VENV)/.ready ## Run a LangGraph agent and a LlamaIndex query engine
+demo: $(VENV)/.ready ## Run a LangGraph agent, a LlamaIndex query engine and an extraction
 	@$(BIN)/python examples/demo.py
+
+docs: .venv-docs/.ready ## Build the manual and the reference into site/, and check them
+	PATH="$(CURDIR)/.venv-docs/bin:$$PATH" NO_MKDOCS_2_WARNING=1 mkdocs build --strict
 
 test: $(VENV)/.ready ## Run the tests on all cores, against the local stand-in
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
