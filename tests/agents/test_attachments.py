@@ -4,6 +4,7 @@ import json
 import threading
 
 import pytest
+from langchain.agents import create_agent
 from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
     ModelFallbackMiddleware,
@@ -225,6 +226,19 @@ async def test_files_in_parallel_commands_are_read_before_they_are_stored(fake, 
     assert "about the boiler" in chat.sent
     assert "base64" not in str(list(chat.saver.list(THREAD)))
     assert len(fake.requests) == 2
+
+
+@pytest.mark.parametrize("middleware", [0, 1])
+def test_a_tool_s_odd_blocks_do_not_end_the_run(fake, middleware):
+    @tool
+    def fetch() -> list:
+        """List the files."""
+        return [{"type": "file", "name": "a.txt", "metadata": "rw-"}, upload(LEASE, name=3)]
+
+    fake.script(FakeReply(tool_calls=[FakeToolCall("fetch")]), PdfReading(otherwise=lambda _: "Ok"))
+    agent = create_agent(ChatInterfaze(), [fetch], middleware=[Attachments()] * middleware)
+    assert agent.invoke({"messages": ["List them"]})["messages"][-1].type == "ai"
+    assert "rw-" in str(fake.requests[-1].messages)
 
 
 async def test_what_other_middleware_adds_to_one_request_is_not_stored(chat):

@@ -183,6 +183,21 @@ async def test_checked_output_is_streamed_only_once_it_has_passed(chat, check, a
     assert BAD not in str(list(chat.saver.list(THREAD)))
 
 
+async def test_a_blocked_result_that_ends_the_run_leaves_the_state_before_it_raises(fake, chat):
+    @tool(return_direct=True)
+    def fetch() -> str:
+        """Fetch a page."""
+        return BAD
+
+    chat.llm.script(FakeReply(tool_calls=[FakeToolCall("fetch")]))
+    chat.start(Guard(check_tool_results=True, exit_behavior="error"), tools=[fetch])
+    with pytest.raises(GuardError, match="Violent crime"):
+        await chat.say("Fetch it")
+    assert BAD not in chat.state
+    assert "canned" in (await chat.say("Hi")).text
+    assert checked(fake) == ["Fetch it", BAD, "Hi"]
+
+
 async def test_blocked_output_raises_once_and_calls_no_tool(chat):
     @tool
     def send(text: str) -> str:

@@ -61,7 +61,7 @@ def _finding(arguments: FindArguments) -> dict[str, Any]:
     return {"prompt": f"Find this: {arguments.find}"} if arguments.find.strip() else {}
 
 
-# The prefix matters: on Lite, a tool named like a built-in one captures the calls meant for that.
+# The prefix matters: on a self-hosted server, a tool named like a built-in one captures its calls.
 _RECIPES: dict[str, _Recipe | _FileRecipe] = {
     "interfaze_ocr": _FileRecipe(
         "Read the text in an image, a PDF or a Word file.", OcrArguments, reading.read_pages

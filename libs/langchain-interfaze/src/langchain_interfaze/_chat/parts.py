@@ -40,8 +40,13 @@ def to_part(block: Any) -> Any:
         return block
     # Before we see an OpenAI-style part, LangChain rewrites it: `format` lands in the extras, and
     # the URL of an `input_audio` part lands in "base64".
-    extras = block.get("extras") or {}
-    details = {**(extras.get("metadata") or {}), **(block.get("metadata") or {}), **extras, **block}
+    extras = _fields(block.get("extras"))
+    details = {
+        **_fields(extras.get("metadata")),
+        **_fields(block.get("metadata")),
+        **extras,
+        **block,
+    }
     data = block.get("base64") or block.get("data") or block.get(kind)
     if isinstance(data, _BYTES) and ENCODED.match(text := bytes(data).decode("latin-1")):
         data = text
@@ -49,7 +54,7 @@ def to_part(block: Any) -> Any:
         kind,
         source=data if isinstance(data, _BYTES) else None,
         format=mime_type(details),
-        filename=details.get("filename"),
+        filename=_text(details.get("filename")),
         base64=_text(data),
         url=block.get("url"),
         file_id=block.get("file_id")
@@ -66,6 +71,10 @@ def mime_type(block: Mapping[str, Any]) -> str | None:
 
 def _text(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
+
+
+def _fields(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, Mapping) else {}
 
 
 def _standard(block: dict[str, Any]) -> dict[str, Any]:

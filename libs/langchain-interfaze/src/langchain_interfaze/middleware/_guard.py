@@ -153,11 +153,13 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
             response = await handler(request)
         return self._passed(response, await self._checker.acheck(response.result[:1]))
 
+    @hook_config(can_jump_to=["end"])
     def after_agent(self, state: GuardState, runtime: Runtime[Any]) -> Update | None:
         """Check the result of a tool that ended the run, and raise a block if asked to."""
         new = self._added(state)
         return self._ended(state, new, self._checker.check(new))
 
+    @hook_config(can_jump_to=["end"])
     async def aafter_agent(self, state: GuardState, runtime: Runtime[Any]) -> Update | None:
         """Check the result of a tool that ended the run, and raise a block if asked to."""
         new = self._added(state)
@@ -221,10 +223,10 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
         self, state: GuardState, new: list[AnyMessage], verdicts: list[Verdict]
     ) -> Update | None:
         update = self._judged(state, new, verdicts)
-        if self.exit_behavior == "error" and (
-            state.get("interfaze_blocked") or "jump_to" in update
-        ):
-            last = update.get("messages", state["messages"])[-1]
+        if self.exit_behavior == "error" and "jump_to" in update:
+            return update  # The jump comes back here, with the block written.
+        if self.exit_behavior == "error" and state.get("interfaze_blocked"):
+            last = state["messages"][-1]
             reply = Reply(
                 guard_codes=list(last.response_metadata.get("guard", ())), refusal=last.text
             )
