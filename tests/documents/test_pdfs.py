@@ -296,7 +296,7 @@ def test_a_part_that_comes_back_empty_is_sent_once_more(fake, reading):
     fake.script(lambda _: nothing)
     with pytest.warns(LoadWarning):
         assert pages(pdf_with(texts)) == {}
-    assert len(fake.requests) == 4
+    assert len(fake.requests) == 2 + 1 + 3
 
 
 def test_heavy_pages_go_in_waves_that_outlast_a_failure(reading, monkeypatch):

@@ -14,7 +14,16 @@ from .._errors import TaskError
 from .._reply.events import Reply
 from .._service import TASKS
 from .compact import compact_precontext
-from .entries import TaskText, failure_of, is_an_answer, is_empty, named_task, search_hits, task_of
+from .entries import (
+    TaskText,
+    failure_of,
+    is_an_answer,
+    is_empty,
+    named_task,
+    search_hits,
+    task_by_shape,
+    task_of,
+)
 
 
 class Attempts(NamedTuple):
@@ -24,6 +33,10 @@ class Attempts(NamedTuple):
     """The result of each run that succeeded."""
     warning: str | None = None
     """Set if a run failed after the last success, so that no retry mended it."""
+
+
+class FoundNothing(Attempts):
+    """No results, since the tool said in its usual form that there is nothing."""
 
 
 def runs_in(entry: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -99,7 +112,8 @@ def task_attempts(task: str, reply: Reply, *, allow_empty: bool = False) -> Atte
             return Attempts(results)
         return Attempts(results, f"The last run of {task} failed, so a part may be missing: {late}")
     if allow_empty and attempts and all(map(is_an_answer, attempts)):
-        return Attempts([])
+        is_usual = all(task_by_shape(attempt) == task for attempt in attempts)
+        return FoundNothing([]) if is_usual else Attempts([])
     if failures := [failure for result in attempts if (failure := failure_of(result))]:
         problem = f"failed: {'; '.join(dict.fromkeys(failures))}"
     elif attempts or not reply.text.strip():

@@ -77,6 +77,8 @@ class Part:
     key: str
     """What the cache keeps its results under."""
     place: Place = Place()
+    may_be_wordless: bool = False
+    """Whether to believe, and so to cache, an answer that it holds no words."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import zlib
 from contextlib import suppress
 from typing import Any
 
-from ..._tasks.reader import Attempts
+from ..._tasks.reader import Attempts, FoundNothing
 from ..._tasks.requests import TaskRequest
 from .._stages import Answer, Part
 from .cache import Cache
@@ -34,13 +34,16 @@ class Store:
         results = self._cache.get(part.key) if self._cache and self._reads_cache else None
         if results and isinstance(part.request, TaskRequest):
             results = part.request.fit_to_keep(results)
-        return Answer(part.place, results) if results and results != _A_VERDICT else None
+        if results is None or results == _A_VERDICT or not (results or part.may_be_wordless):
+            return None
+        return Answer(part.place, results)
 
     def keep(self, part: Part, attempts: Attempts) -> Answer:
         """Keep what a request brought, and return it as the part's answer."""
         results, warning = attempts
-        # What failed in part, or came back empty, may do better in the next run.
-        if self._cache and results and not warning:
+        is_wordless = part.may_be_wordless and isinstance(attempts, FoundNothing)
+        # What failed in part, or came back empty for no good reason, may do better in the next run.
+        if self._cache and (results or is_wordless) and not warning:
             if problem := self._cache.put(part.key, results):
                 warning = f"Its result could not be cached: {problem}."
             elif self._reads_cache:

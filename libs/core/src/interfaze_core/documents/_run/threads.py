@@ -13,39 +13,52 @@ from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 T = TypeVar("T")
+_Job: TypeAlias = tuple[Future[Any], Callable[[], Any]]
 
 _SECONDS_TO_WIND_DOWN = 1.0
 
 
 class Workers:
-    """As many threads as are busy at once."""
+    """As many threads as are busy at once.
+
+    A job goes to the oldest idle one. The allocator keeps freed memory for each thread apart, so
+    threads that took turns would each come to hold several copies of the largest part.
+    """
 
     def __init__(self) -> None:
-        self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
-        self._jobs = queue.SimpleQueue()
-        self._idle = threading.Semaphore(0)
+        self._inboxes: list[queue.SimpleQueue[_Job | None]] = []
+        self._idle: queue.PriorityQueue[int] = queue.PriorityQueue()
+        self._is_closed = False
 
     async def call(self, function: Callable[..., T], /, *args: Any) -> T:
         """Do as `asyncio.to_thread`."""
+        try:
+            number = self._idle.get_nowait()
+        except queue.Empty:
+            number = len(self._inboxes)
+            self._inboxes.append(queue.SimpleQueue())
+            _start_thread(partial(self._work, number))
         future: Future[T] = Future()
-        self._jobs.put((future, partial(copy_context().run, function, *args)))
-        if not self._idle.acquire(blocking=False):
-            _start_thread(self._work)
+        # Added first, so that the thread counts as idle by the time that the caller goes on.
+        future.add_done_callback(lambda _: self._idle.put(number))
+        self._inboxes[number].put((future, partial(copy_context().run, function, *args)))
+        if self._is_closed:
+            self.close()
         return await asyncio.wrap_future(future)
 
     def close(self) -> None:
         """End each thread, once its function has returned."""
-        self._jobs.put(None)
+        self._is_closed = True
+        for inbox in self._inboxes:
+            inbox.put(None)
 
-    def _work(self) -> None:
-        while job := self._jobs.get():
+    def _work(self, number: int) -> None:
+        while job := self._inboxes[number].get():
             _settle(*job)
             del job  # It may hold a file's bytes.
-            self._idle.release()
-        self.close()  # Passes the word on.
 
 
 class BackgroundLoop:

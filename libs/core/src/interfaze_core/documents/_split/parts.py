@@ -12,7 +12,7 @@ from ..._media.attachment import Attachment
 from ..._media.convert import REJECTED
 from ..._tasks.requests import WITH_SPEAKERS, TaskRequest, ask
 from .._options import LoadOptions
-from .._sources import File, Url
+from .._sources import Url
 from .._stages import Answer, Media, Part, Place, Work
 
 
@@ -39,17 +39,9 @@ def whole_part(media: Media, options: LoadOptions) -> Part:
     key = cache_key(
         hashlib.sha256(content).hexdigest(), task, options, by_url=isinstance(source, Url)
     )
-    return Part(request_for(task, attachment, options.prompt), key)
-
-
-def fingerprint(file: File) -> tuple[str, int]:
-    """Return a file's SHA-256 digest and its size, without holding it in memory."""
-    digest, size = hashlib.sha256(), 0
-    with file.open() as opened:
-        while block := opened.read(2**20):
-            digest.update(block)
-            size += len(block)
-    return digest.hexdigest(), size
+    # A web page may be empty only for now, and a PDF's pages are judged one by one.
+    may_be_wordless = task != "scraper" and media.mime not in (types.PDF, None)
+    return Part(request_for(task, attachment, options.prompt), key, Place(), may_be_wordless)
 
 
 def from_cache(key: str, place: Place, options: LoadOptions) -> Work[list[Answer]]:

@@ -14,7 +14,7 @@ from .._options import LoadOptions
 from .._page_ranges import some_pages
 from .._sources import File
 from .._stages import Answer, Media, Part, Place, Work
-from .parts import as_it_is, cache_key, fingerprint, from_cache, request_for, whole_part
+from .parts import as_it_is, cache_key, from_cache, request_for, whole_part
 
 # Only for a plan to count. The answer is placed as that for any whole file.
 _ONLY_PAGE = Place(pages=(1,))
@@ -43,7 +43,7 @@ class _Page:
 
 def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[Answer]]:
     """Ask for each page that is wanted, and return the answers in order."""
-    media, (sha256, size) = Media(file, mime), fingerprint(file)
+    media, sha256, size = Media(file, mime), file.sha256(), file.size()
     key = cache_key(sha256, "ocr", options)
     try:
         with file.open() as opened:
@@ -58,7 +58,7 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
         ]
         if len(pages) == 1:
             part = whole_part(media, options) if is_plain else Part(pages[0], key)
-            [answer] = yield [replace(part, place=_ONLY_PAGE)]
+            [answer] = yield [replace(part, place=_ONLY_PAGE, may_be_wordless=True)]
             said = ["It is an animation, and only its first frame was read."] if is_animated else []
             return [replace(answer, place=Place(), warnings=(*answer.warnings, *said))]
     except (MissingExtraError, UndecodableError) as problem:
@@ -84,6 +84,7 @@ def _ask_for_each(pages: list[_Page], sha256: str, options: LoadOptions) -> Work
             pages[number - 1],
             cache_key(sha256, "ocr", options, picture_page=number),
             Place(pages=(number,), total_pages=total),
+            may_be_wordless=True,
         )
         for number in wanted
         if not (stored and number in known)

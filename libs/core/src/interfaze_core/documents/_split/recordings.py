@@ -14,7 +14,7 @@ from ..._tasks.requests import TaskRequest
 from .._options import LoadOptions
 from .._sources import File
 from .._stages import Answer, Media, Part, Place, Work
-from .parts import as_it_is, cache_key, fingerprint, from_cache, request_for, whole_part
+from .parts import as_it_is, cache_key, from_cache, request_for, whole_part
 from .pauses import boundaries
 
 # The service allows a request five minutes, which is enough at six times the speed of speech.
@@ -46,7 +46,7 @@ def ask_for_speech(media: Media, options: LoadOptions) -> Work[list[Answer]]:
     file = media.source
     if not isinstance(file, File) or not types.is_recording(media.mime):
         return (yield [whole_part(media, options)])
-    sha256, size = fingerprint(file)
+    sha256, size = file.sha256(), file.size()
     key = cache_key(sha256, _TASK, options)
     with file.open() as opened:
         is_plain = size <= options.max_file_bytes and sound.is_read_everywhere(media.mime, opened)
@@ -67,12 +67,13 @@ def ask_for_speech(media: Media, options: LoadOptions) -> Work[list[Answer]]:
             stretch,
             cache_key(sha256, _TASK, options, samples=[stretch.start, stretch.end]),
             Place(start_seconds=stretch.start / RATE, seconds=(stretch.end - stretch.start) / RATE),
+            may_be_wordless=True,
         )
         for stretch in stretches
     ]
     if len(parts) == 1 and not warnings:
         # Under the file's own key it is found next time with no decoding.
-        parts = [Part(stretches[0], key, whole if whole.seconds else parts[0].place)]
+        parts = [replace(parts[0], key=key, place=whole if whole.seconds else parts[0].place)]
     first, *others = yield parts
     return [replace(first, warnings=(*warnings, *first.warnings)), *others]
 

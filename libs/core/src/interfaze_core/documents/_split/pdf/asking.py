@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from ..._page_numbers import placed_pages, total_pages
 from ..._stages import Answer, Part, Place, Work
@@ -37,10 +38,15 @@ class Progress:
         self._vague: list[Answer] = []
         """Answers that lack pages and number none, so that all their pages are asked for again."""
         self._had_results: dict[tuple[int, ...], bool] = {}
+        self._alone: set[int] = set()
+        """The pages of parts that brought nothing. Only of one page by itself is that believed."""
 
     def add(self, answers: list[Answer]) -> bool:
-        """Take answers in, and say whether they brought anything."""
+        """Take answers in, and say whether they brought pages, or a new way to ask for some."""
         before, total = len(self.missing), total_pages(answers)
+        empty = [answer.place.pages for answer in answers if not answer.results]
+        together = {page for pages in empty if len(pages) > 1 for page in pages}
+        self._alone |= together
         unnumbered = []
         read: set[int | None] = set()
         for answer in answers:
@@ -61,7 +67,7 @@ class Progress:
             else:
                 self._answers.append(answer)
                 self._settle(set(answer.place.pages))
-        return bool(unnumbered) or len(self.missing) < before
+        return bool(unnumbered or together) or len(self.missing) < before
 
     def complete(
         self,
@@ -75,7 +81,11 @@ class Progress:
             if not self.missing:
                 break
             most = max(1, per_request >> max(0, attempt - 1))
-            answers = yield from ask(self._worth_sending(parts_for(self.missing, most)))
+            parts = chain(
+                parts_for([page for page in self.missing if page not in self._alone], most),
+                parts_for([page for page in self.missing if page in self._alone], 1),
+            )
+            answers = yield from ask(self._worth_sending(parts))
             if answers and not self.add(answers) and (attempt or is_retry):
                 break
         blank = Answer(Place(tuple(sorted(self._blank))), [], blank=True)

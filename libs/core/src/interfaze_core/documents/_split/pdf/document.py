@@ -23,6 +23,7 @@ _FILE_OVERHEAD, _OBJECT_OVERHEAD = 1000, 50
 # Streams are forgotten past either of these. Those that pages share are read again.
 _HELD_BYTES, _HELD_STREAMS = 4 * 2**20, 200
 _PAINTS = re.compile(rb"""(?<![\w/])(T[jJ]|Do|BI|sh|[fFbBsS]\*?|['"])(?!\w)""")
+_WRITES = re.compile(rb"""[)>\]]\s*(T[jJ]|['"])(?!\w)""")
 
 
 class DamagedError(InvalidInputError):
@@ -146,6 +147,12 @@ class Document:
             page = self._page(number)
             return bool(page.get("/Annots") or _PAINTS.search(content_of(page)))
         return True
+
+    def writes(self, number: int) -> bool:
+        """Say whether a page is seen to have text of its own, which a scan or a photo has not."""
+        with self._trying():
+            return bool(_WRITES.search(content_of(self._pages[number - 1])))
+        return False
 
     def _needs(self, number: int) -> dict[int, int]:
         """Return the size of each object that a page needs, itself included."""

@@ -1,12 +1,10 @@
 """The requests for a PDF that is at hand."""
 
-import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import IO
 
 from ...._media import types
 from ...._media.attachment import Attachment
@@ -22,7 +20,6 @@ from .document import DamagedError, Document, Group, NeedsCryptographyError
 from .ranges import ask_by_range
 from .text_layer import own_text
 
-_ONE_READ = 2**20
 # Each thread that has sent a part keeps memory of several times its size. So in a huge file,
 # heavy parts go one at a time, which takes few threads.
 _HUGE_FILE, _HEAVY_PART = 64 * 2**20, 6 * 2**20
@@ -43,19 +40,11 @@ def ask_for_pdf(source: File, options: LoadOptions) -> Work[list[Answer]]:
             if not fits or options.pages or (password and not isinstance(error, DamagedError)):
                 raise
         else:
-            return (yield from _Pdf(source, size, _sha256(file), document, options).ask())
+            return (yield from _Pdf(source, size, source.sha256(), document, options).ask())
     finally:
         opened.close()
     # The service may read what we cannot.
     return (yield from ask_by_range(Media(source, types.PDF), options))
-
-
-def _sha256(file: IO[bytes]) -> str:
-    digest = hashlib.sha256()
-    file.seek(0)
-    while more := file.read(_ONE_READ):
-        digest.update(more)
-    return digest.hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +68,7 @@ class _Pdf:
             _Pages(self, None) if as_it_is else None,
             cache_key(self.sha256, "ocr", self.options),
             Place(tuple(wanted), total, uncut=True),
+            as_it_is and self._may_be_wordless(wanted),
         )
         progress = Progress(wanted, self._blank_among)
         (answer,) = yield [whole]
@@ -108,7 +98,11 @@ class _Pdf:
     def _parts(self, pages: list[int], most: int) -> Iterator[Part]:
         for group in self.document.groups(pages, most, self.options.max_file_bytes):
             key = cache_key(self.sha256, "ocr", self.options, pages=as_text(group.pages))
-            yield Part(_Pages(self, group), key, Place(group.pages, self.document.total))
+            place = Place(group.pages, self.document.total)
+            yield Part(_Pages(self, group), key, place, self._may_be_wordless(group.pages))
+
+    def _may_be_wordless(self, pages: Sequence[int]) -> bool:
+        return not any(map(self.document.writes, pages))
 
 
 @dataclass(frozen=True, slots=True)

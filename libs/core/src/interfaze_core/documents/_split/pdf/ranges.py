@@ -68,4 +68,4 @@ def _range_part(
     key = cache_key(whole.key, "ocr", options, pages=as_text(span))
     prompt = f"{options.prompt or 'Read all the text.'} Read only pages {span[0]} to {span[-1]}."
     request = whole_part(media, options.model_copy(update={"prompt": prompt})).request
-    return Part(request, key, Place(tuple(missing), uncut=True))
+    return Part(request, key, Place(tuple(missing), uncut=True), may_be_wordless=True)
