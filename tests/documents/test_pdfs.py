@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import sys
 import threading
 from contextlib import closing
@@ -270,6 +271,15 @@ def test_a_damaged_pdf_is_sent_only_if_it_fits_whole(fake):
         with pytest.raises(SourceError, match="damaged"):
             passages(PDF, **options)
     assert list(map(bytes_in, fake.requests)) == [PDF]
+
+
+def test_a_lost_page_does_not_shift_the_numbers_of_the_others(fake):
+    data = re.sub(rb"(?<=/Kids \[ )\d", b"0", pdf_with(numbered(3)))
+    with pytest.raises(SourceError, match=r"damaged.*only 2 of its 3 pages"):
+        pages(data, pages="2")
+    fake.script(ran("ocr", read_pdf(pdf_with(["", "two", "three"]))))
+    with pytest.warns(LoadWarning, match="page 1 of 3"):
+        assert pages(data) == {2: "two", 3: "three"}
 
 
 def test_a_failed_request_keeps_its_cause(fake, write):

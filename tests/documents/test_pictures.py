@@ -62,6 +62,17 @@ def turned(form, orientation):
     return saved(page().transpose(Image.Transpose[undo[orientation]]), form, exif=exif)
 
 
+def turned_behind_a_profile():
+    data = turned("JPEG", 6)
+    return data[:2] + (b"\xff\xe2\xc0\x02" + bytes(0xC000)) + data[2:]
+
+
+def turned_after_its_pixels():
+    data = turned("PNG", 6)
+    start, stop = data.index(b"eXIf") - 4, data.index(b"IDAT") - 4
+    return data[:start] + data[stop:-12] + data[start:stop] + data[-12:]
+
+
 def deep(mode, white):
     image = Image.new(mode, (120, 80), white)
     image.paste(Image.new(mode, (30, 20), white / 8 if mode == "F" else white // 8))
@@ -99,6 +110,8 @@ PICTURES = {
     "alpha gif": lambda: saved(on_nothing(), "GIF"),
     **{f"jpeg {way}": lambda way=way: turned("JPEG", way) for way in (2, 3, 5, 6, 8)},
     **{f"turned {f}": lambda f=f: turned(f, 6) for f in ("PNG", "WEBP", "TIFF", "AVIF")},
+    "late exif in a jpeg": turned_behind_a_profile,
+    "late exif in a png": turned_after_its_pixels,
     "large png": lambda: saved(noisy(), "PNG"),
     "large bmp": lambda: saved(noisy(), "BMP"),
 }

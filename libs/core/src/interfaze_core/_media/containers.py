@@ -65,7 +65,7 @@ def in_zip(file: IO[bytes]) -> str | None:
 def in_ole(file: IO[bytes]) -> str:
     """Return the type of an old Office file. Without the extra that reads those, it is `OLE`."""
     try:
-        import olefile  # type: ignore[import-untyped]
+        import olefile
 
         storage = olefile.OleFileIO(file)
         return next((mime for name, mime in _MAIN_STREAMS.items() if storage.exists(name)), OLE)

@@ -19,12 +19,11 @@ def sendable(
     """
     fits, why_not = content.size <= max_bytes, ""
     try:
-        converted = None
-        if mime.startswith("image/") and types.is_convertible(mime):
-            converted = _picture(content, mime, max_bytes)
-        elif types.is_convertible(mime) and (mime.startswith("audio/") or (as_sound and not fits)):
-            converted = _recording(content, mime, max_bytes)
-        if converted:
+        may_convert = not mime.startswith("video/") or (as_sound and not fits)
+        is_due = may_convert and types.is_convertible(mime)
+        is_due = is_due and not (fits and _is_plain(content, mime))
+        convert = _picture if mime.startswith("image/") else _recording
+        if is_due and (converted := convert(content, mime, max_bytes)):
             return in_memory(converted[0], content.name), converted[1]
     except (MissingExtraError, UndecodableError) as error:
         why_not = f" {error}"
@@ -39,10 +38,16 @@ def sendable(
     return content, mime
 
 
+def _is_plain(content: Content, mime: str) -> bool:
+    """Whether every server reads it as it is."""
+    with content.open() as file:
+        if mime in pictures.READ_EVERYWHERE:
+            return not pictures.may_be_turned(file)
+        return sound.is_read_everywhere(mime, file)
+
+
 def _picture(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:
     is_plain = mime in pictures.READ_EVERYWHERE and content.size <= max_bytes
-    if is_plain and not pictures.may_be_turned(content.ends()):
-        return None
     with content.open() as file, pictures.open_picture(file, mime) as picture:
         if is_plain and not picture.is_turned:
             return None
@@ -58,11 +63,7 @@ def _picture(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] |
 
 
 def _recording(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:
-    if content.size <= max_bytes and mime in sound.READ_EVERYWHERE:
-        return None
     with content.open() as file:
-        if content.size <= max_bytes and sound.is_read_everywhere(mime, file):
-            return None
         most = sound.samples_in(max_bytes)
         with sound.open_sound(file) as recording:
             length = recording.length(stop_after=most)

@@ -14,6 +14,7 @@ from .._errors import InterfazeError, InvalidInputError
 from .._extras import needing
 from . import types
 from .containers import TiffFrom
+from .picture_metadata import metadata_of
 from .source import UndecodableError
 
 if TYPE_CHECKING:
@@ -51,9 +52,9 @@ _SHORTEST_USEFUL_SIDE = 200
 _PDF_DPI = 144
 
 
-def may_be_turned(ends: bytes) -> bool:
-    """Whether the two ends of a picture's file hint at a rotation. This needs no Pillow."""
-    return any(turn.search(ends) for turn in _TURNS)
+def may_be_turned(file: IO[bytes]) -> bool:
+    """Whether a picture's metadata hints at a rotation. This is quick, and needs no Pillow."""
+    return any(turn.search(block) for block in metadata_of(file) for turn in _TURNS)
 
 
 @contextmanager

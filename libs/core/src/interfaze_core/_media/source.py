@@ -16,6 +16,7 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from .._errors import InvalidInputError
 from . import types
+from .base64_file import Base64File
 from .detect import HEAD, detect
 
 Source: TypeAlias = str | bytes | bytearray | memoryview | os.PathLike[str] | IO[bytes] | IOBase
@@ -28,8 +29,6 @@ _DATA_URI = re.compile(
 _IN_BASE64 = re.compile(r";\s*base64\s*(?:;|\Z)", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*+={0,2}")
 _ENCODED_BYTES = re.compile(rb"\s*(?:(data:[\w.+/-]*[;,])|[\w+/\r\n-]{16})", re.IGNORECASE)
-# Where a picture's metadata lies: this near to its start or its end.
-_END = 3 * 2**15
 # What is held of a picture or a recording that cannot be read twice, so as to make it smaller.
 _MOST_TO_HOLD = 2**28
 NOT_A_PATH = (
@@ -70,16 +69,11 @@ class Inline:
     def head(self) -> bytes:
         return base64.b64decode(self.text[self.start : self.start + HEAD // 3 * 4])
 
-    def ends(self) -> bytes:
-        count = _END // 3 * 4
-        last = max(self.start + count, len(self.text) - count)
-        return base64.b64decode(self.text[self.start : self.start + count] + self.text[last:])
-
     def content(self) -> bytes:
         return base64.b64decode(self.text[self.start :])
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
-        return io.BytesIO(self.content())
+        return io.BufferedReader(Base64File(self.text, self.start, self.size))
 
     def data_uri(self, mime: str) -> str:
         prefix = f"data:{mime};base64,"
@@ -98,10 +92,6 @@ class Local:
     def head(self) -> bytes:
         with self.open() as file:
             return file.read(HEAD)
-
-    def ends(self) -> bytes:
-        with self.open() as file:
-            return ends_of(file)
 
     def content(self) -> bytes:
         with self.open() as file:
@@ -137,15 +127,6 @@ def require_url(url: object) -> str:
 def encode(data: bytes | bytearray | memoryview) -> str:
     """Return bytes as base64."""
     return base64.b64encode(data).decode("ascii")
-
-
-def ends_of(file: IO[bytes]) -> bytes:
-    """Return the first and the last bytes of a file."""
-    size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    first = file.read(_END)
-    file.seek(max(len(first), size - _END))
-    return first + file.read(_END)
 
 
 def in_memory(data: bytes, name: str | None = None) -> Local:

@@ -91,7 +91,7 @@ def cache_key(sha256: str, task: str, options: LoadOptions, **details: object) -
         "prompt": options.prompt,
         "model": options.model,
         "guard": sorted(options.guard or ()),
-        # Lite takes any model name. Its port is left out, since that may change on a restart.
+        # A self-hosted server takes any model name. Its port may change on a restart.
         "server": f"{server.hostname}{server.path}",
         **details,
     }

@@ -7,7 +7,7 @@ from ..._extras import MissingExtraError
 from ..._media import containers, types
 from ..._media.attachment import Attachment
 from ..._media.pictures import READ_EVERYWHERE, may_be_turned, open_picture
-from ..._media.source import UndecodableError, ends_of
+from ..._media.source import UndecodableError
 from ..._tasks.requests import TaskRequest
 from ...results import OcrResult
 from .._options import LoadOptions
@@ -47,7 +47,7 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
     key = cache_key(sha256, "ocr", options)
     try:
         with file.open() as opened:
-            is_upright = not may_be_turned(ends_of(opened))
+            is_upright = not may_be_turned(opened)
         with file.open() as opened, open_picture(opened, mime) as picture:
             offsets = picture.pages()
             is_plain = mime in READ_EVERYWHERE and size <= options.max_file_bytes

@@ -77,6 +77,7 @@ class Document:
             if self._reader.is_encrypted and not self._reader.decrypt(""):
                 self._unlock(password)
             self._pages = list(self._reader.pages)
+            stated = _stated_pages(self._reader)
         except (InvalidInputError, OSError):
             raise
         except DependencyError:
@@ -87,6 +88,9 @@ class Document:
         self.total = len(self._pages)
         if not self.total:
             raise _damaged("it has no pages")
+        if stated > self.total:
+            # pypdf passes over a lost page, which would give all later ones a wrong number.
+            raise _damaged(f"only {self.total} of its {stated} pages can be found")
 
     def _unlock(self, password: str | None) -> None:
         if not password:
@@ -198,6 +202,12 @@ class _Counter(io.BytesIO):
 def _size(obj: PdfObject) -> int:
     obj.write_to_stream(counter := _Counter())
     return counter.size
+
+
+def _stated_pages(reader: PdfReader) -> int:
+    tree = reader.root_object["/Pages"].get_object()
+    count = tree.get("/Count") if isinstance(tree, dict) else None
+    return count if isinstance(count, int) else 0
 
 
 def _damaged(reason: str) -> DamagedError:
