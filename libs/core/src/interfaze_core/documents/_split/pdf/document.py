@@ -13,7 +13,6 @@ from pypdf.errors import DependencyError
 from pypdf.generic import NameObject, PdfObject, StreamObject
 
 from ...._errors import InvalidInputError
-from ...._extras import MissingExtraError, how_to_install
 from .trimming import content_of, objects_of, trim_catalog, trim_page
 
 # A request holds several copies of its part, so parts stay well under the service's limit.
@@ -28,10 +27,6 @@ _WRITES = re.compile(rb"""[)>\]]\s*(T[jJ]|['"])(?!\w)""")
 
 class DamagedError(InvalidInputError):
     """pypdf cannot parse the file."""
-
-
-class NeedsCryptographyError(MissingExtraError):
-    """The file is encrypted with AES, so nothing shows even whether it needs a password."""
 
 
 class Group(NamedTuple):
@@ -214,8 +209,8 @@ def _damaged(reason: str) -> DamagedError:
     return DamagedError(f"It is damaged, so its pages cannot be cut out to be sent: {reason}.")
 
 
-def _needs_cryptography() -> NeedsCryptographyError:
-    return NeedsCryptographyError(
-        "It is encrypted, and opening it, with or without password=, needs cryptography. "
-        f"{how_to_install('pdf')}"
+def _needs_cryptography() -> InvalidInputError:
+    return InvalidInputError(
+        "It is encrypted, and opening it, with or without password=, needs the package "
+        "cryptography, which is missing."
     )

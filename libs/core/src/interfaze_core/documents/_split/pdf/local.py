@@ -16,7 +16,7 @@ from ..._stages import Answer, Media, Part, Place, Request, Work
 from ..parts import cache_key, request_for
 from . import rendering
 from .asking import Progress, all_at_once
-from .document import DamagedError, Document, Group, NeedsCryptographyError
+from .document import DamagedError, Document, Group
 from .ranges import ask_by_range
 from .text_layer import own_text
 
@@ -36,8 +36,8 @@ def ask_for_pdf(source: File, options: LoadOptions) -> Work[list[Answer]]:
         password = options.password.get_secret_value() if options.password else None
         try:
             document = Document(file, password)
-        except (DamagedError, NeedsCryptographyError) as error:
-            if not fits or options.pages or (password and not isinstance(error, DamagedError)):
+        except DamagedError:
+            if not fits or options.pages:
                 raise
         else:
             return (yield from _Pdf(source, size, source.sha256(), document, options).ask())
