@@ -38,17 +38,18 @@ async def test_a_gzipped_stream_is_read(fake, call):
     assert (await call()).text == "Hello"
 
 
-@pytest.mark.parametrize("status", [200, 422])
+@pytest.mark.parametrize(("status", "raw"), [(200, False), (200, True), (422, False)])
 @pytest.mark.parametrize("kind", [core.Interfaze, core.AsyncInterfaze])
-async def test_a_body_gzipped_twice_takes_little_memory(fake, bomb, kind, status):
+async def test_a_body_gzipped_twice_takes_little_memory(fake, bomb, kind, status, raw):
     client = kind(max_response_bytes=100_000)
-    await done(client.chat.completions.create(messages=HI))
+    completions = (client.with_raw_response if raw else client).chat.completions
+    await done(completions.create(messages=HI))
     fake.script(FakeRaw(bomb, status=status, headers={"Content-Encoding": "gzip, gzip"}))
     expected = core.InvalidResponseError if status == 200 else core.UnprocessableEntityError
     tracemalloc.start()
     try:
         with pytest.raises(expected):
-            await done(client.chat.completions.create(messages=HI))
+            await done(completions.create(messages=HI))
         assert tracemalloc.get_traced_memory()[1] < 10_000_000
     finally:
         tracemalloc.stop()

@@ -1,11 +1,12 @@
 from __future__ import annotations
 
+import pickle
 from typing import Annotated, Generic, NotRequired, Required, TypedDict, TypeVar
 
 import pytest
 from annotated_types import MaxLen
 from langchain_core.exceptions import OutputParserException
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 from typing_extensions import ReadOnly
 
 from langchain_interfaze import ChatInterfaze
@@ -62,3 +63,25 @@ def test_it_serves_as_a_tool(fake):
     ChatInterfaze().bind_tools([Part]).invoke("Hi")
     function = fake.requests[0].body["tools"][0]["function"]
     assert (function["name"], function["parameters"]["required"]) == ("Part", ["name", "count"])
+
+
+def capitals(text):
+    if not text.isalpha():
+        raise ValueError("only letters")
+    return text.upper()
+
+
+class Order(TypedDict):
+    codes: list[Annotated[str, AfterValidator(capitals)]]
+    total: Annotated[int, BeforeValidator(lambda text: text.replace(",", "")), Field(alias="Sum")]
+    note: NotRequired[str]
+
+
+def test_validators_and_aliases_count(fake):
+    fake.script('{"codes": ["ab"], "Sum": "1,200"}', '{"codes": ["a1"], "Sum": "1"}')
+    structured = pickle.loads(pickle.dumps(ChatInterfaze().with_structured_output(Order)))
+    assert structured.invoke("Hi") == {"codes": ["AB"], "total": 1200}
+    assert fake.requests[0].schema["required"] == ["codes", "Sum"]
+    assert "default" not in fake.requests[0].schema["properties"]["note"]
+    with pytest.raises(OutputParserException, match="only letters"):
+        structured.invoke("Hi")

@@ -111,3 +111,28 @@ def test_a_fork_while_another_thread_makes_the_first_connection(fake):
         in_child(child)
     """)
     assert printed == ["chat.completion"]
+
+
+def test_a_child_cannot_go_on_with_its_parent_s_load_but_starts_its_own(fake):
+    printed = run("""
+        import signal
+        from interfaze_core import InterfazeError
+        from interfaze_core.documents import Loader
+
+        loader = Loader(max_concurrency=1, requests_per_second=100)
+        urls = [f"https://example.com/{n}.png" for n in range(4)]
+        results = loader.results(urls)
+        next(results)
+
+        def child():
+            signal.alarm(60)
+            try:
+                list(results)
+            except InterfazeError:
+                print("refused", len(list(loader.results(urls))))
+
+        warnings.simplefilter("ignore", ResourceWarning)  # The parent's loop is lost.
+        in_child(child)
+        print(len(list(results)))
+    """)
+    assert printed == ["refused", "4", "3"]

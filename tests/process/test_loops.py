@@ -95,3 +95,21 @@ def test_the_plain_client_runs_on_trio(fake):
         trio.run(main)
     """)
     assert printed == ["chat.completion"]
+
+
+def test_loaders_tools_and_the_chat_model_tell_trio_why_not(fake):
+    printed = run("""
+        import trio
+        from interfaze_core import InterfazeError
+        from interfaze_core.documents import Toolbox
+        from langchain_interfaze import ChatInterfaze, InterfazeLoader
+
+        url = "https://example.com/a.png"
+        tool, loader = Toolbox().plain_tools()[0], InterfazeLoader(url)
+        for call in [(loader.aload,), (tool.arun, url), (ChatInterfaze().ainvoke, "Hi")]:
+            try:
+                print("asyncio" in trio.run(*call).text)
+            except InterfazeError as error:
+                print("asyncio" in str(error))
+    """)
+    assert printed == ["True"] * 3

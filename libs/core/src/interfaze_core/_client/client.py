@@ -4,11 +4,11 @@ import warnings
 from collections.abc import Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, NoReturn, Self, TypeVar, Unpack
 
 import openai
 
+from .._forks import cached_property
 from .._options import SettingsOptions
 from .._settings import Settings, clean_key
 from .._transport.pool import Pool

@@ -1,10 +1,12 @@
 """Builds a typed completion from a reply, and parses it as the openai SDK would."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import openai
 import pydantic
+from openai.types.chat import ParsedChatCompletionMessage, ParsedChoice
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from .. import _json
@@ -41,6 +43,12 @@ def to_completion(reply: Reply, kind: type[CompletionT]) -> CompletionT:
         choices=[{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
         **{name: value for name in names if (value := getattr(reply, name)) is not None},
     )
+    if issubclass(kind, ParsedInterfazeChatCompletion):
+        # `construct` has made them of classes with type arguments, which no pickle can name.
+        choice = completion.choices[0] = ParsedChoice.construct(
+            index=0, finish_reason=reply.finish_reason
+        )
+        choice.message = ParsedChatCompletionMessage.construct(**message)
     # Set afterwards: `construct` would walk through megabytes of OCR results.
     completion.precontext = [_entry(entry) for entry in reply.precontext]
     completion._request_id = reply.request_id
@@ -105,7 +113,17 @@ class CompletionParser:
             return None
         # `openai.pydantic_function_tool` leaves its model on the function's dict.
         model = getattr(function, "model", None)
-        return model.model_validate_json(call.arguments) if model else _json.loads(call.arguments)
+        return read_as(model, call.arguments) if model else _json.loads(call.arguments)
+
+
+def read_as(model: type[pydantic.BaseModel], text: str) -> Any:
+    """Validate JSON as the SDK would, but accept what `OutputSchema` does."""
+    try:
+        return model.model_validate_json(text)
+    except pydantic.ValidationError:
+        with suppress(StructuredOutputError):
+            return OutputSchema(model).parse(Reply(text=text))
+        raise
 
 
 class ContentFilterError(GuardError, openai.ContentFilterFinishReasonError):

@@ -169,6 +169,9 @@ class _Events(library.SyncByteStream, library.AsyncByteStream):  # type: ignore[
         chunks = list(self._chunks.feed(decoded))
         if decoded.events and isinstance(done := decoded.events[-1], ReplyDone):
             chunks[-1] |= _extras(done.reply)
+            if context := done.reply.interfaze_context:
+                choices = [choice for chunk in chunks for choice in chunk["choices"]]
+                choices[-1]["delta"]["interfaze_context"] = context
         return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks).encode()
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import openai
+import pydantic
 from openai.lib.streaming.chat import ChatCompletionStreamEvent, ChatCompletionStreamState
 from openai.types.chat import ChatCompletionChunk
 
 from .._reply.events import Reply
 from .._transport.state import CallState, DecodedFrame
 from .clean_chunks import CleanChunks
-from .completion import CompletionParser, filtered, invalid_object
+from .completion import CompletionParser, filtered, invalid_object, read_as
 
 
 class OpenAIEvents:
@@ -25,8 +28,10 @@ class OpenAIEvents:
         # The state cannot parse an answer that comes under "result".
         self._wrapped = schema if schema and schema.is_wrapped else None
         self.state: ChatCompletionStreamState[Any] = ChatCompletionStreamState(
-            input_tools=parser.tools,
-            response_format=openai.omit if self._wrapped or not schema else parser.response_format,
+            input_tools=list(map(_with_our_reading, parser.tools)),
+            response_format=openai.omit
+            if self._wrapped or not schema
+            else _our_reading(parser.response_format),
         )
         self.started = False
         self._chunks = CleanChunks(parser)
@@ -45,3 +50,25 @@ class OpenAIEvents:
                 if event.type == "content.done" and self._wrapped:
                     event.parsed = self._wrapped.parse(Reply(text=event.content))
                 yield event
+
+
+@lru_cache(maxsize=64)
+def _our_reading(model: Any) -> Any:
+    """Return a stand-in for a model, so that the state accepts the answers that `parse` does."""
+    if not issubclass(model, pydantic.BaseModel):
+        return model
+
+    class Reading(pydantic.BaseModel):
+        @classmethod
+        def model_validate_json(cls, json_data: Any, **options: Any) -> Any:
+            return read_as(model, json_data)
+
+    return Reading
+
+
+def _with_our_reading(tool: Any) -> Any:
+    if not hasattr(tool.get("function"), "model"):
+        return tool
+    function = copy.copy(tool["function"])
+    function.model = _our_reading(function.model)
+    return {**tool, "function": function}

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import isfinite
 from typing import Any, Self
 
@@ -17,6 +17,10 @@ from jsonschema import ValidationError
 # For a schema that names no draft, the first in which it is valid.
 _DRAFTS = (jsonschema.Draft202012Validator, jsonschema.Draft7Validator, jsonschema.Draft4Validator)
 _CODE_POINT = regex.compile(r"(?<!\\)\\u\{([0-9a-fA-F]{1,6})\}")
+_CONTROL = regex.compile(r"(?<!\\)\\c([A-Za-z])")
+_NAMED_REFERENCE = regex.compile(r"(?<!\\)\\k<(\w+)>")
+# Not Python's `[^]a]`, where a later bracket ends the set.
+_ANYTHING = regex.compile(r"(?<!\\)\[\^\](?![^\[]*\])")
 
 
 def check(schema: dict[str, Any], value: Any) -> None:
@@ -110,9 +114,9 @@ def _validator(schema_json: str) -> Any:
     # Or a reference to the root would bring back the draft's own keywords.
     schema.pop("$schema", None)
 
-    def nullable_type(validator: Any, types: Any, value: Any, schema: Any) -> Any:
+    def nullable(keyword: str, validator: Any, rule: Any, value: Any, schema: Any) -> Any:
         is_allowed = value is None and schema.get("nullable") is True  # As OpenAPI writes it.
-        return () if is_allowed else draft.VALIDATORS["type"](validator, types, value, schema)
+        return () if is_allowed else draft.VALIDATORS[keyword](validator, rule, value, schema)
 
     def additional(validator: Any, rule: Any, value: Any, schema: Any) -> Any:
         if isinstance(value, dict) and (patterns := schema.get("patternProperties")):
@@ -121,7 +125,8 @@ def _validator(schema_json: str) -> Any:
         return draft.VALIDATORS["additionalProperties"](validator, rule, value, schema)
 
     keywords = {
-        "type": nullable_type,
+        "type": partial(nullable, "type"),
+        "enum": partial(nullable, "enum"),
         "multipleOf": _multiple_of,
         "pattern": _pattern,
         "patternProperties": _pattern_properties,
@@ -156,4 +161,6 @@ def _pattern_properties(validator: Any, rules: Any, value: Any, _: Any) -> Itera
 def _fits(pattern: str, text: str) -> bool:
     """Match a JavaScript pattern. `re` knows neither `\\p{L}` nor `(?<name>...)`."""
     pattern = _CODE_POINT.sub(lambda found: f"\\U{int(found[1], 16):08x}", pattern)
+    pattern = _CONTROL.sub(lambda found: f"\\x{ord(found[1]) % 32:02x}", pattern)
+    pattern = _ANYTHING.sub(r"[\\s\\S]", _NAMED_REFERENCE.sub(r"(?P=\1)", pattern))
     return regex.search(pattern, text) is not None

@@ -3,7 +3,7 @@
 `httpx` would inflate each read whole, through every layer. Here it gets one slice of one layer.
 """
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 from .._http import library
@@ -40,6 +40,65 @@ def ainflated(chunks: AsyncIterator[bytes], encodings: str) -> AsyncIterator[byt
     for headers in _layers(encodings):
         chunks = library.Response(200, headers=headers, stream=_Slices(chunks)).aiter_bytes()
     return chunks
+
+
+def read(response: HttpResponse, check_size: Callable[[int, bytes], None]) -> None:
+    """Do as `response.read()`, once the decoded size has passed the check."""
+    if _can_be_recorded(response):
+        recording, start, size = _Recording(response.stream), b"", 0
+        for chunk in inflated(recording.record(), response.headers.get("content-encoding", "")):
+            start, size = start or chunk, size + len(chunk)
+            check_size(size, start)
+        response.stream = recording
+    response.read()
+
+
+async def aread(response: HttpResponse, check_size: Callable[[int, bytes], None]) -> None:
+    """Do as `read`."""
+    if _can_be_recorded(response):
+        recording, start, size = _Recording(response.stream), b"", 0
+        encodings = response.headers.get("content-encoding", "")
+        async for chunk in ainflated(recording.arecord(), encodings):
+            start, size = start or chunk, size + len(chunk)
+            check_size(size, start)
+        response.stream = recording
+    await response.aread()
+
+
+def _can_be_recorded(response: HttpResponse) -> bool:
+    # A client of the caller's may be the other library's, which refuses this one's streams.
+    return isinstance(response, library.Response) and not response.is_stream_consumed
+
+
+class _Recording(library.SyncByteStream, library.AsyncByteStream):  # type: ignore[misc]
+    """Gives again what it has recorded of a stream."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self._chunks: list[bytes] = []
+
+    def record(self) -> Iterator[bytes]:
+        for chunk in self._stream:
+            self._chunks.append(chunk)
+            yield chunk
+
+    async def arecord(self) -> AsyncIterator[bytes]:
+        async for chunk in self._stream:
+            self._chunks.append(chunk)
+            yield chunk
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._chunks)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        for chunk in self._chunks:
+            yield chunk
+
+    def close(self) -> None:
+        self._stream.close()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
 
 
 def _layers(encodings: str) -> list[dict[str, str]]:

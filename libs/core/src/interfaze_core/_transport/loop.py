@@ -9,6 +9,7 @@ import contextlib
 import socket
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
+from functools import partial
 from itertools import islice
 
 import anyio
@@ -97,7 +98,7 @@ def fetch(sender: Sender, body: bytes, *, read_body: bool) -> HttpResponse:
             response = sender.open(body)
             if read_body:
                 with contextlib.closing(response):
-                    response.read()
+                    compression.read(response, partial(sender.check_size, response))
             return response
         except Exception as error:
             time.sleep(sender.delay_or_raise(error))
@@ -110,7 +111,7 @@ async def afetch(sender: Sender, body: bytes, *, read_body: bool) -> HttpRespons
             response = await sender.aopen(body)
             if read_body:
                 async with contextlib.aclosing(response):
-                    await response.aread()
+                    await compression.aread(response, partial(sender.check_size, response))
             return response
         except Exception as error:
             await asyncio.sleep(sender.delay_or_raise(error))
@@ -124,7 +125,7 @@ def get(sender: Sender) -> tuple[HttpResponse, bytes]:
             with contextlib.closing(sender.open(None)) as response:
                 for chunk in compression.decoded(response):
                     content += chunk
-                    sender.check_size(response, content)
+                    sender.check_size(response, len(content), content)
             return response, bytes(content)
         except Exception as error:
             time.sleep(sender.delay_or_raise(error))
@@ -138,7 +139,7 @@ async def aget(sender: Sender) -> tuple[HttpResponse, bytes]:
             async with contextlib.aclosing(await sender.aopen(None)) as response:
                 async for chunk in compression.adecoded(response):
                     content += chunk
-                    sender.check_size(response, content)
+                    sender.check_size(response, len(content), content)
             return response, bytes(content)
         except Exception as error:
             await asyncio.sleep(sender.delay_or_raise(error))

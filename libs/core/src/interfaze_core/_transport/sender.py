@@ -1,6 +1,5 @@
 """Sends a request: where to, with which headers, and whether it is tried again."""
 
-import asyncio
 import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -10,7 +9,7 @@ from typing import Any, cast
 import openai
 from pydantic import SecretStr
 
-from .._errors import APIError, InterfazeError, InvalidInputError
+from .._errors import APIError, InvalidInputError
 from .._request.prepared import HttpOptions
 from .._settings import Settings, clean_key
 from . import http
@@ -20,7 +19,7 @@ from .pool import Pool, shared_pool
 from .protocols import HttpResponse
 from .retry import retry_delay
 from .sdk import async_sdk, sync_sdk
-from .setup_errors import check_base_url, check_own_client, key_function_failed
+from .setup_errors import check_base_url, check_own_client, key_function_failed, require_asyncio
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _USUAL_SPELLING = {
@@ -67,7 +66,7 @@ class Sender:
 
     async def aopen(self, body: bytes | None) -> HttpResponse:
         """Send the request, and return the response with its body unread."""
-        _require_asyncio()
+        require_asyncio()
         key = self._key()
         if inspect.isawaitable(key):
             try:
@@ -79,11 +78,11 @@ class Sender:
         sdk = async_sdk(own) if own else await self._pool.async_client()
         return cast(HttpResponse, await self._send(sdk, key, body))
 
-    def check_size(self, response: HttpResponse, content: bytearray) -> None:
+    def check_size(self, response: HttpResponse, size: int, start: bytes | bytearray) -> None:
         """Raise if as much of a body as has been decoded is too much."""
-        if len(content) > (limit := self._settings.max_response_bytes):
+        if size > (limit := self._settings.max_response_bytes):
             problem = f"it is over max_response_bytes ({limit:,})"
-            raise self.failures.invalid(response, problem, bytes(content[:KEPT_BYTES]))
+            raise self.failures.invalid(response, problem, bytes(start[:KEPT_BYTES]))
 
     def translate(self, error: Exception) -> Exception:
         """Return our error for one of the SDK's or the HTTP library's, and any other as it is."""
@@ -145,16 +144,6 @@ class Sender:
         return sdk.post(
             self._url, cast_to=response_type, content=body, options=options, stream=True
         )
-
-
-def _require_asyncio() -> None:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        raise InterfazeError(
-            "Async calls need asyncio, and no asyncio loop is running. Under trio or another "
-            "library, make the sync call in a thread, as with trio.to_thread.run_sync."
-        ) from None
 
 
 def checked_headers(headers: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Errors for a setting or a variable that keeps a request from being made. None shows its value."""
 
+import asyncio
 import inspect
 import os
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from .._errors import InvalidInputError
+from .._errors import InterfazeError, InvalidInputError
 from .._http import library
 
 ClientT = TypeVar("ClientT")
@@ -56,6 +57,17 @@ def check_base_url(url: str) -> None:
     except (library.InvalidURL, ValueError) as error:
         raise InvalidInputError(
             f"base_url (or INTERFAZE_BASE_URL) has no valid host: {error}"
+        ) from None
+
+
+def require_asyncio() -> None:
+    """Refuse an async call under any other library."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        raise InterfazeError(
+            "Async calls need asyncio, and no asyncio loop is running. Under trio or another "
+            "library, make the sync call in a thread, as with trio.to_thread.run_sync."
         ) from None
 
 

@@ -14,6 +14,7 @@ from pydantic import PrivateAttr
 
 from .._cost import CostMeter
 from .._errors import APIError, InterfazeError, SourceError, also_a_source_error
+from .._transport.setup_errors import require_asyncio
 from .._usage import metered
 from ._options import LoadOptions
 from ._run.ordered import ain_order, in_order
@@ -95,7 +96,7 @@ class Batch(LoadOptions):
     def _outcomes(self, sources: Sources, fs: FileSystem | None) -> Generator[Any, None, None]:
         """Yield what `_work` returns for each source, with its usage."""
         found, progress = self._begin(sources, fs)
-        slots = Slots(self.max_concurrency)
+        slots, process = Slots(self.max_concurrency), os.getpid()
         with (
             closing(progress),
             BackgroundLoop() as loop,
@@ -108,11 +109,14 @@ class Batch(LoadOptions):
                 self._ends_the_run,
             ):
                 yield self._account_for(outcome)
+                if os.getpid() != process:  # It would wait for threads that only the parent has.
+                    raise InterfazeError("This load began before a fork. Start a new one here.")
 
     async def _aoutcomes(
         self, sources: Sources, fs: FileSystem | None
     ) -> AsyncGenerator[Any, None]:
         """Yield what `_work` returns for each source, with its usage."""
+        require_asyncio()
         found, progress = await asyncio.to_thread(self._begin, sources, fs)
         slots = self._slots.for_running_loop(self.max_concurrency)
         with closing(progress):

@@ -1,5 +1,6 @@
 """What happens around LangChain's cache: repeats for `n`, and verdicts in middleware's calls."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,6 +11,8 @@ from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatResult, LLMResult
 from langchain_core.runnables import RunnableConfig
+
+from interfaze_core import InterfazeError
 
 from .cache import with_cache_for
 from .inbound import raise_if_refused
@@ -51,6 +54,10 @@ class Generating(ChatSettings):
 
     async def agenerate(self, *args: Any, **kwargs: Any) -> LLMResult:
         """Give `n` answers to each conversation."""
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:  # LangChain would fail before core could say why.
+            raise InterfazeError("Async calls need asyncio. Under trio, use a thread.") from None
         # Read before the first wait: ragas sets `n` on a model that its tasks share.
         with _wanting(_answers_wanted.get() or kwargs.get("n", self.n) or 1):
             return await super().agenerate(*args, **kwargs)

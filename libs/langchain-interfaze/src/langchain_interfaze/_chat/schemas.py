@@ -9,7 +9,7 @@ from langchain_core.utils.pydantic import is_basemodel_subclass
 
 from interfaze_core import OutputSchema
 
-from .typed_dicts import is_typed_dict, to_model
+from .typed_dicts import ValidatedSchema, is_typed_dict, needs_model, to_model
 
 
 def to_output_schema(schema: Any, *, strict: bool | None = None) -> OutputSchema:
@@ -29,6 +29,8 @@ def to_output_schema(schema: Any, *, strict: bool | None = None) -> OutputSchema
         root = as_model.response_format["json_schema"]["schema"]
         if reference := root.pop("$ref", None):  # It is recursive. The service wants an object.
             root |= root["$defs"][reference.rpartition("/")[2]]
+        if needs_model(schema):
+            return ValidatedSchema(schema, as_model.response_format["json_schema"])
         return to_output_schema(as_model.response_format)
     converted = convert_to_json_schema(schema, strict=strict)
     return OutputSchema(converted, converted["title"], strict=strict)

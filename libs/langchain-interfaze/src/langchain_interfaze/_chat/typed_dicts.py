@@ -1,5 +1,6 @@
 """Describes a TypedDict by a Pydantic model. LangChain's way drops `None` and constraints."""
 
+from functools import lru_cache
 from types import UnionType
 from typing import (
     Annotated,
@@ -13,8 +14,11 @@ from typing import (
     get_origin,
 )
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field, StringConstraints, create_model
+from pydantic.fields import FieldInfo
 from typing_extensions import ReadOnly, get_type_hints, is_typeddict
+
+from interfaze_core import OutputSchema, Reply
 
 # In `Annotated`, these are a default or a description. Anything else is for Pydantic.
 _PLAIN = (str, int, float, list, tuple, dict, type(None), type(...))
@@ -33,9 +37,46 @@ def to_model(typed_dict: Any) -> type[BaseModel]:
     return model
 
 
+def needs_model(typed_dict: Any) -> bool:
+    """Whether it has a validator or an alias, for which no JSON Schema can stand."""
+    models = _Models()
+    models.replaced(typed_dict, {})
+    return models.changes_values
+
+
+class ValidatedSchema(OutputSchema):
+    """Reads an answer through a TypedDict's model, and gives it as a dict of JSON values."""
+
+    def __init__(self, typed_dict: Any, described: dict[str, Any]) -> None:
+        super().__init__(described["schema"], described["name"], strict=described.get("strict"))
+        self._typed_dict = typed_dict  # Its model could not be pickled.
+
+    def parse(self, reply: Reply) -> Any:
+        """Return a reply's dict."""
+        return _as_dict(_model_schema(self._typed_dict).parse(reply))
+
+
+@lru_cache(maxsize=64)
+def _model_schema(typed_dict: Any) -> OutputSchema:
+    return OutputSchema(to_model(typed_dict), strict=False)
+
+
+def _as_dict(instance: BaseModel) -> dict[str, Any]:
+    return instance.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
+
+
+def _changes_values(note: Any) -> bool:
+    return hasattr(note, "func") or isinstance(note, StringConstraints)
+
+
+def _none() -> None:
+    return None
+
+
 class _Models:
     def __init__(self) -> None:
         self.by_reference: dict[str, Any] = {}
+        self.changes_values = False
         self._references: dict[Any, str] = {}
         # A class that is defined in a function finds no other way to name itself.
         self._classes: dict[str, Any] = {}
@@ -46,6 +87,7 @@ class _Models:
         if isinstance(hint, TypeVar):
             return variables.get(hint, hint)
         if origin is Annotated:
+            self.changes_values |= any(map(_changes_values, arguments[1:]))
             return _annotated(self.replaced(arguments[0], variables), list(arguments[1:]))
         inner = tuple(self.replaced(argument, variables) for argument in arguments)
         if is_typed_dict(hint):
@@ -77,13 +119,19 @@ class _Models:
             is_required = origin is Required or (is_required and origin is not NotRequired)
             hint, *more = get_args(hint)
             notes = more + notes
+        self.changes_values |= any(map(_changes_values, notes))
         # LangChain's convention is `Annotated[type, default, description]`.
         has_default = len(notes) > 1 and isinstance(notes[0], _PLAIN) and notes[0] is not ...
-        default: dict[str, Any] = {} if is_required else {"default": None}
+        # A factory, so that the schema offers no `null` as the default of a key that refuses it.
+        own_default = any(isinstance(n, FieldInfo) and not n.is_required() for n in notes)
+        default: dict[str, Any] = {} if is_required or own_default else {"default_factory": _none}
         if has_default and isinstance(notes[1], str):
             default = {"default": notes.pop(0)}
         # The answer is a dict, so its keys are the TypedDict's own.
-        field = Field(alias=name, **default)
+        aliases = [n.validation_alias for n in notes if isinstance(n, FieldInfo)]
+        alias = next(filter(None, reversed(aliases)), name)
+        field = Field(validation_alias=alias, serialization_alias=name, **default)
+        self.changes_values |= alias != name
         return Annotated[_annotated(self.replaced(hint, variables), notes), field]
 
 

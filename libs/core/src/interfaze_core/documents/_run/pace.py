@@ -5,12 +5,13 @@ at first, so that a run stays near a limit that holds, and soon leaves behind on
 """
 
 import math
-import threading
 import time
 from bisect import bisect
 from collections import deque
 from contextlib import suppress
 from typing import Any
+
+from ..._forks import lock_that_a_fork_waits_for
 
 # A burst at the edge of one span would make the rate look lower than it is.
 _MEASURED_SECONDS = (1.0, 1.5, 2.0)
@@ -24,6 +25,8 @@ _SECONDS_TO_FORGET = 10.0
 _CATCH_UP_SECONDS = 0.1
 _CATCH_UP_SECONDS_IF_GIVEN = 0.01
 
+_lock = lock_that_a_fork_waits_for()
+
 
 class Pace:
     """When the next request may start, for all the threads and loops of one object.
@@ -35,7 +38,6 @@ class Pace:
         self.answered = 0
         """How many requests the service has answered."""
         self.in_flight = 0
-        self._lock = threading.Lock()
         self._accepted: deque[float] = deque(maxlen=_REMEMBERED_REQUESTS)
         self._busy_since = self._last_start = self._last_turn = -math.inf
         self._paused_until = self._refused_at = -math.inf
@@ -43,7 +45,7 @@ class Pace:
 
     def take_turn(self, most_per_second: float | None) -> float:
         """Return 0 if a request may start now, or else the seconds to wait before asking again."""
-        with self._lock:
+        with _lock:
             now = time.monotonic()
             gap = 1 / min(self._rate(now), most_per_second or math.inf)
             due = max(self._last_turn + gap, self._paused_until)
@@ -55,7 +57,7 @@ class Pace:
 
     def start(self) -> float:
         """Note that a request is being sent, and return the time."""
-        with self._lock:
+        with _lock:
             now = time.monotonic()
             was_idle = not self.in_flight and now - self._last_start > max(_MEASURED_SECONDS)
             if was_idle and self._rate(now) == math.inf:
@@ -67,13 +69,13 @@ class Pace:
 
     def end(self, *, answered: bool) -> None:
         """Note that a request has ended."""
-        with self._lock:
+        with _lock:
             self.in_flight -= 1
             self.answered += answered
 
     def slow_down(self, started: float, pause: float) -> None:
         """Note that the request of that time was refused, and start none for `pause` seconds."""
-        with self._lock:
+        with _lock:
             now = time.monotonic()
             with suppress(ValueError):
                 self._accepted.remove(started)

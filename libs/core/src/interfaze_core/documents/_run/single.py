@@ -8,6 +8,7 @@ from collections.abc import Awaitable
 from contextlib import closing
 
 from ..._tasks.reader import Attempts
+from ..._transport.setup_errors import require_asyncio
 from .._stages import Answer, Part, Request, T, Work
 from .dispatch import Dispatcher
 from .runner import Runner, Slots
@@ -41,6 +42,7 @@ def finish(work: Work[T], settings: PacedSettings) -> T:
 
 async def afinish(work: Work[T], settings: PacedSettings) -> T:
     """Do a work to its end, with the cache if the settings have one."""
+    require_asyncio()
     with closing(await asyncio.to_thread(_runner, settings, is_sync=False)) as runner:
         return await _with_plain_errors(runner.finish(work))
 
