@@ -7,7 +7,7 @@ a node that raises writes nothing, and the blocked text would stay.
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any, Literal, NotRequired, Unpack
+from typing import Annotated, Any, Literal, NotRequired, Unpack, cast
 
 from langchain.agents.middleware import (
     AgentMiddleware,
@@ -226,7 +226,7 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
         if self.exit_behavior == "error" and "jump_to" in update:
             return update  # The jump comes back here, with the block written.
         if self.exit_behavior == "error" and state.get("interfaze_blocked"):
-            last = state["messages"][-1]
+            last = cast(AIMessage, state["messages"][-1])
             reply = Reply(
                 guard_codes=list(last.response_metadata.get("guard", ())), refusal=last.text
             )
