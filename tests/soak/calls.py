@@ -12,10 +12,10 @@ import interfaze_core as core
 from tests.support.both import done, first
 from tests.support.callers import CALLERS
 
-from .faults import FAULTS, HEALTHY, MAX_RESPONSE_BYTES
-from .server import KEY
+from .bill import tracked
+from .faults import FAULT_SHARE, FAULTS, HEALTHY, KEY, MAX_RESPONSE_BYTES
 
-FAULT_SHARE = 0.2
+LEFT = "left by the consumer"
 WAYS = list(itertools.product(CALLERS, ["sync", "async"]))
 
 
@@ -42,6 +42,7 @@ class Calls:
         self._numbers = itertools.count(1)
         self.endings = Counter()
         self.faults = Counter()
+        self.tracked = Counter()
         self.wrong = []
 
     def drawn(self, count):
@@ -57,9 +58,12 @@ class Calls:
         async def work():
             for plan in plans:
                 if plan.way[1] == "async":
-                    ending = await self._judged(plan)
+                    ending, usage = await self._judged(plan)
                 else:
-                    ending = await loop.run_in_executor(threads, without_loop, self._judged(plan))
+                    judging = self._judged(plan)
+                    ending, usage = await loop.run_in_executor(threads, without_loop, judging)
+                if ending != LEFT:
+                    self.tracked += tracked(usage)
                 self.endings[ending] += 1
                 self.faults[plan.fault] += 1
 
@@ -68,19 +72,22 @@ class Calls:
             await asyncio.gather(*(work() for _ in range(at_once)))
 
     async def call_each_model_once(self):
-        for caller in (*self._callers.values(), *self._impatient.values()):
-            await caller("#0#", stream=False)
+        with core.track_usage() as usage:
+            for caller in (*self._callers.values(), *self._impatient.values()):
+                await caller("#0#", stream=False)
+        self.tracked += tracked(usage)
 
     def _plan(self, way, fault):
         stream = FAULTS.get(fault, HEALTHY).needs_stream or self._random.random() < 0.5
         return Plan(f"#{next(self._numbers)}#", way, fault, stream)
 
     async def _judged(self, plan):
-        try:
-            return await self._call(plan)
-        except Exception as error:
-            self.wrong.append(f"{plan}: {error!r}"[:1000])
-            return "wrong"
+        with core.track_usage() as usage:
+            try:
+                return await self._call(plan), usage
+            except Exception as error:
+                self.wrong.append(f"{plan}: {error!r}"[:1000])
+                return "wrong", usage
 
     async def _call(self, plan):
         fault = FAULTS.get(plan.fault, HEALTHY)
@@ -88,7 +95,7 @@ class Calls:
         prompt = f"{plan.token} {plan.fault}"
         if fault.ending is None:
             await leave(caller, prompt, cancel=caller.is_async and "cancelled" in plan.fault)
-            return "left by the consumer"
+            return LEFT
         try:
             outcome = await caller(prompt, stream=plan.stream)
         except core.InterfazeError as error:

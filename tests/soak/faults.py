@@ -10,6 +10,8 @@ from interfaze_core.testing import FakeError, FakeRaw, FakeReply, FakeToolCall
 from tests.support.callers import Outcome
 from tests.support.wire import DONE, frame, text, whole
 
+KEY = "soak-key"
+FAULT_SHARE = 0.2
 MAX_RESPONSE_BYTES = 2**20
 NOW = {"Retry-After": "0"}
 
