@@ -228,11 +228,11 @@ def test_a_sources_failed_parts_do_not_pile_up():
     def work():
         yield (Part(ask.ocr(PNG + bytes(500_000)), f"key {number}") for number in range(100))
 
-    with FakeInterfaze(lambda _: FakeError(500), record=False) as down:
+    with FakeInterfaze(lambda _: FakeError(400), record=False) as down:
         loader = Loader(base_url=down.base_url, max_retries=0)
         tracemalloc.start()
         try:
-            with pytest.raises(core.InternalServerError), core.track_usage() as usage:
+            with pytest.raises(core.BadRequestError), core.track_usage() as usage:
                 single.finish(work(), loader)
             _, peak = tracemalloc.get_traced_memory()
         finally:

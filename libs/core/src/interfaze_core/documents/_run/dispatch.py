@@ -50,6 +50,7 @@ class Dispatcher:
 
     async def send(self, request: Request, keep: Callable[[Attempts], T], source: object) -> T:
         """Send a request for a source, and return what `keep` makes of its results."""
+        self._breaker.check_source(source)
         retries = refusals = 0
         answered_before = self._pace.answered
         while True:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Generic, TypeAlias
 from weakref import WeakValueDictionary
 
-from ..._errors import InterfazeError
+from ..._errors import BadRequestError, InterfazeError, RequestTooLargeError
 from ..._media.attachment import Attachment
 from ..._tasks.requests import TaskRequest
 from ..._usage import Meter, active_meters, metered
@@ -21,6 +21,7 @@ from .threads import Workers
 
 # Sending a file takes several times its size in memory, so fewer large ones go at once.
 _BYTES_FOR_EACH_REQUEST = 16 * 2**20
+_REMEMBERED_REFUSALS = 1024
 
 Feedback: TypeAlias = list[Any] | Exception | None
 """What a work is sent, or has thrown in. `None` starts it."""
@@ -106,6 +107,7 @@ class Runner:
             settings, self._breaker, self._workers, is_sync=is_sync, patient=patient
         )
         self._key_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._refused: dict[str, InterfazeError] = {}
 
     def close(self) -> None:
         """Send nothing more."""
@@ -170,11 +172,19 @@ class Runner:
         try:
             # An equal part waits here, and then finds the first one's answer.
             async with self._key_locks.setdefault(part.key, asyncio.Lock()):
+                if refusal := self._refused.get(part.key):
+                    return refusal
                 answer = await self._workers.call(self._prepare, part)
                 if not isinstance(answer, Answer):
                     keep = partial(self._store.keep, part)
                     async with self._slots.sending(_size_of(answer)):
                         answer = await self._dispatcher.send(answer, keep, source)
+        except (BadRequestError, RequestTooLargeError) as error:
+            # An equal part would be refused too.
+            self._refused[part.key] = error
+            if len(self._refused) > _REMEMBERED_REFUSALS:
+                del self._refused[next(iter(self._refused))]
+            return _without_frames(error)
         except Exception as error:
             return _without_frames(error)
         self._on_answer(answer)

@@ -1,6 +1,7 @@
 """Tells a failure of one source from one that every later request would meet too."""
 
 import asyncio
+from collections import Counter
 
 from ..._errors import (
     APIError,
@@ -34,13 +35,19 @@ class Breaker:
     def __init__(self, max_concurrency: int) -> None:
         self._error: InterfazeError | None = None
         self._stopped = asyncio.Event()
-        self._failed_in_a_row: set[object] = set()
+        self._failed_in_a_row: Counter[object] = Counter()
+        self._given_up: dict[object, InterfazeError] = {}
         self._long_outage = max_concurrency + _MORE_FAILURES
 
     def check(self) -> None:
         """Raise `RunStoppedError` if the run has stopped."""
         if self._error:
             raise RunStoppedError(self._error)
+
+    def check_source(self, source: object) -> None:
+        """Raise a source's latest error if so many of its parts failed that the rest would too."""
+        if error := self._given_up.get(source):
+            raise error
 
     async def sleep(self, seconds: float) -> None:
         """Wait, but only for as long as the run goes on."""
@@ -59,6 +66,7 @@ class Breaker:
     def succeeded(self) -> None:
         """Note that the service is up."""
         self._failed_in_a_row.clear()
+        self._given_up.clear()
 
     def failed(self, error: InterfazeError, source: object) -> None:
         """Note that a request of a source has failed for good."""
@@ -66,7 +74,9 @@ class Breaker:
             self.stop(error)
         elif error.is_retryable:
             # By source, so that one bad file of many parts is no outage.
-            self._failed_in_a_row.add(source)
+            self._failed_in_a_row[source] += 1
+            if self._failed_in_a_row[source] >= self._long_outage:
+                self._given_up[source] = error
             if len(self._failed_in_a_row) >= self._long_outage:
                 self.stop(error)
         elif isinstance(error, APIError) or error.reply:
