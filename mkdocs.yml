@@ -34,9 +34,7 @@ plugins:
             preload_modules: [interfaze_core]
             inherited_members: true
             members_order: source
-            merge_init_into_class: true
             separate_signature: true
-            show_bases: false
             show_if_no_docstring: true
             show_overloads: false
             show_root_full_path: false
@@ -64,7 +62,7 @@ nav:
       - recipes/test-with-no-key.md
   - Guides:
       - Chat: [langchain.md, llamaindex.md, client.md, media.md]
-      - Documents: [documents.md, pdfs.md, recordings.md, large-runs.md]
+      - Documents: [documents.md, file-types.md, pdfs.md, recordings.md, large-runs.md]
       - Fields and boxes: [extraction.md, evidence.md, results.md]
       - Agents: [middleware.md, tools.md]
       - Running it: [settings.md, errors.md, cost.md, testing.md, framework-limits.md, performance.md]

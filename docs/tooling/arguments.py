@@ -18,7 +18,9 @@ class Arguments(griffe.Extension):
 
     def on_package(self, *, pkg: griffe.Module, **_: Any) -> None:
         """Rewrite each class. Core is loaded first, so an adapter finds its bases."""
-        self._shared = set(_declared(pkg.modules_collection[SETTINGS]))
+        self._shared = _declared(pkg.modules_collection[SETTINGS])
+        for setting in self._shared.values():
+            setting.value = _default(setting)
         self._fields: dict[str, griffe.Attribute] = {}
         classes = list(_classes(pkg))
         for cls in filter(_is_settings, [*classes, *_classes(pkg.modules_collection[CORE])]):
@@ -52,11 +54,14 @@ class Arguments(griffe.Extension):
                 shared.append(f"[`{name}`][interfaze_core.Settings.{name}]")
             elif name not in described and field and field.docstring:
                 rows.append(_row(name, argument, field))
-            elif name not in described:
+            elif name not in described and not _is_filled_by_constructor(argument):
                 rest.append(f"`{name}`")
         if rows:
             sections.append(griffe.DocstringSectionParameters(rows, title="Options:"))
-        for title, names in (("Settings", shared), ("As in OpenAI's classes", rest)):
+        for title, names in (
+            ("Settings", shared),
+            ("As in OpenAI's or the framework's own classes", rest),
+        ):
             if names:
                 sections.append(griffe.DocstringSectionText(f"**{title}:** {', '.join(names)}."))
         cls.docstring.parsed = sections
@@ -89,16 +94,27 @@ def _declared(cls: griffe.Class) -> dict[str, griffe.Attribute]:
     return fields
 
 
+def _is_filled_by_constructor(field: griffe.Attribute) -> bool:
+    return str(field.value).startswith("Field(") and "default" not in str(field.value)
+
+
 def _row(
     name: str, argument: griffe.Attribute, field: griffe.Attribute
 ) -> griffe.DocstringParameter:
-    default = field.value
-    if isinstance(default, griffe.ExprCall) and str(default.function) == "Field":
-        given = {key.name: key.value for key in default.arguments}
-        default = given.get("default") or f"{given.get('default_factory', 'dict')}()"
     return griffe.DocstringParameter(
         name,
         description=field.docstring.value,
         annotation=argument.annotation,
-        value=default or "None",
+        value=_default(field),
     )
+
+
+def _default(field: griffe.Attribute) -> str | griffe.Expr:
+    """Return the value behind `Field(...)`, and behind the name of a constant."""
+    default = field.value
+    if isinstance(default, griffe.ExprCall) and str(default.function) == "Field":
+        given = {key.name: key.value for key in default.arguments}
+        default = given.get("default") or f"{given.get('default_factory', 'dict')}()"
+    if isinstance(default, griffe.ExprName) and default.canonical_path.startswith(CORE):
+        default = field.modules_collection[default.canonical_path].value
+    return default or "None"

@@ -8,14 +8,15 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
 
 ROOT = Path(__file__).parents[2]
 sys.path.insert(0, str(ROOT))
 
-from docs.tooling.pages import CLIENT_PARTS  # noqa: E402
-from tests.project.surface import arguments, surface  # noqa: E402
+from docs.tooling.pages import CLIENT_PARTS, is_made_for_users  # noqa: E402
+from tests.project.surface import arguments, is_ours, surface  # noqa: E402
 
 log = logging.getLogger("mkdocs.hooks.check")
 HEADING = re.compile(r'<h\d id="([\w.]+)" class="doc doc-heading".*?</h\d>', re.DOTALL)
@@ -40,20 +41,36 @@ def _faults(module: str, html: str) -> Iterator[str]:
         is_part = owner in CLIENT_PARTS
         return entries.get(f"{CLIENT_PARTS[owner]}.{name}" if is_part else f"{module}.{path}")
 
-    for path, target in surface(module).items():
+    public = surface(module)
+    for path, target in public.items():
         owner, _, name = path.rpartition(".")
         text = entry(path)
         if text is None:
             # A field may be a row in its class's table, and a module has a page of its own.
             if not _names(entry(owner), name) and f"{module}.{path}" not in sys.modules:
                 yield f"{path} is not in the reference"
-        elif target and "Do as " not in text:  # A twin points to the method that has them.
-            for argument in arguments(target).parameters.values():
-                is_own = argument.kind not in (argument.VAR_KEYWORD, argument.VAR_POSITIONAL)
-                is_own = is_own and argument.name not in ("self", "cls")
-                is_field = (entry(f"{path}.{argument.name}") or "").strip()
-                if is_own and not is_field and not _names(text, argument.name):
-                    yield f"{path} does not describe {argument.name}"
+        elif target and not _is_described_elsewhere(public.get(owner), name, text):
+            for argument in _passed_by_users(target):
+                if not _names(text, argument) and not (entry(f"{path}.{argument}") or "").strip():
+                    yield f"{path} does not describe {argument}"
+
+
+def _is_described_elsewhere(owner: type | None, name: str, text: str) -> bool:
+    """Whether it is the twin of another method, or overrides one of a framework."""
+    bases = owner.__mro__ if owner else ()
+    return "Do as " in text or any(hasattr(base, name) for base in bases if not is_ours(base))
+
+
+def _passed_by_users(target: Any) -> list[str]:
+    if is_made_for_users(target):
+        return []
+    return [
+        name
+        for name, argument in arguments(target).parameters.items()
+        if argument.kind not in (argument.VAR_KEYWORD, argument.VAR_POSITIONAL)
+        and name not in ("self", "cls")
+        and not name.startswith("_")
+    ]
 
 
 def _names(text: str | None, name: str) -> bool:

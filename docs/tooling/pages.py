@@ -12,7 +12,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
-from interfaze_core import Settings
+from interfaze_core import AsyncInterfazeStream, InterfazeStream, Settings
 
 ROOT = Path(__file__).parents[2]
 MODULES = re.findall(r"^\| `([\w.]+)` \|", (ROOT / "docs/reference.md").read_text(), re.MULTILINE)
@@ -80,8 +80,20 @@ def _options(heading: str, member: object) -> dict[str, object]:
     if is_typeddict(member):
         hidden += member.__annotations__
     elif inspect.isclass(member) and issubclass(member, Settings) and member is not Settings:
-        hidden += [*member.model_fields, "model_copy"]
-    return {"heading": heading, "toc_label": heading, "filters": [f"!^({'|'.join(hidden)})$"]}
+        hidden += member.model_fields
+    return {
+        "heading": heading,
+        "toc_label": heading,
+        "filters": [f"!^({'|'.join(hidden)})$"],
+        "merge_init_into_class": heading not in CLIENT_PARTS and not is_made_for_users(member),
+        "show_bases": inspect.isclass(member) and issubclass(member, Exception),
+    }
+
+
+def is_made_for_users(member: object) -> bool:
+    """Whether it is a class that users get and do not call, so that its constructor is left out."""
+    kinds = (Exception, InterfazeStream, AsyncInterfazeStream)
+    return inspect.isclass(member) and issubclass(member, kinds)
 
 
 def _rank(name: str, member: object) -> tuple[bool, bool, str]:

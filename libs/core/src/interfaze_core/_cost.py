@@ -23,7 +23,9 @@ class Usage:
     requests: int = 0
     """How many have ended, in whatever way. Each retry is one."""
     input_tokens: int = 0
+    """As the service reported them, with the work of its built-in tools."""
     output_tokens: int = 0
+    """The same, for what it generated."""
     cost: float | None = 0.0
     """An estimate in USD, or `None` if a model that was asked for has no price."""
     cache_hits: int = 0

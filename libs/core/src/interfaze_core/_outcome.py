@@ -20,7 +20,9 @@ class ToolCall:
     """A call of one of the caller's tools. `arguments` is the text that the model wrote."""
 
     id: str
+    """What the tool's result must name as its `tool_call_id`."""
     name: str
+    """The tool's name."""
     arguments: str
 
     def parse_arguments(self) -> dict[str, Any] | None:
@@ -42,14 +44,19 @@ class Reply:
     """A decoded reply. Its lists and dicts hold plain JSON values."""
 
     text: str = ""
+    """The answer, with no tags."""
     reasoning: str | None = None
+    """The model's reasoning, if it gave any."""
     precontext: list[Any] = field(default_factory=list)
+    """The results of the service's built-in tools."""
     tool_calls: list[ToolCall] = field(default_factory=list)
+    """The calls of the caller's own tools."""
     guard_codes: list[str] = field(default_factory=list)
     """The codes that matched, if a guard blocked the request."""
     refusal: str | None = None
     """A guard's verdict, or what the server sent as `refusal`."""
     finish_reason: str | None = None
+    """Why the answer ended, such as `stop`, `length` or `tool_calls`."""
     usage: dict[str, Any] | None = None
     """Token counts in OpenAI's form, summed over every request made for this reply."""
     vcache: bool | None = None
@@ -57,12 +64,19 @@ class Reply:
     interfaze_context: list[Any] = field(default_factory=list)
     """Messages to send back with the tool results, so that a document is not read twice."""
     id: str | None = None
+    """The completion's id."""
     request_id: str | None = None
+    """The id by which the service knows the request."""
     model: str | None = None
+    """The model that the service says answered."""
     created: int | None = None
+    """When it was made, in seconds since 1970."""
     system_fingerprint: str | None = None
+    """The server's configuration, if it names one."""
     debug: Any = None
+    """What the service adds for an admin key."""
     headers: dict[str, str] = field(default_factory=dict, repr=False)
+    """The response's headers."""
 
     @property
     def guard_categories(self) -> dict[str, str]:

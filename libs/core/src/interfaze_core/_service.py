@@ -89,9 +89,13 @@ class ModelInfo:
     """What a model can take and give."""
 
     context_window: int
+    """The most tokens that a request and its answer can hold."""
     max_output_tokens: int
+    """The most tokens in an answer."""
     video_inputs: bool
+    """Whether it takes video."""
     open_weights: bool
+    """Whether it can be self-hosted."""
 
 
 _FLAGSHIP = ModelInfo(1_000_000, MAX_OUTPUT_TOKENS, video_inputs=True, open_weights=False)

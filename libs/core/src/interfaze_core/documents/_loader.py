@@ -20,9 +20,13 @@ class Loader(Batch):
     def results(
         self, sources: Sources, *, fs: FileSystem | None = None
     ) -> Generator[LoadResult, None, None]:
-        """Yield a result for each source in turn. `fs` is an fsspec file system for paths.
+        """Yield a result for each source in turn.
 
         A source that fails raises its `SourceError`. With `continue_on_error`, its result has it.
+
+        Args:
+            sources: A path, folder, URL, bytes or upload, or an iterable of them.
+            fs: An fsspec file system that holds the paths.
         """
         return self._outcomes(sources, fs)
 
@@ -35,7 +39,12 @@ class Loader(Batch):
     def passages(
         self, sources: Sources, *, fs: FileSystem | None = None
     ) -> Generator[Passage, None, None]:
-        """Yield the passages of each source in turn. `fs` is an fsspec file system for paths."""
+        """Yield the passages of each source in turn.
+
+        Args:
+            sources: A path, folder, URL, bytes or upload, or an iterable of them.
+            fs: An fsspec file system that holds the paths.
+        """
         with closing(self.results(sources, fs=fs)) as results:
             for result in results:
                 yield from result.passages
@@ -43,7 +52,7 @@ class Loader(Batch):
     async def apassages(
         self, sources: Sources, *, fs: FileSystem | None = None
     ) -> AsyncGenerator[Passage, None]:
-        """Yield the passages of each source in turn. `fs` is an fsspec file system for paths."""
+        """Do as `passages`, for `async for`."""
         async with aclosing(self.aresults(sources, fs=fs)) as results:
             async for result in results:
                 for passage in result.passages:

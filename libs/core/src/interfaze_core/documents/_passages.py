@@ -21,6 +21,7 @@ class Passage:
     id: str
     """A UUID that is the same on every run."""
     text: str
+    """What to embed or show."""
     metadata: Metadata
     """Flat, with no `None`, and the same on every run."""
 

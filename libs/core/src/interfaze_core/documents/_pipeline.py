@@ -33,6 +33,7 @@ class LoadResult:
     source: str
     """Its name, as in its passages' metadata."""
     passages: list[Passage] = field(default_factory=list, repr=False)
+    """Its pages, stretches of speech or texts, in order."""
     pages: list[Page] = field(default_factory=list, repr=False)
     """The pages that were read by OCR or from a text layer, with their true numbers."""
     segments: list[Segment] = field(default_factory=list, repr=False)
@@ -40,6 +41,7 @@ class LoadResult:
     unread_pages: dict[str, list[int]] = field(default_factory=dict)
     """The pages that did not come back, under the name of their file."""
     warnings: list[str] = field(default_factory=list)
+    """What may be wrong with it, such as a guessed encoding."""
     skipped: dict[str, str] = field(default_factory=dict)
     """What was left out, each with the reason."""
     error: SourceError | None = None

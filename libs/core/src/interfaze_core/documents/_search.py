@@ -19,12 +19,17 @@ class WebSearch(PacedSettings):
     """The most hits to return. The service decides how many it finds."""
 
     def search(self, query: str, *, k: int | None = None) -> list[Passage]:
-        """Return the best hits first, with `source` and `title`. No hits is an empty list."""
+        """Return the best hits first, with `source` and `title`. No hits is an empty list.
+
+        Args:
+            query: What to search for.
+            k: The most hits to return, in place of the object's `k`.
+        """
         limit = self._limit(k)
         return _as_passages(send(ask.web_search(query), self).results)[:limit]
 
     async def asearch(self, query: str, *, k: int | None = None) -> list[Passage]:
-        """Return the best hits first, with `source` and `title`. No hits is an empty list."""
+        """Do as `search`, for `await`."""
         limit = self._limit(k)
         return _as_passages((await asend(ask.web_search(query), self)).results)[:limit]
 
