@@ -67,9 +67,7 @@ def test_examples_run(fake, page):
             # LlamaIndex leaves a loop of its own set on the thread, which `asyncio.run` would drop.
             with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
                 runner.run(result)
-        for test in [key for key in variables if key.startswith("test_")]:
-            variables.pop(test)(fake)
-    assert fake.requests
+    assert variables.get("fake", fake).requests  # A page may start a stand-in of its own.
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)

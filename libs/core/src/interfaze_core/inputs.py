@@ -21,14 +21,26 @@ __all__ = ["audio", "data_url", "file", "from_path", "image", "video"]
 def image(
     src: Source, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
 ) -> dict[str, Any]:
-    """Return a content part for an image."""
+    """Return a content part for an image.
+
+    Args:
+        src: An http(s) URL, a data URI, base64, bytes, a binary file or a `pathlib.Path`.
+        format: A MIME type or an extension, for when the bytes do not show the type.
+        max_file_bytes: The largest file to send inline.
+    """
     return Attachment("image", src, format).to_part(max_file_bytes)
 
 
 def audio(
     src: Source, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
 ) -> dict[str, Any]:
-    """Return a content part for a recording."""
+    """Return a content part for a recording.
+
+    Args:
+        src: An http(s) URL, a data URI, base64, bytes, a binary file or a `pathlib.Path`.
+        format: A MIME type or an extension, for when the bytes do not show the type.
+        max_file_bytes: The largest file to send inline.
+    """
     return Attachment("audio", src, format).to_part(max_file_bytes)
 
 
@@ -39,7 +51,14 @@ def video(
     format: str | None = None,
     max_file_bytes: int = MAX_FILE_BYTES,
 ) -> dict[str, Any]:
-    """Return a content part for a video."""
+    """Return a content part for a video.
+
+    Args:
+        src: An http(s) URL, a data URI, base64, bytes, a binary file or a `pathlib.Path`.
+        filename: The name that the model sees.
+        format: A MIME type or an extension, for when the bytes do not show the type.
+        max_file_bytes: The largest file to send inline.
+    """
     return Attachment("video", src, format, filename).to_part(max_file_bytes)
 
 
@@ -50,7 +69,14 @@ def file(
     format: str | None = None,
     max_file_bytes: int = MAX_FILE_BYTES,
 ) -> dict[str, Any]:
-    """Return a content part for a file of any type."""
+    """Return a content part for a file of any type.
+
+    Args:
+        src: An http(s) URL, a data URI, base64, bytes, a binary file or a `pathlib.Path`.
+        filename: The name that the model sees.
+        format: A MIME type or an extension, for when the bytes do not show the type.
+        max_file_bytes: The largest file to send inline.
+    """
     return Attachment("file", src, format, filename).to_part(max_file_bytes)
 
 
@@ -60,10 +86,21 @@ def data_url(
     *,
     max_file_bytes: int = MAX_FILE_BYTES,
 ) -> str:
-    """Return bytes as a data URI."""
+    """Return bytes as a data URI.
+
+    Args:
+        data: A file's content.
+        mime_type: Its type, for when the bytes do not show it.
+        max_file_bytes: The largest file to send inline.
+    """
     return resolve(Attachment("file", data, mime_type), max_file_bytes).location
 
 
 def from_path(path: str | os.PathLike[str], *, max_file_bytes: int = MAX_FILE_BYTES) -> str:
-    """Return a local file as a data URI."""
+    """Return a local file as a data URI.
+
+    Args:
+        path: The file to read.
+        max_file_bytes: The largest file to send inline.
+    """
     return resolve(Attachment("file", Path(path)), max_file_bytes).location

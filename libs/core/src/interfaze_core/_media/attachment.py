@@ -32,11 +32,13 @@ class Attachment:
     """Media in a message's content list. It is read and checked when the request is built."""
 
     kind: Literal["image", "audio", "video", "file"]
+    """What the caller takes it for. `file` stands for any type."""
     source: Source | None = field(default=None, repr=False)
     """A URL, data URI, base64, bytes, binary file or `Path`. A string is never a path."""
     format: str | None = None
     """A MIME type or an extension."""
     filename: str | None = None
+    """Its name, which may also tell its type."""
     base64: str | bytes | bytearray | memoryview | None = field(default=None, repr=False)
     """In place of `source`, where bytes are base64 already."""
     url: str | bytes | None = field(default=None, repr=False)
@@ -44,9 +46,14 @@ class Attachment:
     file_id: str | None = None
     """Taken only to be refused, since the service has no file store."""
     detail: str | None = None
+    """OpenAI's `detail`, for an image."""
 
     def to_part(self, max_file_bytes: int = MAX_FILE_BYTES) -> dict[str, Any]:
-        """Return the content part, or raise `InvalidInputError`."""
+        """Return the content part, or raise `InvalidInputError`.
+
+        Args:
+            max_file_bytes: The largest file to send inline.
+        """
         mime, location, name = resolve(self, max_file_bytes)
         if self.kind == "image" and (mime is None or mime.startswith("image/")):
             detail = {"detail": self.detail} if self.detail else {}

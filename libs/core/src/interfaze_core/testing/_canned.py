@@ -76,7 +76,7 @@ def canned_reply(request: FakeRequest) -> FakeReply:
 
 
 def _forced_function(request: FakeRequest) -> dict[str, Any] | None:
-    # Hosted ignores `tool_choice`. Lite applies it to the first step only.
+    # Hosted ignores `tool_choice`. A self-hosted server applies it to the first step only.
     choice = request.body.get("tool_choice")
     if request.dialect == "hosted" or request.messages[-1]["role"] == "tool":
         return None

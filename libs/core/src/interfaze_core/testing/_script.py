@@ -13,8 +13,10 @@ class FakeToolCall:
     """A tool call. A string for `arguments` is sent as it is, valid or not."""
 
     name: str
+    """The tool to call."""
     arguments: Mapping[str, Any] | str = field(default_factory=dict)
     id: str | None = None
+    """By default, one is made up."""
 
 
 @dataclass(frozen=True)
@@ -25,17 +27,21 @@ class FakeReply:
     """The answer. A string is streamed word by word, a list piece by piece."""
     _: KW_ONLY
     reasoning: str | None = None
+    """The model's reasoning."""
     precontext: Sequence[Any] = ()
     """Results of built-in tools. For a task, they are the answer if there is no `text`."""
     tool_calls: Sequence[FakeToolCall] = ()
+    """Calls of the caller's tools."""
     unsafe: Sequence[str] = ()
     """Guard codes that the input matches. Only those that the request asked for block it."""
     finish_reason: str | None = None
+    """By default `stop`, or `tool_calls` if there are any."""
     usage: Mapping[str, Any] | None = None
     """By default, one token for four characters."""
     vcache: bool | None = None
+    """Whether to say that the service's cache answered."""
     interfaze_context: Sequence[Mapping[str, Any]] = ()
-    """Sent by the Lite dialect only."""
+    """Sent only in the dialect of a self-hosted server."""
     delay: float = 0
     """Seconds to wait before answering."""
     frame_delay: float = 0
@@ -58,11 +64,16 @@ class FakeError:
     """An HTTP error."""
 
     status: int
+    """The HTTP status."""
     message: str = "Scripted error"
+    """The error's `message` in the body."""
     _: KW_ONLY
     code: str | None = None
+    """The error's `code` in the body."""
     type: str | None = None
+    """The error's `type` in the body."""
     headers: Mapping[str, str] = field(default_factory=dict)
+    """More headers, such as `Retry-After`."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +83,11 @@ class FakeRaw:
     body: str | bytes | Iterable[str | bytes]
     _: KW_ONLY
     status: int = 200
+    """The HTTP status."""
     content_type: str = "text/event-stream"
+    """The `Content-Type` header."""
     headers: Mapping[str, str] = field(default_factory=dict)
+    """More headers."""
     frame_delay: float = 0
     """Seconds to wait between writes."""
     drop: bool = False
@@ -85,13 +99,17 @@ class FakeRequest:
     """A request that the stand-in received."""
 
     method: str
+    """The HTTP method."""
     path: str
+    """The path that was asked for."""
     headers: dict[str, str]
     """With lower-case names."""
     body: dict[str, Any]
+    """The JSON body."""
     connection: int
     """The same number for requests that shared a connection."""
     dialect: Dialect
+    """The dialect in which the stand-in read it."""
 
     @property
     def messages(self) -> list[dict[str, Any]]:
@@ -100,7 +118,7 @@ class FakeRequest:
 
     @property
     def system(self) -> str:
-        """The system text that the service reads: the first message on hosted, all on Lite."""
+        """The system text that the service reads: the first message, or all if self-hosted."""
         texts = [text_of(m) for m in self.messages if m.get("role") in ("system", "developer")]
         return "\n".join(texts[:1] if self.dialect == "hosted" else texts)
 

@@ -1,4 +1,4 @@
-"""Writes a scripted reply as the hosted service or the Lite server would."""
+"""Writes a scripted reply as the hosted service or a self-hosted server would."""
 
 import json
 import re
