@@ -11,8 +11,9 @@ and numbers as numbers. So this measures grounding alone, not reading or extract
   if each of its words is in the document. Of a report's items only `value` counts, since the other
   fields are the annotators' codes. It is **found** if it has a match.
 - **Changed**: each true date gets another day, and each true number or string of digits gets
-  another digit at one place, with three seeds. Changes that give another printed value are counted
-  apart, since nothing outside a list shows them to be wrong.
+  another digit at one place, with three seeds. The target is for changes that are not printed, by
+  the rule above. One that gives another printed value does stand in the document, and is caught
+  only in a list; the next row of the table counts these too.
 - **Repeated** values are printed on several lines. An item's **own row** goes from its name, which
   must be printed once, down to the next item's name, and for at most three lines. A total is
   **beside its label** if it is level with a word such as "total", and counts if it is printed so.
@@ -21,21 +22,24 @@ and numbers as numbers. So this measures grounding alone, not reading or extract
 - **CPU** is for a statement with 30 rows on a page and two fields in a row.
 
 The rules were tuned on part of the documents. The others are **held out**: receipts whose number
-is no multiple of 4, and PDFs that are not in `TUNED`. LangExtract is given each value as a string,
-and its exact matches count as verified.
+is no multiple of 4, and PDFs that are not in `TUNED`.
+
+LangExtract is given each value as a string, and its exact matches count as verified. It needs
+minutes for a whole report, so both are compared on a **sample**: all receipts, invoices and tables,
+and 20 evenly spaced values of each report.
 """
 
 from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 
-from .documents import documents_in
-from .measures import Aligner, cpu_seconds, measure, with_ground, with_langextract
+from .documents import Document, documents_in
+from .measures import Aligner, cpu_seconds, measure, sample_of, with_ground, with_langextract
 
 ROWS = {
     "found": ("True values found", "99.5%"),
     "verified": ("True values verified", "96%"),
-    "changed": ("One digit or the day changed: not verified", "99.5%"),
+    "changed": ("One digit or the day changed, to a value not printed: not verified", "99.5%"),
     "changed to any": ("The same, with changes that give another printed value", ""),
     "placed": ("Repeated values in their own row, or beside their label", "97%"),
     "swapped": ("Swapped between neighbouring rows: not verified", "90%"),
@@ -47,15 +51,20 @@ def report(folder: Path) -> None:
     documents = list(documents_in(folder))
     if not documents:
         raise SystemExit(f"{folder} holds none of the data sets.\n\n{__doc__}")
-    aligners: dict[str, Aligner] = {"`ground`": with_ground}
-    if find_spec("langextract"):
-        aligners["LangExtract"] = with_langextract
-    columns: dict[str, Counter[tuple[str, bool]]] = {}
-    for name, aligner in aligners.items():
-        for title, held_out in (("tuned", False), ("held out", True)):
-            part = (document for document in documents if document.held_out == held_out)
-            outcomes = (outcome for document in part for outcome in measure(document, aligner))
-            columns[f"{name}, {title}"] = Counter((o.measure, o.passed) for o in outcomes)
+    columns: dict[str, Counter[tuple[str, bool]]] = {
+        title: Counter() for title in ("`ground`, tuned", "`ground`, held out")
+    }
+    if has_peer := bool(find_spec("langextract")):
+        columns |= {"`ground`, sample": Counter(), "LangExtract, sample": Counter()}
+    for document in documents:
+        ours = _counts(document, with_ground)
+        columns["`ground`, held out" if document.held_out else "`ground`, tuned"] += ours
+        if has_peer:
+            sample = sample_of(document)
+            columns["`ground`, sample"] += (
+                ours if sample is document else _counts(sample, with_ground)
+            )
+            columns["LangExtract, sample"] += _counts(sample, with_langextract)
     print(f"| | Target | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 2)}")
     for key, (title, target) in ROWS.items():
         shares = (_share(counts[key, True], counts[key, False]) for counts in columns.values())
@@ -63,6 +72,10 @@ def report(folder: Path) -> None:
     print("\n| Pages | Fields | CPU of `ground` |\n| --- | --- | --- |")
     for pages in (30, 120, 480):
         print(f"| {pages} | {60 * pages:,} | {cpu_seconds(pages):.1f} s |")
+
+
+def _counts(document: Document, aligner: Aligner) -> Counter[tuple[str, bool]]:
+    return Counter((outcome.measure, outcome.passed) for outcome in measure(document, aligner))
 
 
 def _share(passed: int, failed: int) -> str:

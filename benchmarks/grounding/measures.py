@@ -15,6 +15,7 @@ from interfaze_core.results import ground
 from .documents import Document, Rect, Word, ocr_result
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_SAMPLED = 20
 _TOTAL = re.compile(r"(?i)tota|amount|amt|\bdue\b")
 
 
@@ -87,6 +88,15 @@ class Printed:
     def _line_of(self, word: Word) -> str:
         text = " ".join(other.text for other in self._lines[word.page, word.line])
         return " " + " ".join(re.findall(r"\w+", text.lower())) + " "
+
+
+def sample_of(document: Document) -> Document:
+    """Return a report with only some of its values, evenly spaced, and any other as it is."""
+    if document.kind != "report":
+        return document
+    values = [(path, holder[key]) for path, holder, key in _leaves(document.data) if key == "value"]
+    kept = values[:: len(values) // _SAMPLED or 1][:_SAMPLED]
+    return document._replace(data={re.sub(r"\W", " ", path): value for path, value in kept})
 
 
 def measure(document: Document, align: Aligner) -> Iterator[Outcome]:

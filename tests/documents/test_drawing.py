@@ -2,12 +2,14 @@ import io
 import sys
 from pathlib import Path
 
+import pi_heif
 import pytest
 from PIL import Image
 
 from interfaze_core import InvalidInputError
 from interfaze_core.results import Detections, OcrResult
 from tests.documents.service import LEASE, RECEIPT, bounds
+from tests.support import samples
 from tests.support.samples import PDF
 
 WHITE, BLUE = (255, 255, 255), (0, 102, 221)
@@ -33,6 +35,17 @@ def test_the_image_may_be_a_path_bytes_or_a_file():
     data = Path("a.png").read_bytes()
     for source in ("a.png", Path("a.png"), data, io.BytesIO(data)):
         assert OcrResult(RECEIPT).draw(source) == OcrResult(RECEIPT).draw(paper())
+
+
+def test_a_tiff_is_drawn_at_the_page_that_is_asked_for():
+    paper().save("a.tif", save_all=True, append_images=[Image.new("RGB", (400, 200), "red")])
+    corners = [OcrResult(LEASE).draw("a.tif", page=n).getpixel((399, 199)) for n in (1, 2)]
+    assert corners == [WHITE, (255, 0, 0)]
+
+
+def test_a_heic_is_drawn_upright():
+    path = Path(samples.__file__).with_name("turned.heic")
+    assert OcrResult(RECEIPT).draw(path).size == pi_heif.open_heif(path).size
 
 
 def test_a_scan_with_16_bits_keeps_its_greys():

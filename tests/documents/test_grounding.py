@@ -82,7 +82,31 @@ def unverified(evidence):
         ("+31201234567", "Tel. 020 123 4567", "equivalent"),
         ("8709310505", "(870)-931-0505", "equivalent"),
         ("NL91ABNA0417164300", "NL91 ABNA 0417 1643 00", "equivalent"),
-        ("12 High Street, Leeds", "12 High Street\nLeeds", "equivalent"),
+        ("12 High Street, Leeds", "12 High Street\nLeeds", "exact"),
+        ("Acme, Inc.", "Acme Inc", "approximate"),
+        (38000, "KES38,000", "equivalent"),
+        (38000, "3.8万円", "equivalent"),
+        (2_500_000, "$2.5M", "equivalent"),
+        ("RP38,000", "38000", "equivalent"),
+        (-950, "950,00 €-", "equivalent"),
+        (-0.032, "(3.2)%", "equivalent"),
+        (1000, "one thousand dollars ($1,000.00)", "equivalent"),
+        (1950, "1\u202f950,00", "equivalent"),
+        ("2027-03-04", "Statement 2027\n03/04 Rent", "equivalent"),
+        ("2027-03-04", "2027年\n3月4日", "equivalent"),
+        ("2027-03-04", "令和9年3月4日", "equivalent"),
+        ("2027-03-04", "4 มีนาคม 2570", "equivalent"),
+        (time(14, 30), "午後2時30分", "equivalent"),
+        ("14:30:00Z", "14 h 30", "equivalent"),
+        (time(2, 30), "下午2:30", "not_found"),
+        ("2027-04-03", "Statement 2027\n03/04 Rent\n03/25 Fee", "not_found"),
+        ("2027-03-04", "04-Mar-26 until 2027", "not_found"),
+        ("2027-03-04", "2026年3月4日 2027", "not_found"),
+        (950, "(950.00) Rent, $(950). (950) USD", "not_found"),
+        (950, "1\u202f950,00 or 950 000 or 950,000 or 950½", "not_found"),
+        (1950, "Pen     1     950.00", "not_found"),
+        ("$950", "€950", "not_found"),
+        ("5 mg", ".5 mg", "not_found"),
         ("Acme Holdings", "Acrne Ho1dings", "approximate"),
         ("john.doe@example.com", "johndoe@example.com", "approximate"),
         (950, "1,950 -950 950A 9500 (950)", "not_found"),
@@ -112,9 +136,10 @@ def test_the_status_of_a_value(value, printed, status):
     assert (found.match is None) == (status in ("not_found", "unchecked"))
 
 
-def test_brackets_are_no_sign_for_a_field_that_names_an_outlay():
-    evidence = ground({"dividends_paid": 94.1, "net_income": 94.1}, scan("Cash (94.1)"))
-    assert unverified(evidence) == {"net_income": "not_found"}
+def test_brackets_are_no_sign_if_both_field_and_row_name_an_outlay():
+    data = {"dividends_paid": 94.1, "net_income": 94.1, "purchases": [12]}
+    evidence = ground(data, scan("Dividends (94.1)\nRefund (12.00)"))
+    assert unverified(evidence) == {"net_income": "not_found", "purchases[0]": "not_found"}
 
 
 TABLE = "Pen    1   1.50\nInk    1   3.00\nPad    2   1.50\nPad    2   1.50\nCash 9.00\nTotal 9.00"
@@ -137,6 +162,12 @@ def test_values_from_another_row_are_misplaced():
     assert row_of(evidence["[0].price"]) == 1
 
 
+def test_a_row_does_not_borrow_a_value_from_outside_the_table():
+    rows = lines(("Pen", 1, 9), ("Ink", 1, 3), ("Pad", 2, 1.5), ("Pad", 2, 1.5))
+    evidence = ground([row | {"currency": "EUR"} for row in rows], scan(f"In EUR\n{TABLE}"))
+    assert unverified(evidence) == {"[0].price": "misplaced"}
+
+
 def test_an_item_given_twice_but_printed_once_is_flagged():
     evidence = ground(lines(("Pen", 1, 1.5), ("Ink", 1, 3), ("Ink", 1, 3)), scan(TABLE))
     assert set(unverified(evidence)) == {"[2].name", "[2].qty", "[2].price"}
@@ -150,6 +181,38 @@ def test_items_of_several_lines(form):
     assert not unverified(ground(data, page))
     data[1]["price"], data[2]["price"] = data[2]["price"], data[1]["price"]
     assert set(unverified(ground(data, page))) == {"[1].price", "[2].price"}
+
+
+PAYMENTS = [
+    {"day": f"2027-01-0{day}", "payee": payee, "amount": amount}
+    for day, payee, amount in [
+        (1, "Bakery", 4.5),
+        (1, "Bakery", 4.5),
+        (1, "Rent", 950.25),
+        (2, "Books", 12.5),
+        (2, "Books", 12.5),
+        (2, "Books", 12.5),
+        (3, "Bakery", 4.5),
+    ]
+]
+LINES = ["{day} {payee} {amount}".format(**row) for row in PAYMENTS]
+
+
+def test_equal_items_each_have_their_row_in_any_layout():
+    tall = scan("\n".join(LINES).replace(" ", "\n"))
+    assert not unverified(ground(PAYMENTS, tall))
+    assert not unverified(ground(PAYMENTS[::-1], scan("\n".join(LINES))))
+    first, amount = "\n".join(LINES[:4]).rsplit(" ", 1)
+    pages = scan(f"{first}\nPage one", "\n".join(["Bank", "Day Payee Amount", amount, *LINES[4:]]))
+    assert not unverified(ground(PAYMENTS, pages))
+
+
+def test_a_date_printed_once_holds_until_the_next():
+    printed = [line if n in (0, 3, 6) else " " * 10 + line[10:] for n, line in enumerate(LINES)]
+    page = scan("\n".join(printed))
+    assert not unverified(ground(PAYMENTS, page))
+    wrong = [*PAYMENTS[:6], PAYMENTS[6] | {"day": "2027-01-02"}]
+    assert "[6].day" in unverified(ground(wrong, page))
 
 
 def test_a_text_goes_on_in_its_cell():

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import io
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 
 from .._errors import InvalidInputError
 from .._extras import MissingExtraError, needing
+from .._media.detect import HEAD, detect
+from .._media.pictures import open_picture
 from .._media.source import is_url
 from ._geometry import Box
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 Picture: TypeAlias = "Image | str | os.PathLike[str] | bytes | IO[bytes]"
 
 NO_BOXES = "This result has no boxes to draw. Compact precontext and text files have none."
+_CONVERTED = ("image/heic", "image/heif", "image/tiff")
 _PLAIN = (0, 102, 221)
 _HIGHLIGHT = (230, 60, 0)
 
@@ -34,11 +38,13 @@ class Mark(NamedTuple):
     highlighted: bool = False
 
 
-def draw(picture: Picture, marks: Sequence[Mark], page_width: float | None) -> Image:
-    """Return a copy of the picture with the marks, scaled from a page of the given width."""
+def draw(
+    picture: Picture, marks: Sequence[Mark], page_width: float | None, page: int | None = None
+) -> Image:
+    """Return a copy of the picture, or a TIFF's page, with marks scaled from the given width."""
     with needing("draw", "Drawing"):
         from PIL import ImageDraw, ImageFont
-    image = _open(picture, page_width)
+    image = _open(picture, page_width, page)
     scale = image.width / page_width if page_width else 1
     stroke = max(1, round(max(image.size) / 500))
     font = ImageFont.load_default(max(12, 8 * stroke))
@@ -65,22 +71,44 @@ def _near(position: float, size: int) -> float:
     return max(-size, min(position, 2 * size))
 
 
-def _open(picture: Picture, page_width: float | None) -> Image:
+def _open(picture: Picture, page_width: float | None, page: int | None) -> Image:
     import PIL.Image
 
     if isinstance(picture, PIL.Image.Image):
         return _as_read(picture, page_width)
     if isinstance(picture, str) and is_url(picture):
         raise InvalidInputError("A URL is never downloaded. Give the image's path or bytes.")
-    if isinstance(picture, str | os.PathLike):
-        picture = Path(picture).expanduser()
     try:
-        with PIL.Image.open(io.BytesIO(picture) if isinstance(picture, bytes) else picture) as file:
+        if isinstance(picture, str | os.PathLike):
+            picture = Path(picture).expanduser().read_bytes()
+        data = picture if isinstance(picture, bytes) else _whole(picture)
+        with PIL.Image.open(io.BytesIO(_as_sent(data, page))) as file:
             return _as_read(file, page_width)
     except (OSError, ValueError, AttributeError, PIL.Image.DecompressionBombError) as error:
         raise InvalidInputError(
             f"The image cannot be opened: {error}. For a PDF, give a picture of the page."
         ) from None
+
+
+def _whole(file: IO[bytes]) -> bytes:
+    if file.seekable():
+        file.seek(0)
+    return file.read()
+
+
+def _as_sent(data: bytes, page: int | None) -> bytes:
+    """Convert a HEIC, or a page of a TIFF, as the loader does."""
+    file = io.BytesIO(data)
+    mime = detect(data[:HEAD], lambda: file)
+    if mime not in _CONVERTED:
+        return data
+    with open_picture(file, mime) as picture:
+        pages = picture.pages()
+        # A file of one page may be the picture of any page.
+        index = (page or 1) - 1 if pages[1:] else 0
+        if index >= len(pages):
+            raise InvalidInputError(f"The TIFF has {len(pages)} pages, and no page {page}.")
+        return picture.encode(pages[index], sys.maxsize)[0]
 
 
 def _as_read(image: Image, page_width: float | None) -> Image:

@@ -27,19 +27,21 @@ class Box:
 def box_of(item: Any) -> Box | None:
     """Return the box of a line, a word or a detection."""
     bounds = field(item, "bounds") or item
+    if not isinstance(bounds, dict):
+        return None
     corners = [_corner(bounds, name) for name in _CORNERS]
     known = [corner for corner in corners if corner]
     if len(known) == len(_CORNERS):
         return Box(tuple(known))
-    size = point(field(bounds, "width"), field(bounds, "height"))
-    if corners[0] and not corners[2] and size:
+    if corners[0] and not corners[2] and (size := point(bounds.get("width"), bounds.get("height"))):
         known.append((corners[0][0] + size[0], corners[0][1] + size[1]))
     return around(known) if len(known) > 1 else None
 
 
 def around(points: Iterable[Point]) -> Box:
     """Return the upright box that holds some points."""
-    left, top, right, bottom = Box(tuple(points)).rect
+    xs, ys = zip(*points, strict=True)
+    left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
     return Box(((left, top), (right, top), (right, bottom), (left, bottom)))
 
 
@@ -49,9 +51,7 @@ def point(x: Any, y: Any) -> Point | None:
     return None if x is None or y is None else (x, y)
 
 
-def _corner(bounds: Any, name: str) -> Point | None:
-    if not isinstance(bounds, dict):
-        return None
+def _corner(bounds: dict[str, Any], name: str) -> Point | None:
     if isinstance(nested := bounds.get(name), dict) and (
         found := point(nested.get("x"), nested.get("y"))
     ):

@@ -181,7 +181,7 @@ class OcrResult(View):
         ]
         if only.text and not marks:
             raise InvalidInputError(_draw.NO_BOXES)
-        return _draw.draw(image, marks, only.width)
+        return _draw.draw(image, marks, only.width, only.number)
 
     def _size(self, section: Any, key: str, *, inherited: bool) -> float | None:
         overall = number(field(self.raw, key)) if inherited else None

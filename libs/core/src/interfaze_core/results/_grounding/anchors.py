@@ -14,12 +14,15 @@ _NEARBY = 0.3
 _IN_ORDER = 0.45
 _SAME_ROW = 0.3
 _LABELLED = 0.4
+_OTHER_LINE = 0.15
+"""Items of several lines should all go by the same one."""
 _CONSTANT = 0.1
 """A value that every item has, such as a currency, says little about any of them."""
 _COMMON = 0.5
 """A value that the document has far more often than the list, such as a 1, may be chance."""
 _FEW = 8
 _PATHS = 4
+_MOST_TRIED = 50
 
 
 class Cell(NamedTuple):
@@ -39,6 +42,8 @@ class _Path(NamedTuple):
     score: float
     row: int
     before: "_Path | None"
+    columns: frozenset[str] = frozenset()
+    """Those of the last item that stand in its row."""
 
 
 def anchors_of(items: Sequence[Sequence[Cell]], labels: Labels) -> list[int | None]:
@@ -61,20 +66,47 @@ def anchors_of(items: Sequence[Sequence[Cell]], labels: Labels) -> list[int | No
         for cell, weight in zip(cells, weights, strict=True):
             if weight >= 1:
                 candidates.update(_worth_trying(sorted_rows[id(cell.places)], paths))
-        extended = []
+        extended, name = [], cells[0].label.partition(" ")[0]
         for row in sorted(candidates):
             score = sum(w * _support(c.places, row) for c, w in zip(cells, weights, strict=True))
             if len(candidates) > 1:
-                score += _LABELLED * labels.in_row(cells[0].label.partition(" ")[0], row)
-            best = max(paths, key=lambda path: path.score + _step(path.row, row))
-            extended.append(_Path(best.score + _step(best.row, row) + score, row, best))
+                score += _LABELLED * labels.in_row(name, row)
+            columns = frozenset(cell.column for cell in cells if row in cell.places)
+            scores = [path.score + _step(path, row, columns) for path in paths]
+            best = max(scores)
+            extended.append(_Path(best + score, row, paths[scores.index(best)], columns))
         paths = sorted(extended, key=lambda path: -path.score)[:_PATHS]
         placed.append(index)
     anchors: list[int | None] = [None] * len(items)
     path = paths[0]
     for index in reversed(placed):
         anchors[index], path = path.row, path.before or path
+    _spread(items, anchors, sorted_rows)
     return anchors
+
+
+def _spread(
+    items: Sequence[Sequence[Cell]], anchors: list[int | None], sorted_rows: dict[int, list[int]]
+) -> None:
+    """Move an item that shares its row to a free one with most of its values, if there is one."""
+    taken, equals = set(anchors), defaultdict(list)
+    for index in sorted(intruders(items, anchors)):
+        row, found = anchors[index] or 0, [cell.places for cell in items[index] if cell.places]
+        votes = Counter[int]()
+        for rows in (sorted_rows[id(places)] for places in found):
+            at = bisect_left(rows, row)
+            votes.update(set(rows[max(0, at - _MOST_TRIED) : at + _MOST_TRIED]) - taken)
+        best = max(votes, key=lambda free: (votes[free], -abs(free - row)), default=None)
+        if best is not None and 2 * votes[best] > len(found):
+            anchors[index] = best
+            taken.add(best)
+    for index, item in enumerate(items):
+        if anchors[index] is not None:
+            equals[tuple((cell.column, id(cell.places)) for cell in item)].append(index)
+    # Equal items take their rows in order.
+    for indexes in equals.values():
+        for index, row in zip(indexes, sorted(anchors[i] or 0 for i in indexes), strict=True):
+            anchors[index] = row
 
 
 def intruders(items: Sequence[Sequence[Cell]], anchors: Sequence[int | None]) -> set[int]:
@@ -117,9 +149,10 @@ def _support(places: Places, row: int) -> float:
     return 0
 
 
-def _step(before: int, row: int) -> float:
-    if before < 0:
+def _step(path: _Path, row: int, columns: frozenset[str]) -> float:
+    if path.row < 0:
         return -0.001 * math.log1p(row)
-    if row == before:
-        return _SAME_ROW
-    return max(0.1, _IN_ORDER - 0.06 * math.log(row - before)) if row > before else 0
+    if row <= path.row:
+        return _SAME_ROW if row == path.row else 0
+    score = max(0.1, _IN_ORDER - 0.06 * math.log(row - path.row))
+    return score - _OTHER_LINE if columns.isdisjoint(path.columns) else score

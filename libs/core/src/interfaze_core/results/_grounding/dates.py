@@ -1,13 +1,12 @@
 """Reads the dates and times in a text, however they are written."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from .._matching import folded, unaccented
+from .._matching import UNSPACED, folded, unaccented
 
 Clock: TypeAlias = tuple[int, int, int | None]
 """Hour, minute and second."""
@@ -25,6 +24,8 @@ _ENGLISH = "january february march april may june july august september october 
 _LANGUAGES = (
     "ar ar_SY bg ca cs da de de_AT el es fi fr he hi hu id it ms nb nl pl pt ro ru sk sv th tr uk"
 )
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911}
+_BUDDHIST_ERA = 543
 
 _BEGIN, _END = r"(?<!\d)(?<!\d[.,/-])", r"(?!\d|[.,/-]\d|:\d\d)"
 _DAY = r"(?P<d>[0-3]?\d)(?:st|nd|rd|th|er|o|\.|°)?"
@@ -42,7 +43,8 @@ _WITH_YEAR = [
     re.compile(rf"(?<![^\W\d]){_NAME}{_GAP}{_DAY}[\s,./-]{{1,3}}'?{_YEAR}(?!\d|[.,:]\d)"),
     re.compile(rf"{_BEGIN}(?P<y>[12]\d{{3}}){_GAP}{_NAME}{_GAP}{_DAY}{_END}"),
     re.compile(
-        r"(?<!\d)(?P<y>\d{4}) ?[年년] ?(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일号]?(?!\d)",
+        rf"(?:(?P<era>{'|'.join(_ERAS)}) ?|(?<!\d)(?=\d{{4}}))(?P<y>\d{{1,4}}) ?[年년] ?"
+        r"(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일号]?(?!\d)",
     ),
     re.compile(r"(?<!\d)(?P<d>\d\d?) tháng (?P<m>\d\d?)(?: năm|,) (?P<y>\d{4})(?!\d)"),
 ]
@@ -52,27 +54,26 @@ _PARTIAL = [
     re.compile(rf"(?<![^\W\d]){_NAME}{_LINK}(?P<y>[12]\d{{3}}){_END}"),
     re.compile(rf"{_BEGIN}(?P<m>[01]?\d)[/-](?P<y>[12]\d{{3}}){_END}"),
     re.compile(rf"{_BEGIN}(?P<y>[12]\d{{3}})[/-](?P<m>[01]\d){_END}"),
+    re.compile(r"(?<!\d)(?P<y>\d{4}) ?[年년] ?(?P<m>\d\d?) ?[月월]"),
+    re.compile(r"(?<!\d)(?<![年년])(?<![年년] )(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]"),
 ]
+_YEARLESS = re.compile(r"(?<![^\s(])(\d\d)(?:/(\d\d)|\.(\d\d)\.)(?![^\s)])")
 _CLOCK = re.compile(
-    r"(?<![\d:])(?<!\d[.,])(?P<h>[0-2]?\d)"
-    r"(?:(?:[:h時时]|\.(?=\d\d ?(?:[ap]\.?m\b|uhr|uur)))(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?)?"
-    r"(?: ?(?P<half>[ap])\.?m\b\.?|(?P<word> ?(?:uhr|uur|o'clock)))?(?!\d|[.:]\d)"
+    r"(?:(?P<late>午後|下午|晚上|오후) ?)?(?<![\d:])(?<!\d[.,])(?P<h>[0-2]?\d)"
+    r"(?:(?::| ?[h時时点시] ?|\.(?=\d\d ?(?:[ap]\.?m\b|uhr|uur)))"
+    r"(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?)?"
+    r"(?: ?(?P<half>[ap])\.?m\b\.?|(?P<word> ?(?:uhr|uur|o'clock|h\b|[時시])))?(?!\d|[.:]\d)"
 )
 
 
 def days(text: str) -> Iterator[tuple[int, int, list[Day]]]:
     """Yield the start and end of each date in a folded text, and each day that it can mean."""
     numeric = [(f.span(1), _orders(f[2], f[4], f[5])) for f in _NUMERIC.finditer(text)]
+    yearless = [(f.span(), _yearless(f[1], f[2] or f[3])) for f in _YEARLESS.finditer(text)]
     # One 25/12 shows how the document means 03/04.
-    shown = Counter(next(iter(orders)) for _, orders in numeric if len(orders) == 1)
-    shown.update(
-        order
-        for _, orders in numeric
-        for order, other in (("dmy", "mdy"), ("mdy", "dmy"))
-        if len(orders) > 1 and order in orders and other not in orders
-    )
-    unused = {a for a, b in (("dmy", "mdy"), ("mdy", "dmy")) if shown[b] and not shown[a]}
-    for (start, end), orders in numeric:
+    shown = _orders_shown(numeric) or _orders_shown(yearless)
+    unused = {"dmy", "mdy"} - shown if shown else set()
+    for (start, end), orders in numeric + yearless:
         if meant := [day for order, day in orders.items() if order not in unused]:
             yield start, end, meant
     for found in _UNMARKED.finditer(text):
@@ -86,7 +87,7 @@ def days(text: str) -> Iterator[tuple[int, int, list[Day]]]:
             month = found.start("name" if "name" in pattern.groupindex else "m")
             if (month not in taken or pattern in _WITH_YEAR) and (meant := _named(found)):
                 # In "4 Mar 12 items" the year may be something else.
-                if len(found.groupdict().get("y") or "") == 4:
+                if "y" in pattern.groupindex and not re.search(r"\s\d\d$", found[0]):
                     taken.add(month)
                 yield *found.span(), meant
 
@@ -106,13 +107,14 @@ def clocks(text: str) -> Iterator[tuple[int, int, list[Clock]]]:
     for found in _CLOCK.finditer(text):
         if found["m"] or found["half"] or found["word"]:
             hour, minute = int(found["h"]), int(found["m"] or 0)
-            if found["half"] and hour <= 12:
-                hour = hour % 12 + (12 if found["half"] == "p" else 0)
+            if (found["half"] or found["late"]) and hour <= 12:
+                hour = hour % 12 + (0 if found["half"] == "a" else 12)
             yield *found.span(), [(hour, minute, int(found["s"] or 0)), (hour, minute, None)]
 
 
 def clock_in(text: str) -> Clock | None:
-    """Return the time that a folded text is, if it is nothing else."""
+    """Return the time that a folded text is, if it is nothing else but for its zone."""
+    text = re.sub(r"(?<=:\d\d:\d\d)(?:z|[+-]\d\d:\d\d)$", "", text)
     for start, end, meant in clocks(text) if len(text) < 16 else ():
         if (start, end) == (0, len(text)):
             return meant[0 if text.count(":") == 2 else 1]
@@ -141,10 +143,25 @@ def _orders(first: str, second: str, third: str) -> dict[str, Day]:
     }
 
 
+def _yearless(first: str, second: str) -> dict[str, Day]:
+    readings = {"dmy": _day(None, int(second), first), "mdy": _day(None, int(first), second)}
+    return {order: day for order, day in readings.items() if day}
+
+
+def _orders_shown(dates: list[tuple[tuple[int, int], dict[str, Day]]]) -> set[str]:
+    possible = (orders.keys() & {"dmy", "mdy"} for _, orders in dates)
+    return {order for orders in possible if len(orders) == 1 for order in orders}
+
+
 def _named(found: re.Match[str]) -> list[Day]:
     parts = found.groupdict()
     months = _months(parts["name"]) if "name" in parts else {int(parts["m"])}
-    return [day for month in months if (day := _day(parts.get("y"), month, parts.get("d")))]
+    year = parts.get("y")
+    if year and parts.get("era"):
+        year = str(_ERAS[parts["era"]] + int(year))
+    elif year and int(year) > 2400 and UNSPACED.match(parts.get("name", "")):  # In Thai.
+        year = str(int(year) - _BUDDHIST_ERA)
+    return [day for month in months if (day := _day(year, month, parts.get("d")))]
 
 
 def _day(year: str | None, month: int, day: str | None) -> Day | None:
@@ -159,7 +176,9 @@ def _day(year: str | None, month: int, day: str | None) -> Day | None:
 
 
 def _months(name: str) -> set[int]:
-    return _english_months().get(name) or _other_months().get(unaccented(name), set())
+    # Hebrew joins "in" to the month.
+    plain = unaccented(name).removeprefix("\u05d1")
+    return _english_months().get(name) or _other_months().get(plain, set())
 
 
 @cache
@@ -174,7 +193,7 @@ def _other_months() -> dict[str, set[int]]:
         from babel.dates import get_month_names
     except ImportError:
         return {}
-    found: dict[str, set[int]] = {}
+    found = {"mrz": {3}}
     for language in _LANGUAGES.split():
         for width in ("wide", "abbreviated"):
             for context in ("format", "stand-alone"):

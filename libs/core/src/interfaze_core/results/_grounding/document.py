@@ -1,5 +1,6 @@
 """All the sheets as one folded text, which knows the word and the row at each position."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from .._texts import Segment
 from .sources import Sheet, plain_lines
 
 _LONGEST_SENTENCE = 40
+# A space that does not break groups a number's digits.
+_WORD = re.compile(r"(?:\S+|(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d)))+")
 
 
 class Token(NamedTuple):
@@ -67,6 +70,19 @@ class Document:
     def place(self, start: int, end: int, status: str) -> Place:
         """Return the place of a stretch of the text."""
         return Place(start, end, range(self.token_at(start), self.token_at(end - 1) + 1), status)
+
+    def is_one_figure(self, place: Place) -> bool:
+        """Say whether a number is neither a part of one, nor made of two columns."""
+        start, end = self.tokens[place.tokens[0]].start, self.tokens[place.tokens[-1]].end
+        if " " not in self.text[start:end]:
+            return True
+        if " " in self.text[start : place.start] + self.text[place.end : end]:
+            return False
+        return not any(
+            self._ends_a_cell(token)
+            for token in place.tokens[:-1]
+            if re.match(r"\d \d", self.text[self.tokens[token].end - 1 : place.end])
+        )
 
     def row_of(self, place: Place) -> int:
         """Return the row in which a place begins."""
@@ -154,7 +170,7 @@ class Document:
 
     def _add(self, text: str, origin: Word | Line | Segment, sheet: Sheet, row: int) -> range:
         first = len(self.tokens)
-        for word in text.split():
+        for word in _WORD.findall(text):
             if plain := folded(word).strip():
                 end = self._length + len(plain)
                 self.tokens.append(Token(word, origin, sheet, row, self._length, end))

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from datetime import date, time
@@ -23,7 +24,8 @@ _Reader: TypeAlias = Callable[[str], Iterable[tuple[int, int, Sequence[Hashable]
 
 # Accounts print money that goes out in brackets, and a field with such a name holds its size.
 _OUTLAY = re.compile(
-    r"(?i)(?<!un)paid|purchase|capex|expen[ds]|cost|dividend|depreciat|amorti[sz]|discount|deduct"
+    r"(?i)(?<!un)paid|payment|purchase|capex|addition|expen[ds]|cost|dividend|depreciat|amorti[sz]"
+    r"|discount|deduct"
 )
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:z|[+-]\d\d:?\d\d)?")
 
@@ -60,11 +62,7 @@ class Finder:
         if key not in self._known:
             found = self._of_number(text) if is_number else self._of_text(text)
             if key[1] and not text.startswith("-"):
-                negative = self._of_number(f"-{text}")
-                found += [p for p in negative if "(" in self._document.text[p.start : p.end]]
-            if not found and " " in text:
-                near = (place for row in self.misread(value).values() for place in row)
-                found = [place for place in near if place.status == "equivalent"]
+                found += filter(self._is_an_outlay, self._of_number(f"-{text}"))
             self._known[key] = self._by_row(found)
         return self._known[key]
 
@@ -82,6 +80,19 @@ class Finder:
         near = [p for p in near if not self._exact.get(key_of(self._document.words(p.tokens)))]
         return {row: near} if near else {}
 
+    def dated_row(self, value: Any, row: int) -> int | None:
+        """Return the last row up to this one that has any date, if the value is a date."""
+        if _is_number(value) or not dates.days_in(written(value)):
+            return None
+        at = bisect_right(self._dated_rows, row)
+        return self._dated_rows[at - 1] if at else None
+
+    def _is_an_outlay(self, place: Place) -> bool:
+        """The row must say so too: in a list of purchases, brackets show a refund."""
+        document = self._document
+        row = document.words(document.rows[document.row_of(place)])
+        return "(" in document.text[place.start : place.end] and bool(_OUTLAY.search(row))
+
     def _by_row(self, places: Iterable[Place]) -> Places:
         rows: Places = defaultdict(list)
         end = -1
@@ -95,7 +106,7 @@ class Finder:
         value = Decimal(text)
         if not value.is_finite():
             return []
-        found = self._look_up(self._amounts, [value], text, f"{text}.0")
+        found = self._of_amounts([value], text, f"{text}.0")
         if not found and re.fullmatch(r"[12]\d{3}", text):
             return self._look_up(self._days, [int(text)], text)
         if not found and text.isdecimal():
@@ -120,13 +131,21 @@ class Finder:
         # Leading zeros make it a code.
         if not re.match(r"0\d", text) and (values := numbers.amount_in(text)):
             plain = [Decimal(text)] if re.fullmatch(r"-?\d+(\.\d+)?", text) else values
-            amounts = self._look_up(self._amounts, plain[:1] if "%" in text else plain, text)
+            amounts = [
+                place
+                for place in self._of_amounts(plain[:1] if "%" in text else plain, text)
+                if not numbers.currencies_differ(text, self._document.text[place.start : place.end])
+            ]
             if len(text) < 5 or not text.isdecimal():
                 # The same figures may stand in brackets, or in a date.
                 starts = {token for place in amounts for token in place.tokens}
                 exact = [p for p in exact if p.tokens[0] in starts or plain is values]
             found += amounts if len(plain) == 1 or "%" in text else []
         return exact + found
+
+    def _of_amounts(self, values: list[Decimal], *forms: str) -> list[Place]:
+        found = self._look_up(self._amounts, values, *forms)
+        return list(filter(self._document.is_one_figure, found))
 
     def _of_day(self, day: Day, text: str) -> list[Place]:
         found = self._look_up(self._days, [day], text)
@@ -182,6 +201,12 @@ class Finder:
     @cached_property
     def _days(self) -> _Index:
         return self._index(_days_and_years)
+
+    @cached_property
+    def _dated_rows(self) -> list[int]:
+        document = self._document
+        spans = (s for key, found in self._days.items() if isinstance(key, Day) for s in found)
+        return sorted({document.tokens[document.token_at(start)].row for start, _ in spans})
 
     @cached_property
     def _clocks(self) -> _Index:

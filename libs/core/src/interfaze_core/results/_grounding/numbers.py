@@ -11,13 +11,21 @@ from .._matching import UNSPACED
 _SIGNS = "$£¥¢\u0e3f\u20a0-\u20c0"
 _CODES = (
     "aed|aud|brl|cad|chf|cny|czk|dkk|eur|gbp|hkd|huf|idr|inr|jpy|krw|mxn|myr|nok|nzd|php|pln|rmb|"
-    "rub|sar|sek|sgd|thb|try|usd|vnd|zar|fr|ft|kr|kč|lei|rm|rp|rs|tl|zł"
+    "rub|sar|sek|sgd|thb|try|usd|vnd|zar|ars|bdt|clp|cop|egp|ils|kes|ngn|pkr|ron|twd|uah|"
+    "đ|fr|ft|kr|ksh|kč|lei|rm|rp|rs|tl|zł"
 )
+_MONIES = [
+    re.compile(names)
+    for names in (r"\$|usd|cad|aud", "€|eur", "£|gbp", "¥|jpy|cny", "₹|inr", "chf")
+]
 _CURRENCY = rf"(?:[a-z]{{0,2}}[{_SIGNS}]|(?<![^\W\d])(?:{_CODES})(?![^\W\d])\.?)"
 _UNITS = "x|g|kg|mg|lbs?|oz|l|ml|cl|m|mm|cm|km|ft|h|hrs?|min|pcs?|ea|[kmgt]b|kwh?|st|nd|rd|th|cr|dr"
-_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SCALES = {
+    **{"thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12},
+    **{"k": 3, "m": 6, "bn": 9, "万": 4, "億": 8, "亿": 8},
+}
 
-_DIGITS = re.compile(r"(?:(?<![\w.,)])\.)?\d+(?:[.,']\d+)*")
+_DIGITS = re.compile(r"(?:(?<![\w.,)/])\.)?\d+(?:[.,']\d+)*")
 _SPACED = re.compile(r"(?<![\d.,'])[1-9]\d{0,2}(?: \d{3}(?!\d))+(?:[.,]\d+)?")
 _GROUPED = r"[1-9]\d{{0,2}}(?:(?:{0}\d{{3}})+|(?:{0}\d\d)+{0}\d{{3}})"
 _NOTATIONS = {
@@ -29,12 +37,17 @@ _BEFORE = re.compile(
     rf"(?P<inner>\( ?|(?(currency)|(?<![\w-]))- ?|\+)?\Z"
 )
 _AFTER = re.compile(
-    rf"(?P<percent> ?(?:%|percent\b|per cent\b))?(?P<scale> (?:{'|'.join(_SCALES)})\b)?"
-    rf"(?P<minus>-(?![\w-]))?(?P<currency> ?{_CURRENCY})?(?P<close> ?\))?(?P<side> ?[cd]r\b)?"
+    rf"(?P<percent> ?(?:%|percent\b|per cent\b))?"
+    rf"(?P<scale>(?! [km]\b) ?(?:{'|'.join(_SCALES)})(?![a-z]))?"
+    rf"(?P<currency> ?{_CURRENCY})?(?P<minus>-(?![\w-]))?"
+    r"(?P<close> ?\)(?P<outer_percent> ?%)?)?(?P<side> ?[cd]r\b)?"
 )
-_UNIT = re.compile(rf"(?:{_UNITS}|{_CODES})(?![^\W\d])")
+_UNIT = re.compile(rf"(?:{_UNITS}|{_CODES}|k|bn)(?![^\W\d])")
+_BARE_START = re.compile(r"(?<=\d\s)|(?<=[a-z]{4}\s)")
+_BARE_END = re.compile(r"\n| \d")
 _RANGE = re.compile(r"(?<![\w/:-])([1-9]\d*)-([1-9]\d*)(?![\w/:-])")
-_PROSE = re.compile(r"[.,;]| [^\W\d]{2}")
+_PROSE = re.compile(rf"[.,;]| (?!{_CURRENCY})[^\W\d]{{2}}")
+_SPELLED_OUT = re.compile(r"(?:dollars|euros|pounds)\s\Z")
 
 
 def amounts(text: str, decimal_marks: dict[str, str]) -> Iterator[tuple[int, int, list[Decimal]]]:
@@ -42,13 +55,17 @@ def amounts(text: str, decimal_marks: dict[str, str]) -> Iterator[tuple[int, int
     ranges = {found.start(n) for found in _RANGE.finditer(text) for n in (1, 2) if _rises(found)}
     spaced = list(_SPACED.finditer(text))
     # "1 399,00" may be two columns, but "1 050" is not.
-    tails = {f.start() + z.start() + 1 for f in spaced for z in re.finditer(" 0", f[0])}
+    groups = {
+        (found.start() + group.start(), found.start() + group.end())
+        for found in spaced
+        for group in re.finditer(r"\S+(?= 0)|(?<= )0\S+", found[0])
+    }
     for found in (*spaced, *_DIGITS.finditer(text)):
         start, end = found.span()
         values = _unsigned(found[0], decimal_marks)
-        if not values or start in tails:
+        if not values or (start, end) in groups:
             continue
-        if text[max(0, start - 2) : start][-1:] in " \n" and _is_bare(text, start, end):
+        if _is_bare(text, start, end):
             yield start, end, values
         elif start in ranges or _stands_alone(text, start, end):
             yield _signed(text, start, end, values)
@@ -60,6 +77,12 @@ def amount_in(text: str) -> list[Decimal]:
         if (start, end) == (0, len(text)):
             return values
     return []
+
+
+def currencies_differ(one: str, other: str) -> bool:
+    """Say whether two amounts are plainly in different currencies."""
+    ours, theirs = ({m for m in _MONIES if m.search(text)} for text in (one, other))
+    return bool(ours and theirs and not ours & theirs)
 
 
 def decimal_marks(text: str) -> dict[str, str]:
@@ -89,7 +112,8 @@ def _unsigned(digits: str, assumed: dict[str, str]) -> list[Decimal]:
     }
     if len(values) > 1 and digits[-4] in assumed:
         return [values[assumed[digits[-4]]]]
-    return list(values.values())
+    # Hardly anyone writes 38 as 38,000.
+    return [values["."]] if len(values) > 1 and digits.endswith(",000") else list(values.values())
 
 
 def _rises(found: re.Match[str]) -> bool:
@@ -98,10 +122,7 @@ def _rises(found: re.Match[str]) -> bool:
 
 def _is_bare(text: str, start: int, end: int) -> bool:
     """Whether plainly nothing around it has a bearing, as for most numbers in a table."""
-    before, after = text[max(0, start - 2) : start], text[end : end + 2]
-    return before[:1].isdigit() and (
-        after[:1] == "\n" or (after[:1] == " " and after[1:].isdigit())
-    )
+    return bool(_BARE_START.match(text, start) and _BARE_END.match(text, end))
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
@@ -113,6 +134,8 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
         return False
     if has_cents:
         return True
+    if after and unicodedata.category(after[0]) == "No":  # As in 1½ and 10².
+        return False
     if _is_letter(before[-1:]) and not re.search(rf"(?:{_CURRENCY}|(?<![^\W\d])x)\Z", before):
         return False
     return not _is_letter(after[:1]) or bool(_UNIT.match(after))
@@ -137,13 +160,10 @@ def _signed(
     elif minus or after["minus"]:
         signs = (-1,)
     elif bracketed:
-        # As in "thirty (30) days", "VAT (21%)" and "(2024)".
-        is_year = re.fullmatch(r"(19|20)\d\d", text[start:end])
-        is_aside = after["percent"] or is_year or _PROSE.match(text, after.end())
-        signs = (1, -1) if is_aside else (-1,)
+        signs = (1, -1) if _may_be_an_aside(text, before, after) else (-1,)
     else:
         signs = (1,)
-    if after["percent"]:
+    if after["percent"] or (bracketed and after["outer_percent"]) or text[start - 1 : start] == "%":
         values = [*values, *(value.scaleb(-2) for value in values)]
     if after["scale"]:
         values = [*values, *(value.scaleb(_SCALES[after["scale"].strip()]) for value in values)]
@@ -154,7 +174,24 @@ def _signed(
     marks = ("percent", "scale", "minus", "currency", *(["close"] if bracketed else []))
     ends = [after.end(mark) for mark in marks if after[mark]]
     # Between two amounts, a currency is that of the second.
-    if after["currency"] and re.match(r" ?[-(]?\d", text[after.end("currency") : end + 12]):
+    if (
+        after["currency"]
+        and not after["minus"]
+        and re.match(r" ?[-(]?\d", text[after.end("currency") : end + 12])
+    ):
         ends.remove(after.end("currency"))
     signed = [value.copy_negate() if sign < 0 else value for value in values for sign in signs]
     return min(starts, default=start), max(ends, default=end), signed
+
+
+def _may_be_an_aside(text: str, before: re.Match[str], after: re.Match[str]) -> bool:
+    """Whether brackets may be no sign, as in "thirty (30) days", "VAT (21%)" and "(2024)"."""
+    digits, start = text[before.end() : after.start()], before.start()
+    if not before["open"]:
+        return False
+    if after["percent"] or re.fullmatch(r"(19|20)\d\d", digits):
+        return True
+    if _SPELLED_OUT.search(text, max(0, start - 8), start):
+        return True
+    is_a_figure = re.search(r"[.,]\d\d?$", digits) and not (before["currency"] or after["currency"])
+    return not is_a_figure and bool(_PROSE.match(text, after.end()))

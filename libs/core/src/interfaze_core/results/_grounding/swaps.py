@@ -18,6 +18,7 @@ class Swaps:
         self, items: Sequence[Sequence[Cell]], anchors: Sequence[int | None], document: Document
     ) -> None:
         self._items, self._anchors, self._document = items, anchors, document
+        self._anchor_rows = set(anchors)
         self._spans: dict[str, tuple[float, float] | None] = {}
         # For each column, the items that have it, in order.
         self._columns: dict[str, list[tuple[int, Cell]]] = defaultdict(list)
@@ -45,7 +46,8 @@ class Swaps:
                 for found in self._shared_rows(cell, other, their_row):
                     # A row halfway between two items goes with the upper one.
                     is_nearer = (abs(found - their_row), their_row) < (abs(found - row), row)
-                    if is_nearer and found not in theirs.places:
+                    is_a_thirds = found != their_row and found in self._anchor_rows
+                    if is_nearer and found not in theirs.places and not is_a_thirds:
                         return found
         return None
 

@@ -12,6 +12,7 @@ from .swaps import Swaps
 
 _REACH = 8
 """How many rows an item may take up, above or below its main one."""
+_MOSTLY = 0.75
 
 
 class Table:
@@ -49,11 +50,23 @@ class Table:
             # Longer values go first, so that the 7 of "Mario Kart 7" is not taken for a quantity.
             mine: set[int] = set()
             for cell in sorted(item, key=lambda cell: not _is_phrase(cell.value)):
-                swapped = self._swaps.true_row(index, cell) if row is not None else None
-                if swapped is not None:
+                if (above := self._carried_down(index, cell)) is not None:
+                    yield cell.path, cell.places[above][0]
+                elif (swapped := self._swaps.true_row(index, cell)) is not None:
                     yield cell.path, cell.places[swapped][0]._replace(status="misplaced")
                 elif place := self._place(cell, row, mine, index in self._intruders):
                     yield cell.path, place
+
+    def _carried_down(self, index: int, cell: Cell) -> int | None:
+        """Return the row of a date that is printed once for several items, as in a statement."""
+        row, sides = self._anchors[index], self._sides[cell.column]
+        if not index or row is None or row in cell.places or index in self._intruders:
+            return None
+        is_repeated = any(before.places is cell.places for before in self._items[index - 1])
+        if not is_repeated or sides[1] > max(sides[0], sides[-1]):
+            return None
+        above = self._finder.dated_row(cell.value, row)
+        return above if above in cell.places else None
 
     def _place(self, cell: Cell, row: int | None, mine: set[int], intrudes: bool) -> Place | None:
         if row is None or not cell.places:
@@ -78,7 +91,18 @@ class Table:
         is_column = len(self._owners) > 1 and self._is_column(cell.column)
         if inside and (is_column or not outside):
             return cell.places[_nearest(inside, row)][0]._replace(status="misplaced")
-        return cell.places[_nearest(outside, row)][0]
+        at = _nearest(outside, row)
+        place = cell.places[at][0]
+        return place._replace(status="misplaced") if self._strays(cell, row, at) else place
+
+    def _strays(self, cell: Cell, row: int, at: int) -> bool:
+        """Whether a value is beyond its neighbours, though the others of its column are in rows."""
+        size, in_rows = self._sizes[cell.column] - 1, self._sides[cell.column].total()
+        if size < 2 or in_rows < _MOSTLY * size or cell.column.endswith("]"):
+            return False
+        # A footer and a header may stand in the middle of an item.
+        following = bisect_right(self.rows, row)
+        return following == len(self.rows) or not row < at < self.rows[following]
 
     def _is_column(self, column: str) -> bool:
         """Whether its values belong in the rows, unlike a currency that stands in the heading."""

@@ -12,7 +12,6 @@ from .document import Document, Place
 # A text can begin and end only between these.
 _ATOM = re.compile(rf"{UNSPACED.pattern}|\d+(?:[.,']\d+)*|(?:(?!{UNSPACED.pattern})[^\W\d_])+|\S")
 _GOES_ON = re.compile(r"\d[-/:]\d")
-_WORDING = re.compile(r"(?:(?<!\w)\.)?\d+(?:[.,]\d+)*|[^\s.,]")
 _LOOKALIKES = str.maketrans("oli|sbz", "0111582")
 _LEAST_SIMILAR = 80
 _GRAM = 4
@@ -51,9 +50,15 @@ def exact_places(document: Document, keys: Iterable[str]) -> dict[str, list[Plac
                     if token not in tokens and (
                         atom := _ATOM.match(text, document.tokens[token].start)
                     ):
-                        space = " " if key[-1].isdecimal() and atom[0][0].isdecimal() else ""
-                        paths.append((key + space + atom[0], atom.end(), (*tokens, token)))
+                        for joined in _joins(key, atom[0], at_a_break=text[end] == "\n"):
+                            paths.append((joined, atom.end(), (*tokens, token)))
     return found
+
+
+def _joins(key: str, atom: str, *, at_a_break: bool) -> list[str]:
+    """A model joins an address's lines with commas, so there a comma counts as spacing."""
+    space = " " if key[-1].isdecimal() and atom[0].isdecimal() else ""
+    return [key + space + atom, *([f"{key},{atom}"] if at_a_break else [])]
 
 
 def _begins_one(wanted: list[str], prefix: str) -> str | None:
@@ -67,10 +72,11 @@ def _has_longer(wanted: list[str], prefix: str) -> bool:
 
 
 def _is_inside(text: str, at: int) -> bool:
-    """Whether a position is within a word, a code such as 2027-001, or a negative number."""
+    """Whether a position is within a word, a code such as 2027-001, -5 or .5."""
     if at == 0 or text[at - 1].isspace() or text[at].isspace():
         return False
-    is_signed = text[at - 1] == "-" and text[at].isdecimal() and not text[at - 2].isalnum()
+    is_signed = text[at - 1] in "-." and text[at].isdecimal() and not text[at - 2].isalnum()
+    is_signed = is_signed and text[at - 2 : at] != ".."
     joined = _GOES_ON.match(text, at - 1) or (at > 1 and _GOES_ON.match(text, at - 2))
     return is_signed or bool(joined) or splits_a_word(text, at)
 
@@ -116,17 +122,10 @@ class Misreadings:
                     scored[tuple(run)] = score
         top, tokens_of = max(scored.values(), default=0), self._document.tokens
         return [
-            Place(tokens_of[run[0]].start, tokens_of[run[-1]].end, run, self._status(text, run))
+            Place(tokens_of[run[0]].start, tokens_of[run[-1]].end, run, "approximate")
             for run, score in scored.items()
             if score == top
         ]
-
-    def _status(self, text: str, run: Sequence[int]) -> str:
-        """A model joins an address's lines with commas, which makes it no other address."""
-        is_same = " " in text and _WORDING.findall(text) == _WORDING.findall(
-            self._document.words(run)
-        )
-        return "equivalent" if is_same else "approximate"
 
     def _may_differ(self, text: str, run: Sequence[int]) -> bool:
         """Another digit makes another code or a neighbouring item, unless the text is long."""
