@@ -54,7 +54,7 @@ class Arguments(griffe.Extension):
                 shared.append(f"[`{name}`][interfaze_core.Settings.{name}]")
             elif name not in described and field and field.docstring:
                 rows.append(_row(name, argument, field))
-            elif name not in described and not _is_filled_by_constructor(argument):
+            elif name not in described:
                 rest.append(f"`{name}`")
         if rows:
             sections.append(griffe.DocstringSectionParameters(rows, title="Options:"))
@@ -94,10 +94,6 @@ def _declared(cls: griffe.Class) -> dict[str, griffe.Attribute]:
     return fields
 
 
-def _is_filled_by_constructor(field: griffe.Attribute) -> bool:
-    return str(field.value).startswith("Field(") and "default" not in str(field.value)
-
-
 def _row(
     name: str, argument: griffe.Attribute, field: griffe.Attribute
 ) -> griffe.DocstringParameter:
@@ -114,7 +110,9 @@ def _default(field: griffe.Attribute) -> str | griffe.Expr:
     default = field.value
     if isinstance(default, griffe.ExprCall) and str(default.function) == "Field":
         given = {key.name: key.value for key in default.arguments}
-        default = given.get("default") or f"{given.get('default_factory', 'dict')}()"
+        default = (
+            f"{given['default_factory']}()" if "default_factory" in given else given.get("default")
+        )
     if isinstance(default, griffe.ExprName) and default.canonical_path.startswith(CORE):
         default = field.modules_collection[default.canonical_path].value
     return default or "None"

@@ -24,12 +24,21 @@ def response_format(
     """Return the `response_format` for a JSON Schema, a Pydantic model or a dataclass.
 
     The service needs an object at the root, so any other value is asked for under `"result"`.
+
+    Args:
+        schema: The shape of the answer.
+        name: The schema's name in the request. By default it is the schema's own.
+        strict: OpenAI's `strict` flag. For a class, it is on by default.
     """
     return OutputSchema(schema, name, strict=strict).response_format
 
 
 def empty_task_schema(name: str = "raw") -> dict[str, Any]:
-    """Return the only `json_schema` format that a task accepts. Sending none works too."""
+    """Return the only `json_schema` format that a task accepts. Sending none works too.
+
+    Args:
+        name: The schema's name in the request.
+    """
     return {"type": "json_schema", "json_schema": {"name": name, "schema": {}}}
 
 
@@ -43,6 +52,13 @@ class OutputSchema:
         *,
         strict: bool | None = None,
     ) -> None:
+        """Check the schema.
+
+        Args:
+            schema: The shape of the answer.
+            name: The schema's name in the request. By default it is the schema's own.
+            strict: OpenAI's `strict` flag. For a class, it is on by default.
+        """
         self._model: Any = None if isinstance(schema, Mapping) else schema
         if isinstance(schema, Mapping):
             self._json_schema = dict(schema)

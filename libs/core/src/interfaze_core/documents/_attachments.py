@@ -87,7 +87,11 @@ class AttachmentReader(Batch):
     _recent: Recent[str] = PrivateAttr(default_factory=lambda: Recent(32))
 
     def read(self, parts: Iterable[Any]) -> list[str | None]:
-        """Return a text for each `Attachment` or OpenAI-style part, or `None` if it is to stay."""
+        """Return a text for each `Attachment` or OpenAI-style part, or `None` if it is to stay.
+
+        Args:
+            parts: The items of a message's content.
+        """
         texts, unread = self._sort(parts)
         if unread:
             with closing(self._outcomes([each.attachment for each in unread], None)) as results:
@@ -96,7 +100,7 @@ class AttachmentReader(Batch):
         return texts
 
     async def aread(self, parts: Iterable[Any]) -> list[str | None]:
-        """Return a text for each `Attachment` or OpenAI-style part, or `None` if it is to stay."""
+        """Do as `read`, for `await`."""
         texts, unread = await asyncio.to_thread(self._sort, parts)
         if unread:
             async with aclosing(

@@ -131,6 +131,7 @@ class Tool:
     """One tool, from `Toolbox.plain_tools`."""
 
     name: str
+    """What the model calls it, such as `interfaze_ocr`."""
     _toolbox: Toolbox = field(repr=False, hash=False)
 
     @property
