@@ -10,7 +10,7 @@ import pytest
 import interfaze_core as core
 from interfaze_core._reply.decoder import DecodeOptions, ReplyDecoder
 from interfaze_core._reply.extras import Extras
-from interfaze_core.testing import FakeRaw
+from interfaze_core.testing import FakeError, FakeRaw
 from tests.support.both import done
 from tests.support.wire import DONE, HI, frame, text
 
@@ -126,3 +126,17 @@ class Compared(dict):
 
     def __eq__(self, other):
         return dict.__eq__(self, other)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Input length 5000 exceeds the maximum allowed length 4096 tokens",
+        "The input token count (5000) exceeds the maximum number of tokens allowed (4096).",
+        "`inputs` tokens + `max_new_tokens` must be <= 4096",
+    ],
+)
+def test_an_overflow_is_known_in_other_servers_words(fake, message):
+    fake.script(FakeError(400, message))
+    with pytest.raises(core.ContextOverflowError):
+        core.Interfaze().chat.completions.create(messages=HI)

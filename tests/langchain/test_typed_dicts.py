@@ -9,6 +9,7 @@ from langchain_core.exceptions import OutputParserException
 from pydantic import AfterValidator, BeforeValidator, Field
 from typing_extensions import ReadOnly
 
+from interfaze_core.testing import FakeReply
 from langchain_interfaze import ChatInterfaze
 
 T = TypeVar("T")
@@ -85,3 +86,12 @@ def test_validators_and_aliases_count(fake):
     assert "default" not in fake.requests[0].schema["properties"]["note"]
     with pytest.raises(OutputParserException, match="only letters"):
         structured.invoke("Hi")
+
+
+def test_a_key_with_an_alias_grows_under_its_own_name(fake):
+    class Lease(TypedDict):
+        tenant: Annotated[str, Field(alias="Tenant")]
+
+    fake.script(FakeReply(['{"Tenant": "A', "n", 'n"}']))
+    seen = list(ChatInterfaze().with_structured_output(Lease).stream("Hi"))
+    assert seen == [{"tenant": "A"}, {"tenant": "An"}, {"tenant": "Ann"}]

@@ -5,6 +5,7 @@ import pickle
 import typing
 import warnings
 from functools import partial
+from unittest.mock import MagicMock
 
 import pydantic
 import pytest
@@ -119,3 +120,12 @@ def test_a_warning_names_the_line_that_made_the_object(fake, make):
     with pytest.warns(UserWarning, match="no meaning") as caught:
         make(**ignored)
     assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_arguments_that_release_0_1_took_are_still_taken(fake):
+    manager = MagicMock()
+    assert IndexRetriever(callback_manager=manager).callback_manager is manager
+    with pytest.warns(UserWarning, match="not a setting"):
+        model = lc.ChatInterfaze(admin_key=None)
+    model.invoke("Hi")
+    assert "admin_key" not in fake.requests[0].body

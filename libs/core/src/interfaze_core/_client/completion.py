@@ -45,10 +45,11 @@ def to_completion(reply: Reply, kind: type[CompletionT]) -> CompletionT:
     )
     if issubclass(kind, ParsedInterfazeChatCompletion):
         # `construct` has made them of classes with type arguments, which no pickle can name.
-        choice = completion.choices[0] = ParsedChoice.construct(
+        choice: ParsedChoice[Any] = ParsedChoice.construct(
             index=0, finish_reason=reply.finish_reason
         )
         choice.message = ParsedChatCompletionMessage.construct(**message)
+        completion.choices[0] = choice
     # Set afterwards: `construct` would walk through megabytes of OCR results.
     completion.precontext = [_entry(entry) for entry in reply.precontext]
     completion._request_id = reply.request_id

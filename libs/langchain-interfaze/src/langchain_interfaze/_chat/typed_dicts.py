@@ -1,5 +1,6 @@
 """Describes a TypedDict by a Pydantic model. LangChain's way drops `None` and constraints."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from types import UnionType
 from typing import (
@@ -54,6 +55,19 @@ class ValidatedSchema(OutputSchema):
     def parse(self, reply: Reply) -> Any:
         """Return a reply's dict."""
         return _as_dict(_model_schema(self._typed_dict).parse(reply))
+
+    def previews(self, build: Callable[[Any], Any] | None = None) -> Any:
+        """Return a reader whose dicts have the keys that the last one will."""
+        return _DictPreviews(_model_schema(self._typed_dict).previews(build))
+
+
+class _DictPreviews:
+    def __init__(self, previews: Any) -> None:
+        self._previews = previews
+
+    def feed(self, text: str) -> Any:
+        shown = self._previews.feed(text)
+        return _as_dict(shown) if isinstance(shown, BaseModel) else shown
 
 
 @lru_cache(maxsize=64)
