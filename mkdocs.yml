@@ -72,5 +72,7 @@ nav:
       - development.md
       - internals/requests.md
       - internals/replies.md
+      - internals/connections.md
+      - internals/openai-sdk.md
       - internals/soak.md
       - internals/service.md

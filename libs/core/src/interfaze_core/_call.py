@@ -20,6 +20,7 @@ class Call:
 
     `messages` are OpenAI-style dicts, whose content lists may also hold `Attachment`s. `options`
     are body parameters and settings for this call alone. Bad input raises `InvalidInputError`.
+    With `stream`, the service is asked to send its reply in pieces.
     """
 
     _pool: Pool | None = None

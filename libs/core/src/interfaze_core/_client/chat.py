@@ -51,7 +51,13 @@ class Completions:
     def create(
         self, *, messages: Messages, stream: bool | Unset = None, **options: Unpack[CreateOptions]
     ) -> Any:
-        """Return a completion, or with `stream=True` the service's own chunks, tags and all."""
+        """Return a completion, or with `stream=True` the service's own chunks, tags and all.
+
+        Args:
+            messages: The conversation, as OpenAI-style dicts.
+            stream: Whether to return chunks. For decoded ones, use the method `stream`.
+            **options: OpenAI's parameters, and settings for this call alone.
+        """
         state, parser = self._backend.start("create", messages, {**options, "stream": stream})
         if state.raw_chunks:
             return open_chunks(state)
@@ -64,7 +70,13 @@ class Completions:
         response_format: Format[ParsedT] = None,
         **options: Unpack[ChatOptions],
     ) -> ParsedInterfazeChatCompletion[ParsedT]:
-        """Return a completion whose message has `parsed`, or `refusal` if a guard blocked it."""
+        """Return a completion whose message has `parsed`, or `refusal` if a guard blocked it.
+
+        Args:
+            messages: The conversation, as OpenAI-style dicts.
+            response_format: A Pydantic model, a dataclass, or a `response_format` in OpenAI's form.
+            **options: OpenAI's parameters, and settings for this call alone.
+        """
         state, parser = self._backend.start(
             "parse", messages, {**options, "response_format": response_format}
         )
@@ -77,7 +89,13 @@ class Completions:
         response_format: Format[ParsedT] = None,
         **options: Unpack[ChatOptions],
     ) -> InterfazeStream[ParsedT]:
-        """Return a decoded stream, for a `with` block or to iterate directly."""
+        """Return a decoded stream, for a `with` block or to iterate directly.
+
+        Args:
+            messages: The conversation, as OpenAI-style dicts.
+            response_format: A Pydantic model, a dataclass, or a `response_format` in OpenAI's form.
+            **options: OpenAI's parameters, and settings for this call alone.
+        """
         return InterfazeStream(
             self._backend.start("stream", messages, {**options, "response_format": response_format})
         )
@@ -113,7 +131,7 @@ class AsyncCompletions:
     async def create(
         self, *, messages: Messages, stream: bool | Unset = None, **options: Unpack[CreateOptions]
     ) -> Any:
-        """Return a completion, or with `stream=True` the service's own chunks, tags and all."""
+        """Do as the sync client's `create`."""
         state, parser = self._backend.start("create", messages, {**options, "stream": stream})
         if state.raw_chunks:
             return await aopen_chunks(state)
@@ -126,7 +144,7 @@ class AsyncCompletions:
         response_format: Format[ParsedT] = None,
         **options: Unpack[ChatOptions],
     ) -> ParsedInterfazeChatCompletion[ParsedT]:
-        """Return a completion whose message has `parsed`, or `refusal` if a guard blocked it."""
+        """Do as the sync client's `parse`."""
         state, parser = self._backend.start(
             "parse", messages, {**options, "response_format": response_format}
         )
@@ -139,7 +157,7 @@ class AsyncCompletions:
         response_format: Format[ParsedT] = None,
         **options: Unpack[ChatOptions],
     ) -> AsyncInterfazeStream[ParsedT]:
-        """Return a decoded stream, for an `async with` block or to iterate directly."""
+        """Do as the sync client's `stream`, for `async with` or `async for`. Do not await it."""
         return AsyncInterfazeStream(
             self._backend.start("stream", messages, {**options, "response_format": response_format})
         )

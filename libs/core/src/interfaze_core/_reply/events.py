@@ -13,6 +13,7 @@ class TextDelta:
     """More of the answer."""
 
     text: str
+    """What to add to the answer so far."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,7 @@ class ReasoningDelta:
     """More of the reasoning."""
 
     text: str
+    """What to add to the reasoning so far."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,7 @@ class PrecontextDelta:
     """New results of the service's built-in tools."""
 
     entries: list[Any]
+    """Each is usually a dict with `name` and `result`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,7 @@ class ToolCallDelta:
 
     index: int
     arguments: str
+    """What to add to the JSON text of its arguments."""
     id: str | None = None
     name: str | None = None
 

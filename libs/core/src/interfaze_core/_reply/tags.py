@@ -1,6 +1,6 @@
 """Splits a reply's content into answer, reasoning and precontext.
 
-docs/replies.md gives the grammar. In short: blocks ahead of the answer are always the service's.
+docs/internals/replies.md gives the grammar. In short: blocks ahead of the answer are the service's.
 Once the answer has begun, a block may be the answer's own text, so it is held back until it
 proves to be one or the other.
 

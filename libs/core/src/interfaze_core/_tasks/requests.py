@@ -89,7 +89,13 @@ class TaskMethods(ABC, Generic[ResultT]):
         prompt: str = "Read all the text in this file.",
         **options: Unpack[CallOptions],
     ) -> ResultT:
-        """Read the text in an image or a document, with boxes."""
+        """Read the text in an image or a document, with boxes.
+
+        Args:
+            source: A URL, a `Path`, bytes or a data URI.
+            prompt: What to read, such as certain pages.
+            **options: Those of a chat call.
+        """
         return self._run(TaskRequest("ocr", [prompt, _file(source)], options))
 
     def transcribe(
@@ -99,11 +105,22 @@ class TaskMethods(ABC, Generic[ResultT]):
         prompt: str = "Write down what is said in this recording.",
         **options: Unpack[CallOptions],
     ) -> ResultT:
-        """Transcribe speech. Ask for speakers or word times in `prompt`."""
+        """Transcribe speech. Ask for speakers or word times in `prompt`.
+
+        Args:
+            source: A URL, a `Path`, bytes or a data URI.
+            prompt: What to write down.
+            **options: Those of a chat call.
+        """
         return self._run(TaskRequest("speech_to_text", [prompt, _file(source)], options))
 
     def web_search(self, query: str, **options: Unpack[CallOptions]) -> ResultT:
-        """Search the web."""
+        """Search the web.
+
+        Args:
+            query: What to search for.
+            **options: Those of a chat call.
+        """
         return self._run(TaskRequest("web_search", _not_blank("query", query), options))
 
     def scrape(
@@ -113,7 +130,13 @@ class TaskMethods(ABC, Generic[ResultT]):
         prompt: str = "Get the content of this page.",
         **options: Unpack[CallOptions],
     ) -> ResultT:
-        """Scrape a page. Name the fields that you want in `prompt`."""
+        """Scrape a page. Name the fields that you want in `prompt`.
+
+        Args:
+            url: The page's address.
+            prompt: What to take from it.
+            **options: Those of a chat call.
+        """
         if not is_url(str(url)):
             raise InvalidInputError(f"Only an http(s) URL can be scraped, not {str(url)[:80]!r}.")
         # The service finds the URL in the text, where a space would end it.
@@ -121,7 +144,13 @@ class TaskMethods(ABC, Generic[ResultT]):
         return self._run(TaskRequest("scraper", f"{prompt}\n{address}", options))
 
     def translate(self, text: str, *, to: str, **options: Unpack[CallOptions]) -> ResultT:
-        """Translate text into a language, given by name or ISO 639-1 code."""
+        """Translate text into a language, given by name or ISO 639-1 code.
+
+        Args:
+            text: What to translate.
+            to: The language to translate it into.
+            **options: Those of a chat call.
+        """
         request = f"Translate into {_not_blank('to', to)}:\n\n{_not_blank('text', text)}"
         # A self-hosted model copies the text into a tool call, by default within 4,096 tokens.
         room = {"max_tokens": MAX_OUTPUT_TOKENS}
@@ -134,7 +163,13 @@ class TaskMethods(ABC, Generic[ResultT]):
         prompt: str = "Find every object in this image.",
         **options: Unpack[CallOptions],
     ) -> ResultT:
-        """Find objects in an image or a PDF."""
+        """Find objects in an image or a PDF.
+
+        Args:
+            source: A URL, a `Path`, bytes or a data URI.
+            prompt: Which objects to find.
+            **options: Those of a chat call.
+        """
         return self._run(TaskRequest("object_detection", [prompt, _file(source)], options))
 
     def gui_detection(
@@ -144,7 +179,13 @@ class TaskMethods(ABC, Generic[ResultT]):
         prompt: str = "Find every element on this screen.",
         **options: Unpack[CallOptions],
     ) -> ResultT:
-        """Find the elements in a screenshot."""
+        """Find the elements in a screenshot.
+
+        Args:
+            source: A URL, a `Path`, bytes or a data URI.
+            prompt: Which elements to find.
+            **options: Those of a chat call.
+        """
         return self._run(TaskRequest("gui_detection", [prompt, _file(source)], options))
 
     def forecast(
@@ -155,7 +196,14 @@ class TaskMethods(ABC, Generic[ResultT]):
         unit: str = "days",
         **options: Unpack[CallOptions],
     ) -> ResultT:
-        """Continue the time series in a CSV file."""
+        """Continue the time series in a CSV file.
+
+        Args:
+            source: A URL, a `Path`, bytes or a data URI.
+            periods: How many steps to predict.
+            unit: The length of a step, such as `days`.
+            **options: Those of a chat call.
+        """
         if periods < 1:
             raise InvalidInputError(f"periods must be 1 or more, not {periods}.")
         request = f"Forecast the next {periods} {unit} of the series in this file."
@@ -164,7 +212,13 @@ class TaskMethods(ABC, Generic[ResultT]):
     def classify(
         self, source: Source, *, labels: Sequence[str], **options: Unpack[CallOptions]
     ) -> ResultT:
-        """Choose a label for a file, or for a string that is not a URL or a data URI."""
+        """Choose a label for a file, or for a string that is not a URL or a data URI.
+
+        Args:
+            source: A URL, a `Path`, bytes, a data URI, or the text itself.
+            labels: The labels to choose from.
+            **options: Those of a chat call.
+        """
         if isinstance(labels, str) or not labels:
             raise InvalidInputError("labels must be a list of at least one string.")
         request = f"Classify this as one of {json.dumps(list(labels), ensure_ascii=False)}."
