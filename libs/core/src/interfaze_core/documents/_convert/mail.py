@@ -123,7 +123,7 @@ def header_text(value: str) -> str:
     return str(_Policy().header_fetch_parse("Subject", value))
 
 
-def _header(message: EmailMessage, name: str) -> str:
+def _header(message: Message, name: str) -> str:
     try:
         return ", ".join(map(str, message.get_all(name, [])))
     # The parser raises on some malformed addresses.
