@@ -45,6 +45,15 @@ def test_a_model_that_leaves_out_the_rows_that_are_cut(fake, listed):
     assert extracted(Statement, statement(listed, wrapped=True)).data.rows == listed
 
 
+def test_windows_too_short_to_hold_a_row_need_review(fake):
+    def whole_rows(answer, _):
+        answer["rows"] = [row for row in answer["rows"] if all(row.values())]
+
+    fake.script(PdfReading(otherwise=Filling(4, whole_rows)))
+    [found] = Extractor(Statement).extract(pdf_with(statement(rows(50), wrapped=True)))
+    assert "may be missing" in found.doubts[""]
+
+
 def test_a_row_that_one_window_misreads_stays_one_and_is_flagged(fake):
     def misread_the_first(answer, request):
         if "Holder" not in request.text:
@@ -173,3 +182,4 @@ def test_a_carried_sum_that_the_model_takes_for_a_row(fake, most_rows):
     fake.script(PdfReading(otherwise=Filling(most_rows, carry)))
     [found] = Extractor(Statement).extract(pdf_with(statement(rows(70))))
     assert found.data.rows == rows(70)
+    assert "left out as a page's header or footer: Brought forward" in found.doubts[""]

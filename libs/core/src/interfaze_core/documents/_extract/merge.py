@@ -24,6 +24,12 @@ from .schema import Shape
 from .settling import plain
 from .windows import Line, Window
 
+_MOST_DOUBTS = 10
+_THIN = (
+    "Answers were cut off until only a few lines were asked at once, so a row of several lines may "
+    "be missing. Raise max_tokens."
+)
+
 
 @dataclass(frozen=True, slots=True)
 class _Row:
@@ -36,20 +42,28 @@ class _Row:
         return [line for line, _ in self.spots]
 
 
-def merged(readings: Sequence[tuple[Window, Node]], shape: Shape) -> Node:
-    """Return one reading for windows that come in order."""
+def merged(readings: Sequence[tuple[Window, Node]], shape: Shape) -> tuple[Node, list[str]]:
+    """Return one reading for windows that come in order, and why it may lack a row."""
     whole: Node = None
-    end = 0
+    end, doubts = 0, list[str]()
     for window, reading in readings:
-        whole = _Seam(window, end).join(whole, reading, shape)
+        whole = _Seam(window, end, doubts).join(whole, reading, shape)
         end = window.end
-    return _without_furniture(whole, shape, readings[0][0].lines)
+    whole = _without_furniture(whole, shape, readings[0][0].lines, doubts)
+    return whole, list(dict.fromkeys(doubts))[:_MOST_DOUBTS]
 
 
-def _without_furniture(node: Node, shape: Shape, lines: Sequence[Line]) -> Node:
+def _left_out(row: Node, why: str) -> str:
+    return f"A row was left out as {why}: {', '.join(str(v.value) for v in values_in(row))}."
+
+
+def _without_furniture(node: Node, shape: Shape, lines: Sequence[Line], doubts: list[str]) -> Node:
     """Drop a heading or a carried sum that the relaxed schema let the model give as a row."""
     if isinstance(node, dict):
-        return {name: _without_furniture(x, shape.field(name), lines) for name, x in node.items()}
+        return {
+            name: _without_furniture(x, shape.field(name), lines, doubts)
+            for name, x in node.items()
+        }
     if not isinstance(node, list):
         return node
 
@@ -57,18 +71,21 @@ def _without_furniture(node: Node, shape: Shape, lines: Sequence[Line]) -> Node:
         values = list(values_in(row))
         return all(v.spots and all(lines[n].is_furniture for n, _ in v.spots) for v in values)
 
-    return [
-        _without_furniture(row, shape.item, lines)
-        for row in node
-        if not (lacks_a_field(row, shape.item) and is_furniture(row))
-    ]
+    kept = []
+    for row in node:
+        if not (lacks_a_field(row, shape.item) and is_furniture(row)):
+            kept.append(_without_furniture(row, shape.item, lines, doubts))
+        elif any(values_in(row)):
+            doubts.append(_left_out(row, "a page's header or footer"))
+    return kept
 
 
 class _Seam:
     """The lines that a window shares with those before it."""
 
-    def __init__(self, window: Window, end: int) -> None:
-        self._start, self._end = window.start, end
+    def __init__(self, window: Window, end: int, doubts: list[str]) -> None:
+        self._start, self._end, self._doubts = window.start, end, doubts
+        self._is_thin = window.shares_little(end)
         self._words = len(window.text.split())
 
     def join(self, before: Node, after: Node, shape: Shape) -> Node:
@@ -87,6 +104,8 @@ class _Seam:
         return Leaf([Value(plain(before, shape)), Value(plain(after, shape))])
 
     def _join_lists(self, before: list[Node], after: list[Node], shape: Shape) -> list[Node]:
+        if self._is_thin and (before or after):
+            self._doubts.append(_THIN)
         if not before or not after:
             return before + after
         # The rows before the seam are settled. It cannot have more of them than it has words.
@@ -100,8 +119,13 @@ class _Seam:
             if (at := partners.get(index)) is not None:
                 both = self._join_rows(old[at], row, shape.item, at == len(old) - 1, index == 0)
                 joined[at], waiting = [*waiting, both], []
+            elif named and said(row.node) in named:
+                # A name that comes again is nothing new, but a row with figures may be.
+                text = "".join(str(value.value) for value in values_in(row.node))
+                if any(map(str.isdigit, text)) and not shape.says("uniqueItems", "inferred"):
+                    self._doubts.append(_left_out(row.node, "a repeat"))
             elif not (index == 0 and self._is_scrap(row, shape.item)):
-                waiting += [] if named and said(row.node) in named else [row.node]
+                waiting.append(row.node)
         if len(old) - 1 not in partners.values() and self._is_scrap(old[-1], shape.item):
             joined.pop()
         return [*before[:first], *(node for nodes in joined for node in nodes), *waiting]

@@ -10,6 +10,7 @@ from .._passages import Passage
 # A table of this length comes to about 10,000 tokens of JSON, a third of what an answer may have.
 _WINDOW_CHARS = 12_000
 _OVERLAP_CHARS = 1_000
+_FEWEST_SHARED = 2
 _LONGEST_LINE = 1_000
 _PIECE_OF_A_LONG_LINE = re.compile(r".{80,400}?(?:[.!?;]\s+|。)|.{1,400}(?:\s+|$)|.{1,400}", re.S)
 _TABLE_RULE = re.compile(r"\|?(?:\s*:?-{3,}:?\s*\|)+[\s:-]*")
@@ -45,6 +46,11 @@ class Window:
     def text(self) -> str:
         """What those lines say."""
         return "".join(self.lines[number].text for number in self.numbers).strip()
+
+    def shares_little(self, end: int) -> bool:
+        """Whether a row could be whole neither here nor in a window that goes up to `end`."""
+        shared = [line.text for line in self.lines[self.start : end] if not line.is_furniture]
+        return len(shared) < _FEWEST_SHARED and sum(map(len, shared)) < _OVERLAP_CHARS
 
     def halves(self) -> list["Window"]:
         """Return two windows that overlap, or none if this is one line."""

@@ -44,7 +44,9 @@ def extract(
     result._original = Original.of(source, loaded.passages, options.password)
     try:
         schema, asker = Schema(given), Asker(options, instructions)
-        reading = yield from _read(loaded, schema, asker)
+        reading, lost = yield from _read(loaded, schema, asker)
+        if lost:
+            result.doubts[""] = " ".join([result.doubts.get("", ""), *lost]).lstrip()
         result.warnings += dict.fromkeys(asker.warnings)
         _conclude(result, reading, schema, loaded)
         result.doubts |= _weak(result.evidence, least, result.doubts)
@@ -58,7 +60,7 @@ def extract(
     return result
 
 
-def _read(loaded: LoadResult, schema: Schema, asker: Asker) -> Work[Node]:
+def _read(loaded: LoadResult, schema: Schema, asker: Asker) -> Work[tuple[Node, list[str]]]:
     if not (windows := windows_of(loaded.passages)):
         raise InvalidInputError("No text was found in it.")
     answers = yield from asker.fill(schema.for_windows, windows)
@@ -69,14 +71,14 @@ def _read(loaded: LoadResult, schema: Schema, asker: Asker) -> Work[Node]:
         )
         for window, answer in answers
     ]
-    reading = merged(readings, schema.shape)
+    reading, lost = merged(readings, schema.shape)
     if texts := dict(written_texts(reading)):
         combined = yield from asker.combine({path: candidates(x) for path, x in texts.items()})
         for path, leaf in texts.items():
             text = combined.get(path)
             is_text = isinstance(text, str) and text.strip()
             leaf.values = [Value(text if is_text else "\n\n".join(candidates(leaf)))]
-    return reading
+    return reading, lost
 
 
 def _conclude(result: Extraction, reading: Node, schema: Schema, loaded: LoadResult) -> None:
