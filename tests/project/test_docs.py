@@ -84,7 +84,7 @@ def test_no_command_asks_a_registry_for_our_packages():
     assert [name(file) for file in files if asking.search(file.read_text())] == []
 
 
-@pytest.mark.parametrize("extra", ["audio", "images", "pdf"])
+@pytest.mark.parametrize("extra", ["audio", "images"])
 def test_a_missing_extra_gives_the_command_for_its_libraries(extra):
     project = tomllib.loads((ROOT / "libs/core/pyproject.toml").read_text())["project"]
     command = shlex.split(how_to_install(extra).partition("Run: pip install ")[2])

@@ -27,6 +27,7 @@ class Extractor(Batch):
 
     # Pydantic has its own use for the name `schema`.
     output_schema: Any = Field(exclude=True)
+    """Holds what was given as `schema`."""
     instructions: str | None = None
     min_confidence: float = Field(default=0, ge=0, le=1)
 
@@ -50,9 +51,13 @@ class Extractor(Batch):
     def extract(
         self, sources: Sources, *, fs: FileSystem | None = None
     ) -> Generator[Extraction, None, None]:
-        """Yield an extraction for each source in turn. `fs` is an fsspec file system for paths.
+        """Yield an extraction for each source in turn.
 
         A source that fails raises its `SourceError`. With `continue_on_error`, it is in `error`.
+
+        Args:
+            sources: A path, folder, URL, bytes or upload, or an iterable of them.
+            fs: An fsspec file system that holds the paths.
         """
         with closing(self._outcomes(sources, fs)) as extractions:
             yield from (found for found in extractions if found.source not in found.skipped)

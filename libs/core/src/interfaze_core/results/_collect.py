@@ -111,7 +111,8 @@ def get_results(reply: object) -> Results:
             f"A {type(reply).__name__} holds no results. "
             "Give a completion, a LangChain message or a LlamaIndex response."
         )
-    # A framework may keep the same entries in two places, and Lite sends a task's result twice.
+    # A framework may keep the same entries in two places, and a self-hosted server sends a task's
+    # result twice.
     return Results(unique(_given(reply)))
 
 

@@ -62,7 +62,7 @@ class Line(View):
 
 @dataclass(frozen=True, repr=False)
 class Page(View):
-    """One page. Of a Word file, Lite gives each paragraph as a page with no number."""
+    """One page. A self-hosted server gives each paragraph of a Word file as one, with no number."""
 
     number: int | None = None
     """From 1. `None` if the result does not show which page this is."""

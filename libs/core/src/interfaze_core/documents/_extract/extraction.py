@@ -30,6 +30,7 @@ class Extraction:
     unread_pages: dict[str, list[int]] = field(default_factory=dict, repr=False)
     """The pages that did not come back, under the name of their file."""
     warnings: list[str] = field(default_factory=list, repr=False)
+    """What may be wrong with the reading, such as a guessed encoding."""
     skipped: dict[str, str] = field(default_factory=dict, repr=False)
     """What was left out, each with the reason."""
     _original: Original = field(default_factory=Original, init=False, repr=False, compare=False)
