@@ -8,7 +8,7 @@ import mimetypes
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from email.message import EmailMessage, Message
+from email.message import Message
 from typing import Any
 
 from ..._errors import InvalidInputError
