@@ -1,8 +1,8 @@
 """A chat with uploads: FastAPI, server-sent events, a checkpointer and both middlewares.
 
-pip install fastapi uvicorn python-multipart langgraph-checkpoint-sqlite  # and our extra [all]
-uvicorn fastapi_chat:app
-curl -N localhost:8000/threads/1 -F text="What is the rent?" -F files=@lease.pdf
+pip install fastapi uvicorn python-multipart langgraph-checkpoint-sqlite  # and [middleware]
+uvicorn --port 8080 fastapi_chat:app
+curl -N localhost:8080/threads/1 -F text="What is the rent?" -F files=@lease.pdf
 """
 
 import base64

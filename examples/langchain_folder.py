@@ -1,6 +1,6 @@
 """Indexes a folder of scans and recordings, and answers a question with pages and times.
 
-Set INTERFAZE_API_KEY, then: python examples/langchain_folder.py FOLDER "QUESTION"
+Install numpy and set INTERFAZE_API_KEY, then: python examples/langchain_folder.py FOLDER "QUESTION"
 """
 
 import re
