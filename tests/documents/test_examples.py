@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.documents.service import by_type
-from tests.support.samples import GIF, PDF, PNG, WAV
+from tests.support.samples import PDF, PNG, WAV
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FACTS = ("rent is 950", "Deposit paid", "boiler is mended")
@@ -25,7 +25,7 @@ def test_a_folder_is_indexed_and_the_answer_cites_pages_and_times(
     fake, write, monkeypatch, capsys, caplog, name
 ):
     fake.script(cite_the_facts)
-    files = {"my lease.PDF": PDF, "reçu": PNG, "call 1.wav": WAV, ".hidden.png": PNG, "a.gif": GIF}
+    files = {"my lease.PDF": PDF, "reçu": PNG, "call 1.wav": WAV, ".hidden.png": PNG, "a.py": b"1"}
     for filename, data in files.items():
         write(f"flat/{filename}", data)
     question = "How much rent and deposit, and when is the boiler mended?"
@@ -41,4 +41,4 @@ def test_a_folder_is_indexed_and_the_answer_cites_pages_and_times(
         "flat/call 1.wav, 65-72 s",
     ]
     assert "Skipped flat/.hidden.png" in caplog.text
-    assert "Skipped flat/a.gif" in caplog.text
+    assert "Skipped flat/a.py" in caplog.text
