@@ -49,8 +49,10 @@ async def test_instructor(fake, kind, mode):
 
 
 @pytest.fixture
-def ragas_llms(monkeypatch):
+def ragas_llms(monkeypatch, tmp_path):
     """ragas 0.4.3 imports two Vertex AI classes that langchain-community no longer has."""
+    # It keeps an id in this folder, and leaves the file open if it finds one there.
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     absent = type("Absent", (), {})
     module = SimpleNamespace(ChatVertexAI=absent)
     monkeypatch.setitem(sys.modules, "langchain_community.chat_models.vertexai", module)
