@@ -16,10 +16,11 @@ from .values import as_json, as_text
 _COLUMNS = ("source", "field", "value", "status", "page", "confidence", "needs_review", "note")
 _NUMBER = re.compile(r"-?\d[\d.,]*(?:[eE][+-]?\d+)?", re.ASCII)
 # A spreadsheet would run these as formulas, also in their full-width forms.
-_FORMULA_START = r"(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])"
-_FORMULA = re.compile(rf"{_FORMULA_START}|[\t\r\n]")
-# Where the separator is a semicolon or a tab, a cell also starts after one.
-_INNER_FORMULA = re.compile(rf"(?<=[;\t]){_FORMULA_START}")
+_SIGN = r"[=+\-@\uff1d\uff0b\uff0d\uff20]"
+_FORMULA = re.compile(rf"[\s\"\0]*{_SIGN}|[\t\r\n]")
+# Read with a semicolon or a tab as the separator, our quotes do not hold. So a cell also starts
+# after one of those, and after a line break.
+_INNER_FORMULA = re.compile(rf"(?<=[;\t\r\n])(?=(?:[^\S\t\r\n]|[\"\0])*{_SIGN})")
 # It would drop leading zeros, round after 15 digits, and take a code for a power of ten.
 _SPOILED_DIGITS = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
 
