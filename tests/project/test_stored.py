@@ -1,7 +1,6 @@
-"""What users stored with release 0.1 still opens, and works. Never change a stored file."""
+"""What users stored with a release still opens, and works. Never change a stored file."""
 
 import copy
-import pickle
 import shutil
 
 import openai
@@ -13,64 +12,34 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 
 import interfaze_core as core
 from interfaze_core.results import get_results
-from interfaze_core.testing import FakeReply, FakeToolCall
+from interfaze_core.testing import FakeToolCall
 from langchain_interfaze import ChatInterfaze
-from tests.project.stored import CACHED_CALLS, SCAN, STATUSES, STORED, Lease, names_in, opened
+from tests.project.stored import (
+    CACHED_CALLS,
+    CALLERS,
+    JSON,
+    SCAN,
+    STATUSES,
+    STORED,
+    Lease,
+    answer,
+    names_in,
+    opened,
+    stored_again,
+)
 
-ASK = [{"role": "user", "content": "Rent?"}]
-JSON = '{"rent": 950}'
-OCR = {"extracted_text": JSON, "sections": [{"page": 1, "text": JSON}]}
-HITS = [{"description": JSON, "url": f"https://example.com/{n}"} for n in (1, 2)]
-
-
-def only(items):
-    (item,) = items
-    return item
-
-
-# Each makes one request, and returns the text that `answer` put in the reply.
-CALLERS = {
-    "Settings": lambda settings: core.Call(settings, ASK).reply().text,
-    "Call": lambda call: call.reply().text,
-    "Call_streamed": lambda call: call.reply().tool_calls[0].arguments,
-    "Loader": lambda loader: only(loader.passages(SCAN)).text,
-    "InterfazeLoader": lambda loader: only(loader.load()).page_content,
-    "InterfazeReader": lambda reader: only(reader.load_data(SCAN)).text,
-    "WebSearch": lambda search: only(search.search("rent")).text,
-    "Toolbox": lambda toolbox: toolbox.plain_tools()[0].run(SCAN).text,
-    "Tool": lambda tool: tool.run(SCAN).text,
-    "ChatInterfaze": lambda model: model.invoke("Rent?").content,
-    "ChatInterfaze_bound": lambda model: model.invoke("Rent?").tool_calls[0]["args"],
-    "ChatInterfaze_structured": lambda chain: list(chain.stream("Rent?"))[-1].rent,
-    "ChatInterfaze_structured_raw": lambda chain: chain.invoke("Rent?")["parsed"],
-    "langchain_retriever": lambda retriever: only(retriever.invoke("rent")).page_content,
-    "InterfazeToolkit": lambda toolkit: toolkit.get_tools()[0].invoke({"url": SCAN}),
-    "llamaindex_llm": lambda llm: llm.complete("Rent?").text,
-    "llamaindex_structured": lambda llm: llm.complete("Rent?").raw.rent,
-    "llamaindex_retriever": lambda retriever: only(retriever.retrieve("rent")).text,
-    "InterfazeToolSpec": lambda spec: spec.to_tool_list()[0].call(url=SCAN).content,
-    "llamaindex_tool": lambda tool: tool.call(url=SCAN).content,
-}
+RELEASES = ("stored_v1", "stored_v2")
 
 
-def answer(request):
-    if request.task:
-        result = OCR if request.task == "ocr" else HITS
-        return FakeReply(precontext=[{"name": request.task, "result": result}])
-    if request.body.get("tools"):
-        return FakeReply(tool_calls=[FakeToolCall("pay", JSON)])
-    return JSON
-
-
-def stored_again(value):
-    return pickle.loads(pickle.dumps(value))
+def in_each_release(folder):
+    return [(release, name) for release in RELEASES for name in names_in(folder, release)]
 
 
 @pytest.mark.parametrize("again", [lambda value: value, stored_again], ids=["old", "stored again"])
-@pytest.mark.parametrize("name", names_in("callers"))
-def test_a_stored_caller_makes_its_request(fake, name, again):
+@pytest.mark.parametrize(("release", "name"), in_each_release("callers"))
+def test_a_stored_caller_makes_its_request(fake, release, name, again):
     fake.script(answer)
-    assert "950" in str(CALLERS[name](again(opened(f"callers/{name}", fake))))
+    assert "950" in str(CALLERS[name](again(opened(f"callers/{name}", fake, release))))
     (request,) = fake.requests
     assert request.headers["authorization"] == "Bearer stored-key"
     assert request.headers["x-interfaze-zdr"] == "true"
@@ -137,17 +106,19 @@ VALUES = {
 }
 
 
-@pytest.mark.parametrize("name", names_in("values"))
-def test_a_stored_value_can_be_read(name):
+@pytest.mark.parametrize(("release", "name"), in_each_release("values"))
+def test_a_stored_value_can_be_read(release, name):
     read, expected = VALUES[name]
-    value = opened(f"values/{name}")
+    value = opened(f"values/{name}", release=release)
     assert type(value).__name__ in repr(value)  # A repr reads the fields, new ones too.
     assert read(value) == read(stored_again(value)) == expected
 
 
-@pytest.mark.parametrize("name", [name for name in names_in("errors") if name.endswith("Error")])
-def test_a_stored_error_keeps_its_class_and_details(name):
-    error = stored_again(opened(f"errors/{name}"))
+@pytest.mark.parametrize(
+    ("release", "name"), [each for each in in_each_release("errors") if each[1].endswith("Error")]
+)
+def test_a_stored_error_keeps_its_class_and_details(release, name):
+    error = stored_again(opened(f"errors/{name}", release=release))
     assert isinstance(error, getattr(core, name.removeprefix("langchain_")))
     assert isinstance(error, lc.LangChainException) == name.startswith("langchain_")
     assert "Rent" in str(error)
@@ -176,17 +147,20 @@ def test_a_stored_error_keeps_its_class_and_details(name):
         ("chain_invalid", lc.OutputParserException, lambda e: e.raw_message.content),
     ],
 )
-def test_a_stored_parsing_error_is_still_its_counterpart(name, kind, read):
-    error = stored_again(opened(f"errors/{name}"))
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_stored_parsing_error_is_still_its_counterpart(release, name, kind, read):
+    error = stored_again(opened(f"errors/{name}", release=release))
     assert isinstance(error, kind)
     assert isinstance(error, core.ReplyError)
     assert read(error) == "Rent"
     assert "Rent" in error.reply.text
 
 
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("call", CACHED_CALLS)
-def test_a_stored_langchain_cache_still_hits(fake, call):
-    message = call({"cache": opened("cache/langchain_cache", fake), "base_url": fake.base_url})
+def test_a_stored_langchain_cache_still_hits(fake, call, release):
+    cache = opened("cache/langchain_cache", fake, release)
+    message = call({"cache": cache, "base_url": fake.base_url})
     assert (message.content, fake.requests) == (JSON, [])
 
 

@@ -33,7 +33,8 @@ class Extraction:
     """What may be wrong with the reading, such as a guessed encoding."""
     skipped: dict[str, str] = field(default_factory=dict, repr=False)
     """What was left out, each with the reason."""
-    _original: Original = field(default_factory=Original, init=False, repr=False, compare=False)
+    # An argument, since a LangGraph checkpoint gives every field to the constructor.
+    _original: Original = field(default_factory=Original, kw_only=True, repr=False, compare=False)
 
     @property
     def needs_review(self) -> bool:
