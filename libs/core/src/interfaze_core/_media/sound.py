@@ -6,7 +6,7 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from .._extras import needing
 from . import containers
@@ -54,11 +54,13 @@ def open_sound(file: IO[bytes]) -> Iterator[Sound]:
     with needing("audio", "Converting a recording"):
         import av
 
+    # Before 19, PyAV refuses a file whose tags are not UTF-8 unless it gets this argument.
+    # Since then it opens any, and refuses the argument.
+    major = int(av.__version__.partition(".")[0])
+    tags: dict[str, Any] = {"metadata_errors": "ignore"} if major < 19 else {}
     file.seek(0)
     try:
-        with av.open(
-            _Unnamed(file), "r", container_options=_THIS_FILE_ONLY, metadata_errors="ignore"
-        ) as container:
+        with av.open(_Unnamed(file), "r", container_options=_THIS_FILE_ONLY, **tags) as container:
             if not (container.streams.audio or container.streams.video):
                 raise UndecodableError("it holds neither sound nor pictures")
             yield Sound(container)
