@@ -93,7 +93,7 @@ def test_a_missing_extra_gives_the_command_for_its_libraries(extra):
 
 def test_the_middleware_gives_the_command_for_langchain(monkeypatch):
     project = tomllib.loads((ROOT / "libs/langchain-interfaze/pyproject.toml").read_text())
-    [langchain] = project["project"]["optional-dependencies"]["middleware"]
+    langchain, _langgraph = project["project"]["optional-dependencies"]["middleware"]
     monkeypatch.setitem(sys.modules, "langchain.agents.middleware", None)
     monkeypatch.delitem(sys.modules, "langchain_interfaze.middleware", raising=False)
     with pytest.raises(ImportError, match=f'pip install "{langchain}"'):
