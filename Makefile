@@ -3,13 +3,15 @@ VENV ?= .venv
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := $(VENV)/bin
 PARALLEL := -n auto --dist worksteal
-COMPILE = $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+RESOLVE = $(UV) pip compile --quiet --no-header --no-annotate \
 	--no-emit-package interfaze-core --no-emit-package langchain-interfaze \
 	--no-emit-package llama-index-interfaze
+COMPILE = $(RESOLVE) --universal --python-version 3.11
 PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
 
 .DEFAULT_GOAL := help
-.PHONY: help demo docs test test-install test-openai2 test-peers test-ray test-live soak bench lint format typecheck build constraints
+.DELETE_ON_ERROR:
+.PHONY: help demo docs test test-install test-lowest test-peers test-ray test-live soak bench lint format typecheck build constraints
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -26,8 +28,8 @@ test: $(VENV)/.ready ## Run the tests on all cores, against the local stand-in
 test-install: build ## Install each adapter alone, from wheels and from git, and call it
 	PYTHON=$(PYTHON) UV=$(UV) tests/project/install.sh
 
-test-openai2: .venv-openai2/.ready ## Run the tests on the oldest openai that we support
-	.venv-openai2/bin/pytest $(PARALLEL) $(ARGS)
+test-lowest: .venv-lowest/.ready ## Run the tests on the lowest versions that the libraries allow
+	.venv-lowest/bin/pytest $(PARALLEL) $(ARGS)
 
 test-peers: .venv-peers/.ready ## Run our client and middleware inside other libraries
 	.venv-peers/bin/pytest tests/peers $(ARGS)
@@ -77,8 +79,16 @@ endef
 $(VENV)/.ready: constraints.txt $(PROJECTS) | $(UV)
 	$(call environment,--group dev)
 
-.venv-openai2/.ready: constraints.txt $(PROJECTS) | $(UV)
-	$(call environment,--group dev openai==2.45.0,openai)
+.venv-lowest/.ready: .venv-lowest/pins.txt
+	$(call environment,--group dev --exact --requirements $(@D)/bounds.txt)
+
+# Each lower bound is pinned exactly, so this fails on one that cannot be installed.
+# All else keeps its pin from constraints.txt, unless a bound rules that out.
+.venv-lowest/pins.txt: constraints.txt $(PROJECTS) tests/project/requirements.py | $(UV)
+	@$(UV) venv --quiet --allow-existing --python $(PYTHON) $(@D)
+	@$(PYTHON) tests/project/requirements.py >$(@D)/bounds.txt
+	@cp $< $@
+	@$(RESOLVE) --python $(@D) --group dev --constraint $(@D)/bounds.txt --output-file $@
 
 .venv-peers/.ready: tests/peers/constraints.txt $(PROJECTS) | $(UV)
 	$(call environment,--group peers)

@@ -11,13 +11,12 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    strategy:
-      fail-fast: false
-      matrix:
-        python: ["3.11", "3.12", "3.13"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          # Both are put on PATH, and the last is `python3`.
+          python-version: |
+            3.14
+            3.11
       - run: .ci/run
