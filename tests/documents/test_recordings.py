@@ -62,6 +62,13 @@ def test_a_long_recording_is_cut_at_pauses_and_keeps_its_times(fake, form, codec
     assert {file_in(request)["format"] for request in fake.requests} == {"audio/mpeg"}
 
 
+def test_tags_that_are_not_utf8_are_no_obstacle(fake):
+    fake.script(listen)
+    tagged = recording(20).replace(b"Lavf", "Café".encode("latin-1"), 1)
+    assert b"Caf\xe9" in tagged[:100]
+    assert_whole(result_of(tagged, max_file_bytes=LIMIT), said(20))
+
+
 def test_a_hole_in_the_sound_moves_no_word(fake):
     fake.script(listen)
     result = result_of(recording(30, "matroska", "pcm_s16le", gap=5), max_file_bytes=LIMIT)

@@ -135,9 +135,8 @@ class Sound:
 
         output = io.BytesIO()
         with av.open(output, "w", format="mp3") as container:
-            stream = container.add_stream("libmp3lame", rate=RATE, layout="mono")
+            stream = container.add_stream("libmp3lame", RATE, layout="mono", bit_rate=_BIT_RATE)
             assert isinstance(stream, av.AudioStream)
-            stream.bit_rate = _BIT_RATE
             for position, block in self.blocks(start if may_skip else 0):
                 if position >= end:
                     break
