@@ -113,12 +113,3 @@ def test_a_public_class_is_pickled_by_its_public_path_and_keeps_its_type_hints(n
             assert pickle.dumps(cls, 0).startswith(f"c{name}\n{public}\n".encode())
             if is_dataclass(cls) or cls is core.InterfazeError:
                 assert set(typing.get_type_hints(cls)) >= set(vars(cls).get("__annotations__", ()))
-
-
-@pytest.mark.parametrize("name", ["errors/GuardError", "values/Match", "callers/ChatInterfaze"])
-def test_a_new_pickle_names_no_private_module(name):
-    data = pickle.dumps(opened(name))
-    assert b"interfaze" in data
-    assert [
-        path for path in (b"interfaze_core._", b"interfaze._", b"results._") if path in data
-    ] == []

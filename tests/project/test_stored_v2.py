@@ -32,7 +32,7 @@ from tests.project.used import LEASE, TENANCY, read_and_fill, upload
 
 STORED = Path(__file__).parent / "stored_v2"
 
-# They hold a socket, a generator or a closure.
+# In that release they hold a socket, a generator or a closure.
 NEVER_PICKLED = {
     "AsyncInterfazeStream",
     "FakeInterfaze",

@@ -1,5 +1,8 @@
 """An independent client for Interfaze, and the core of its framework integrations."""
 
+from contextlib import suppress as _suppress
+from importlib import metadata as _metadata
+
 from . import inputs
 from ._call import Call
 from ._client.client import AsyncInterfaze, Interfaze
@@ -39,6 +42,7 @@ from ._media.attachment import Attachment
 from ._options import SettingsOptions
 from ._outcome import Reply, ToolCall
 from ._pickling import publish as _publish
+from ._pickling import restore as _restore  # noqa: F401
 from ._reply.events import (
     Event,
     PrecontextDelta,
@@ -113,5 +117,8 @@ __all__ = [
     "response_format",
     "track_usage",
 ]
+
+with _suppress(_metadata.PackageNotFoundError):  # The source may be copied, and not installed.
+    __version__ = _metadata.version("interfaze-core")
 
 _publish(__name__)

@@ -73,7 +73,14 @@ class Call:
         usage = UsageReporter(first.body.get("model", ""), first.task)
         return CallState(self._settings, self._requests, self._pool, usage)
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(vars(self))
+        state["requests"] = [request.to_plain() for request in state.pop("_requests")]
+        return state
+
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if "requests" in state:
+            self._requests = [ChatRequest.from_plain(plain) for plain in state.pop("requests")]
+        elif "_plan" in state:
+            self._requests = stored_v1.requests_in(state.pop("_plan"))
         vars(self).update(state)
-        if "_plan" in state:
-            self._requests = stored_v1.requests_in(vars(self).pop("_plan"))

@@ -30,6 +30,7 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 from ._outcome import GuardError as GuardError
 from ._outcome import InterfazeError as InterfazeError
 from ._outcome import ReplyError as ReplyError
+from ._pickling import restore, restores
 
 
 def _blank(cls: type[InterfazeError], args: tuple[Any, ...]) -> InterfazeError:
@@ -41,6 +42,13 @@ class InvalidInputError(InterfazeError):
     """An argument, message or file cannot be sent. No request was made."""
 
 
+class InternalInputError(InvalidInputError):
+    """The base of the kinds of bad input that only we tell apart. A pickle holds the plain kind."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InvalidInputError, (str(self),), super().__reduce__()[2]
+
+
 class InvalidSettingError(InvalidInputError, pydantic.ValidationError):
     """A constructor's argument has a bad value. It is also pydantic's error for that."""
 
@@ -48,9 +56,10 @@ class InvalidSettingError(InvalidInputError, pydantic.ValidationError):
         pydantic.ValidationError.__init__(self, *args)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return invalid_settings, (self.title, self.errors())
+        return restore, ("invalid settings", self.title, self.errors())
 
 
+@restores("invalid settings")
 def invalid_settings(owner: str, problems: Iterable[Mapping[str, Any]]) -> InvalidSettingError:
     """Make the error for pydantic's `errors()`. Inputs may be secret, so only numbers stay."""
     lines = [
@@ -196,6 +205,7 @@ def also_a_source_error(error: InterfazeError, source: str) -> InterfazeError:
     return both
 
 
+@restores("also a source error")
 def _blank_source_error(kind: type[InterfazeError], *args: Any) -> InterfazeError:
     # Pickles call this, since the class has no name to be imported by.
     return _blank(_with_source_error(kind), args)  # type: ignore[arg-type]
@@ -204,7 +214,8 @@ def _blank_source_error(kind: type[InterfazeError], *args: Any) -> InterfazeErro
 @functools.cache
 def _with_source_error(kind: type[InterfazeError]) -> type[InterfazeError]:
     def reduce(error: InterfazeError) -> tuple[Any, ...]:
-        return _blank_source_error, (kind, *error.args), InterfazeError.__reduce__(error)[2]
+        state = InterfazeError.__reduce__(error)[2]
+        return restore, ("also a source error", kind, *error.args), state
 
     members = {"__reduce__": reduce, "__module__": kind.__module__}
     return type(kind.__name__, (kind, SourceError), members)

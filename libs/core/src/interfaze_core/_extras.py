@@ -3,12 +3,18 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from ._errors import InterfazeError
+from ._pickling import restore, restores
 
 
+@restores("missing extra")
 class MissingExtraError(InterfazeError, ImportError):
     """A feature's library is not installed."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore, ("missing extra", *self.args), super().__reduce__()[2]
 
 
 def how_to_install(extra: str) -> str:

@@ -1,6 +1,7 @@
 """Keeps users' pickles working while classes gain fields and move between private modules."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any, TypeVar
 
@@ -8,6 +9,32 @@ from pydantic import BaseModel
 from pydantic_core import PydanticUndefined
 
 ClassT = TypeVar("ClassT", bound=type)
+MakerT = TypeVar("MakerT", bound=Callable[..., Any])
+
+_MAKERS: dict[str, Callable[..., Any]] = {}
+
+
+class RunTimeState:
+    """The base of a private attribute that a pickle of its `Settings` leaves out."""
+
+
+def restores(label: str) -> Callable[[MakerT], MakerT]:
+    """Make a function the one that `restore` calls for a label. Both are kept for ever."""
+
+    def register(maker: MakerT) -> MakerT:
+        _MAKERS[label] = maker
+        return maker
+
+    return register
+
+
+def restore(label: str, *args: Any) -> Any:
+    """Make an object of a private class, which its pickle knows only by a label."""
+    return _MAKERS[label](*args)
+
+
+# The path that pickles name.
+restore.__module__, restore.__qualname__ = "interfaze_core", "_restore"
 
 
 def publish(package: str) -> None:

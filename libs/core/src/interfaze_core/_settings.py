@@ -21,7 +21,7 @@ from pydantic import (
 
 from ._errors import InvalidInputError, invalid_settings, unknown_argument
 from ._login import move_login, tie_stored_login
-from ._pickling import with_defaults
+from ._pickling import RunTimeState, with_defaults
 from ._service import (
     DEFAULT_MODEL,
     DEFAULT_TIMEOUT,
@@ -268,6 +268,12 @@ class Settings(BaseModel):
             if not _can_pickle(fields[name]):
                 warnings.warn(f"{name} cannot be pickled, so the copy is without it.", stacklevel=2)
                 fields[name] = None
+        if private := state["__pydantic_private__"]:
+            state["__pydantic_private__"] = {
+                name: value
+                for name, value in private.items()
+                if not isinstance(value, RunTimeState)
+            }
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:

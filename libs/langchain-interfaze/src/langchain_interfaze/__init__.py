@@ -1,9 +1,11 @@
 """An independent LangChain and LangGraph integration for Interfaze."""
 
 from importlib import import_module
+from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
 from ._chat.model import ChatInterfaze
+from ._pickling import restore as _restore  # noqa: F401
 
 __all__ = [
     "ChatInterfaze",
@@ -13,6 +15,8 @@ __all__ = [
     "aread_attachments",
     "read_attachments",
 ]
+
+__version__ = _metadata.version("langchain-interfaze")
 
 # Imported on first use, so that a program that only chats starts no slower for them.
 _LAZY = {

@@ -8,6 +8,8 @@ from langchain_core.messages import AIMessage
 
 import interfaze_core as core
 
+from ._pickling import pickled_as
+
 
 # fmt: off
 class APIError(core.APIError, lc.ModelAPIError): ...
@@ -63,6 +65,8 @@ _BY_CORE_CLASS: dict[type, type[core.InterfazeError]] = {
     core.StructuredOutputError: StructuredOutputError,
     core.LengthFinishReasonError: LengthFinishReasonError,
 }
+for _core_class, _class in _BY_CORE_CLASS.items():
+    pickled_as(_core_class.__name__)(_class)
 
 
 def to_model_error(

@@ -119,6 +119,22 @@ class _Client:
         """Whether `close` has been called."""
         return self._backend.pool.closed
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Without the connections, and without the parts that are made on first use.
+        state = {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
+        state["_settings"] = state.pop("_backend").settings
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_backend" not in state:  # Version 0.2 stored it whole.
+            settings = state.pop("_settings")
+            self._backend = Backend(settings, Pool(settings.proxy))
+        vars(self).update(state)
+
     def _translated(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         translated = {}
         for name, value in settings.items():

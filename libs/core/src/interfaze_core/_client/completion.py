@@ -11,6 +11,7 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from .. import _json
 from .._errors import GuardError, LengthFinishReasonError, StructuredOutputError
+from .._pickling import restore, restores
 from .._reply.events import Reply, ToolCall
 from .._structured import OutputSchema
 from .types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, Precontext
@@ -127,8 +128,12 @@ def read_as(model: type[pydantic.BaseModel], text: str) -> Any:
         raise
 
 
+@restores("content filter")
 class ContentFilterError(GuardError, openai.ContentFilterFinishReasonError):
     """Ours, and also what the openai SDK raises."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore, ("content filter", *self.args), super().__reduce__()[2]
 
 
 def filtered(reply: Reply) -> ContentFilterError:
@@ -145,7 +150,7 @@ class ObjectValidationError(StructuredOutputError, pydantic.ValidationError):
         pydantic.ValidationError.__init__(self, *args)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _validation_error, (self.title, _details(self), self.reply)
+        return restore, ("invalid object", self.title, _details(self), self.reply)
 
 
 def invalid_object(error: Exception, reply: Reply | None) -> ObjectValidationError:
@@ -161,6 +166,7 @@ def _details(error: pydantic.ValidationError) -> list[tuple[Any, ...]]:
     return [(e["type"], e["msg"], e["loc"], e["input"]) for e in error.errors()]
 
 
+@restores("invalid object")
 def _validation_error(
     title: str, details: list[tuple[Any, ...]], reply: Reply | None
 ) -> ObjectValidationError:

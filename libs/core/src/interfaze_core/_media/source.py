@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
-from .._errors import InvalidInputError
+from .._errors import InternalInputError, InvalidInputError
 from . import types
 from .base64_file import Base64File
 from .detect import HEAD, detect
@@ -37,7 +37,7 @@ NOT_A_PATH = (
 )
 
 
-class UndecodableError(InvalidInputError):
+class UndecodableError(InternalInputError):
     """A picture or a recording that cannot be decoded here, though a server may manage."""
 
     def __str__(self) -> str:

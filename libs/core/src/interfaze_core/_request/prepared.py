@@ -1,8 +1,8 @@
 """A request that has been checked and built, and is ready to send."""
 
 import json
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
 
 import pydantic_core
 
@@ -11,7 +11,7 @@ from .._reply.decoder import DecodeOptions
 from .._reply.forced import RequiredCall
 
 
-# Without slots, a pickle holds fields by name, and one added later with a default still opens.
+# Pickles hold the fields of these two by name, so a new one needs a default.
 @dataclass(frozen=True)
 class HttpOptions:
     """All that goes with a request apart from its body."""
@@ -35,6 +35,24 @@ class ChatRequest:
     required: RequiredCall | None
     raw_chunks: bool = False
     """Whether the caller gets the service's own chunks, in place of events."""
+
+    def to_plain(self) -> dict[str, Any]:
+        """Return it as a pickle holds it, with none of our classes."""
+        return vars(self) | {
+            "http": vars(self.http),
+            "decoding": asdict(self.decoding),
+            "required": asdict(self.required) if self.required else None,
+        }
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Self:
+        """Undo `to_plain`."""
+        parts: dict[str, Any] = {
+            "http": HttpOptions(**plain["http"]),
+            "decoding": DecodeOptions(**plain["decoding"]),
+            "required": RequiredCall(**plain["required"]) if plain["required"] else None,
+        }
+        return cls(**plain | parts)
 
     def encode(self) -> bytes:
         """Return the body as JSON."""

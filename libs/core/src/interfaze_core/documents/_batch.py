@@ -14,6 +14,7 @@ from pydantic import PrivateAttr
 
 from .._cost import CostMeter
 from .._errors import APIError, InterfazeError, SourceError, also_a_source_error
+from .._pickling import RunTimeState
 from .._transport.setup_errors import require_asyncio
 from .._usage import metered
 from ._options import LoadOptions
@@ -34,7 +35,7 @@ class LoadWarning(UserWarning):
     """A source loaded, but pages or text are missing, or its result could not be cached."""
 
 
-class _SlotsByLoop:
+class _SlotsByLoop(RunTimeState):
     """An object's slots in each loop where it is loading. They are no part of its value.
 
     `SimpleDirectoryReader` starts a load for each file, all at once.

@@ -2,10 +2,12 @@
 
 from typing import Any, Generic, TypeVar
 
+from .._pickling import RunTimeState
+
 T = TypeVar("T")
 
 
-class Recent(Generic[T]):
+class Recent(RunTimeState, Generic[T]):
     """The latest values by key. They are no part of their owner: a copy or a pickle has none."""
 
     def __init__(self, most: int) -> None:

@@ -7,7 +7,10 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableBinding, RunnableSequence
 from pydantic import SecretStr
 
+from .._pickling import pickled_as
 
+
+@pickled_as("binding")
 class Binding(RunnableBinding[LanguageModelInput, AIMessage]):
     """LangChain's own binding forgets its arguments in these two methods, and with them a guard."""
 

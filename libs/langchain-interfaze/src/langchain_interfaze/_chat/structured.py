@@ -13,10 +13,12 @@ from langchain_core.runnables import AddableDict
 from interfaze_core import InterfazeError, OutputSchema, StructuredOutputError
 
 from .._errors import to_model_error
+from .._pickling import pickled_as
 from .inbound import INVALID_ARGUMENTS, to_reply
 from .run import FULL_PRECONTEXT
 
 
+@pickled_as("structured parser")
 class StructuredParser(BaseTransformOutputParser[Any]):
     """Streams growing objects that are not validated, and then the last, which is."""
 

@@ -59,6 +59,14 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         self.tools = [lookup_tool(max_chars)]
         self._reader = AttachmentReader(**cast(Any, options))
 
+    def __getstate__(self) -> dict[str, Any]:
+        # The tool is a closure, which cannot be pickled.
+        return {name: value for name, value in vars(self).items() if name != "tools"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.tools = [lookup_tool(self.max_chars)]
+
     def before_agent(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
         """Read the files in the input."""
         return _update(state, _read(self._reader, state["messages"])) or None

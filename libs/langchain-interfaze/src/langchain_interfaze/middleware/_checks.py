@@ -24,6 +24,7 @@ from interfaze_core import (
 from .._chat.tool_results import dumps
 from .._documents.attachments import blocks_and_parts
 from .._documents.convert import model_errors
+from .._pickling import pickled_as
 
 logger = logging.getLogger("interfaze_core")
 
@@ -31,6 +32,7 @@ _REFUSED = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
 _READ_BY_CORE = ("text", "image_url", "audio_url", "video_url", "file_url", "input_audio", "file")
 
 
+@pickled_as("guard checker")
 class Checker:
     """A guard's codes, and the clients that ask for its verdicts."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any, TypeAlias
 
-from ..._errors import InvalidInputError
+from ..._errors import InternalInputError
 from ..._json import well_formed
 from .._options import LoadOptions
 from .._passages import Piece
@@ -21,7 +21,7 @@ MAX_EXPANSION = 100
 _ALWAYS_ALLOWED = 100 * 2**20
 
 
-class OverLimitError(InvalidInputError):
+class OverLimitError(InternalInputError):
     """A source unpacks to too much. This ends the work on all of it, not just on one member."""
 
 

@@ -12,6 +12,7 @@ from pydantic import SecretStr
 from ..._errors import InterfazeError, InvalidInputError
 from ..._media import types
 from ..._media.pictures import open_picture
+from ..._pickling import restore, restores
 from .._detect import detect_source
 from .._files import File, Stored
 from .._passages import Passage
@@ -59,8 +60,11 @@ class Original:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without the password, and without a file system, which may hold a login.
-        is_remote = self.file and isinstance(self.file.content, Stored)
-        return type(self), (self.passages, None if is_remote else self.file, self.sha256)
+        file = self.file
+        if file is None or isinstance(file.content, Stored):
+            return restore, ("original", self.passages, self.sha256)
+        plain = (file.name, file.content, file.stated_type)
+        return restore, ("original", self.passages, self.sha256, *plain)
 
     def pictures(self, pages: Sequence[int]) -> tuple[dict[int, Picture], str | None]:
         """Return pictures of the file's pages, and why some are missing."""
@@ -93,6 +97,18 @@ class Original:
                 for page in pages:
                     upright, _ = picture.encode(offsets[page - 1], 4 * _MOST_PIXELS)
                     yield _encoded(PIL.Image.open(io.BytesIO(upright)))
+
+
+@restores("original")
+def _restored(
+    passages: Sequence[Passage],
+    sha256: str,
+    name: str = "",
+    content: Path | bytes | None = None,
+    stated_type: str | None = None,
+) -> Original:
+    file = None if content is None else File(name, content, stated_type=stated_type)
+    return Original(passages, file, sha256)
 
 
 def _of_pdf_page(page: Any) -> Picture:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..._forks import lock_that_a_fork_waits_for
+from ..._pickling import RunTimeState
 
 # A burst at the edge of one span would make the rate look lower than it is.
 _MEASURED_SECONDS = (1.0, 1.5, 2.0)
@@ -28,7 +29,7 @@ _CATCH_UP_SECONDS_IF_GIVEN = 0.01
 _lock = lock_that_a_fork_waits_for()
 
 
-class Pace:
+class Pace(RunTimeState):
     """When the next request may start, for all the threads and loops of one object.
 
     It is no part of that object's value: all are equal, and a pickled one starts afresh.

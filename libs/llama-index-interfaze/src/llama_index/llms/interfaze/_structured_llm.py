@@ -72,6 +72,10 @@ class StructuredInterfaze(StructuredLLM):
         chunks = await self.astream_chat([ChatMessage(prompt)], **kwargs)
         return (to_completion(chunk) async for chunk in chunks)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By the public way to this class, so that a pickle does not name it.
+        return self.llm.as_structured_llm, (self.output_cls,), self.__getstate__()
+
     def __getstate__(self) -> dict[str, Any]:
         # LlamaIndex deletes what it cannot pickle from the object itself, so it gets a copy.
         return StructuredLLM.__getstate__(self.model_copy())

@@ -24,6 +24,10 @@ class SearchSettings(WebSearch):
 
     _aliases: ClassVar[Mapping[str, str]] = {"api_base": "base_url", "similarity_top_k": "k"}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As the public class: only the constructor needs the other names.
+        return object.__new__, (WebSearch,), self.__getstate__()
+
 
 class InterfazeSearchRetriever(BaseRetriever):
     """Searches the web: a node for each hit, scored 1, 1/2, 1/3 and so on by its rank.

@@ -24,6 +24,10 @@ class ToolSettings(Toolbox):
 
     _aliases: ClassVar[Mapping[str, str]] = {"api_base": "base_url"}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As the public class: only the constructor needs the other names.
+        return object.__new__, (Toolbox,), self.__getstate__()
+
 
 class InterfazeToolSpec(BaseToolSpec):
     """OCR, transcription, search, scraping, translation, detection and forecasts, for any agent.

@@ -12,7 +12,7 @@ from pypdf import PageObject, PdfReader, PdfWriter
 from pypdf.errors import DependencyError
 from pypdf.generic import NameObject, PdfObject, StreamObject
 
-from ...._errors import InvalidInputError
+from ...._errors import InternalInputError, InvalidInputError
 from .trimming import content_of, objects_of, trim_catalog, trim_page
 
 # A request holds several copies of its part, so parts stay well under the service's limit.
@@ -25,7 +25,7 @@ _PAINTS = re.compile(rb"""(?<![\w/])(T[jJ]|Do|BI|sh|[fFbBsS]\*?|['"])(?!\w)""")
 _WRITES = re.compile(rb"""[)>\]]\s*(T[jJ]|['"])(?!\w)""")
 
 
-class DamagedError(InvalidInputError):
+class DamagedError(InternalInputError):
     """pypdf cannot parse the file."""
 
 
