@@ -1,6 +1,6 @@
-"""Decompresses a body in small steps, so that a limit can stop it before it fills the memory.
+"""Decompresses a body as it comes, so that a limit can stop it before it fills the memory.
 
-`httpx` would inflate each read whole, through every layer. Here it gets one slice of one layer.
+`httpx2` inflates in steps of a megabyte. `httpx` inflates each read whole.
 """
 
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -9,37 +9,21 @@ from typing import Any
 from .._http import library
 from .protocols import HttpResponse
 
-# gzip makes at most a megabyte of this.
-_SLICE = 1024
-_MOST_LAYERS = 5
-
-
-def decoded(response: HttpResponse) -> Iterator[bytes]:
-    """Yield a response's body."""
-    if response.is_stream_consumed:
-        return response.iter_bytes()
-    return inflated(response.iter_raw(), response.headers.get("content-encoding", ""))
-
-
-def adecoded(response: HttpResponse) -> AsyncIterator[bytes]:
-    """Yield a response's body."""
-    if response.is_stream_consumed:
-        return response.aiter_bytes()
-    return ainflated(response.aiter_raw(), response.headers.get("content-encoding", ""))
-
 
 def inflated(chunks: Iterator[bytes], encodings: str) -> Iterator[bytes]:
     """Undo the encodings that a `Content-Encoding` header lists."""
-    for headers in _layers(encodings):
-        chunks = library.Response(200, headers=headers, stream=_Slices(chunks)).iter_bytes()
-    return chunks
+    return _encoded(chunks, encodings).iter_bytes()
 
 
 def ainflated(chunks: AsyncIterator[bytes], encodings: str) -> AsyncIterator[bytes]:
     """Undo the encodings that a `Content-Encoding` header lists."""
-    for headers in _layers(encodings):
-        chunks = library.Response(200, headers=headers, stream=_Slices(chunks)).aiter_bytes()
-    return chunks
+    return _encoded(chunks, encodings).aiter_bytes()
+
+
+def _encoded(chunks: Iterator[bytes] | AsyncIterator[bytes], encodings: str) -> HttpResponse:
+    headers = {"content-encoding": encodings.encode()}
+    response: HttpResponse = library.Response(200, headers=headers, content=chunks)
+    return response
 
 
 def read(response: HttpResponse, check_size: Callable[[int, bytes], None]) -> None:
@@ -99,25 +83,3 @@ class _Recording(library.SyncByteStream, library.AsyncByteStream):  # type: igno
 
     async def aclose(self) -> None:
         await self._stream.aclose()
-
-
-def _layers(encodings: str) -> list[dict[str, str]]:
-    names = encodings.replace(",", " ").split()
-    if len(names) > _MOST_LAYERS:
-        raise library.DecodingError(f"The body has {len(names)} content encodings.")
-    return [{"content-encoding": name} for name in reversed(names) if name.isascii()]
-
-
-class _Slices(library.SyncByteStream, library.AsyncByteStream):  # type: ignore[misc]
-    def __init__(self, chunks: Any) -> None:
-        self._chunks = chunks
-
-    def __iter__(self) -> Iterator[bytes]:
-        for chunk in self._chunks:
-            for at in range(0, len(chunk), _SLICE):
-                yield chunk[at : at + _SLICE]
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        async for chunk in self._chunks:
-            for at in range(0, len(chunk), _SLICE):
-                yield chunk[at : at + _SLICE]

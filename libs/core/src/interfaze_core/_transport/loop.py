@@ -123,7 +123,7 @@ def get(sender: Sender) -> tuple[HttpResponse, bytes]:
         try:
             content = bytearray()
             with contextlib.closing(sender.open(None)) as response:
-                for chunk in compression.decoded(response):
+                for chunk in response.iter_bytes():
                     content += chunk
                     sender.check_size(response, len(content), content)
             return response, bytes(content)
@@ -137,7 +137,7 @@ async def aget(sender: Sender) -> tuple[HttpResponse, bytes]:
         try:
             content = bytearray()
             async with contextlib.aclosing(await sender.aopen(None)) as response:
-                async for chunk in compression.adecoded(response):
+                async for chunk in response.aiter_bytes():
                     content += chunk
                     sender.check_size(response, len(content), content)
             return response, bytes(content)
@@ -148,7 +148,7 @@ async def aget(sender: Sender) -> tuple[HttpResponse, bytes]:
 def _read(response: HttpResponse, state: CallState) -> Generator[DecodedFrame, None, None]:
     """Read one response."""
     yield state.begin(response)
-    chunks = compression.decoded(response)
+    chunks = response.iter_bytes()
     try:
         for chunk in chunks:
             yield from state.feed(chunk)
@@ -162,7 +162,7 @@ def _read(response: HttpResponse, state: CallState) -> Generator[DecodedFrame, N
 async def _aread(response: HttpResponse, state: CallState) -> AsyncGenerator[DecodedFrame, None]:
     """Read one response."""
     yield state.begin(response)
-    chunks = compression.adecoded(response)
+    chunks = response.aiter_bytes()
     try:
         async for chunk in chunks:
             for decoded in state.feed(chunk):
