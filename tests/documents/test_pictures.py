@@ -73,16 +73,22 @@ def turned_after_its_pixels():
     return data[:start] + data[stop:-12] + data[start:stop] + data[-12:]
 
 
-def deep(mode, white):
+def deep(mode, white, form="TIFF"):
     image = Image.new(mode, (120, 80), white)
     image.paste(Image.new(mode, (30, 20), white / 8 if mode == "F" else white // 8))
-    return saved(image, "TIFF")
+    return saved(image, form)
 
 
 def on_nothing():
     image = Image.new("RGBA", (120, 80), (0, 0, 0, 0))
     image.paste((0, 0, 0, 255), (0, 0, 30, 20))
     return image
+
+
+def with_a_clear_colour():
+    image = Image.new("RGB", (120, 80), (1, 1, 1))
+    image.paste("black", (0, 0, 30, 20))
+    return saved(image, "PNG", transparency=(1, 1, 1))
 
 
 def noisy():
@@ -107,6 +113,12 @@ PICTURES = {
     "12 of 16 bits": lambda: deep("I;16B", 4095),
     "float": lambda: deep("F", 1.0),
     "alpha": lambda: saved(on_nothing(), "TIFF"),
+    "16-bit png": lambda: deep("I;16", 65535, "PNG"),
+    "alpha png": lambda: saved(on_nothing(), "PNG"),
+    "grey alpha png": lambda: saved(on_nothing().convert("LA"), "PNG"),
+    "palette png": lambda: saved(on_nothing().quantize(), "PNG"),
+    "png with a clear colour": with_a_clear_colour,
+    "alpha webp": lambda: saved(on_nothing(), "WEBP"),
     "alpha gif": lambda: saved(on_nothing(), "GIF"),
     **{f"jpeg {way}": lambda way=way: turned("JPEG", way) for way in (2, 3, 5, 6, 8)},
     **{f"turned {f}": lambda f=f: turned(f, 6) for f in ("PNG", "WEBP", "TIFF", "AVIF")},
@@ -144,26 +156,45 @@ def test_an_open_file_over_the_limit_is_made_smaller_on_every_turn(write):
             assert seen(data_in(inputs.image(file, max_file_bytes=100_000))) == "page 1"
 
 
-def test_white_lettering_on_nothing_stays_visible():
+@pytest.mark.parametrize("form", ["PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize(
+    "inks", [["white"], ["khaki"], ["white", "black"], ["black", "grey"], ["white", "grey"]]
+)
+def test_lettering_of_any_shade_on_nothing_stays_visible(inks, form):
     image = Image.new("RGBA", (120, 80), (255, 255, 255, 0))
-    image.paste("white", (0, 0, 30, 20))
-    sent = Image.open(io.BytesIO(data_in(inputs.image(saved(image, "TIFF")))))
-    assert sent.convert("L").getextrema() == (0, 255)
+    for row, ink in enumerate(inks):
+        image.paste(ink, (0, 20 * row, 30, 20 * row + 20))
+    sent = Image.open(io.BytesIO(data_in(inputs.image(saved(image, form)))))
+    grey = sent.convert("RGB").convert("L")
+    for row in range(len(inks)):
+        assert abs(grey.getpixel((10, 20 * row + 10)) - grey.getpixel((100, 70))) > 100
 
 
-def test_a_plain_picture_is_sent_as_it_is(fake):
-    fake.script(look)
+def upright_jpeg():
     exif = Image.Exif()
     exif[274] = 1
-    data = saved(page(), "JPEG", exif=exif)
-    result_of(data)
+    return saved(page(), "JPEG", exif=exif)
+
+
+def with_alpha(alpha):
+    image = page()
+    image.putalpha(alpha)
+    return saved(image, "PNG")
+
+
+@pytest.mark.parametrize(
+    "data", [upright_jpeg(), with_alpha(255), with_alpha(0)], ids=["jpeg", "opaque", "unused alpha"]
+)
+def test_a_plain_picture_is_sent_as_it_is(fake, data):
+    fake.script(look)
+    assert [passage.text for passage in result_of(data).passages] == ["page 1"]
     assert bytes_in(fake.requests[0]) == data_in(inputs.image(data)) == data
 
 
-def test_plain_attachments_import_no_decoder():
+def test_a_plain_recording_imports_no_decoder():
     program = (
         "import sys; from interfaze_core import inputs;"
-        f"[inputs.file(data) for data in {[samples.JPEG, samples.PNG, samples.WAV]}];"
+        f"inputs.file({samples.WAV});"
         "print({'PIL', 'av', 'pi_heif'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
@@ -239,7 +270,7 @@ def test_too_many_pixels_are_refused_from_the_header(fake):
 
 
 def test_without_the_extra_what_a_server_reads_is_sent_and_the_rest_names_it(fake, monkeypatch):
-    readable = [HEIC, turned("JPEG", 6)]
+    readable = [HEIC, turned("JPEG", 6), saved(on_nothing(), "PNG"), saved(page(), "PNG")]
     others = [saved(page(), "GIF"), tiff(1, 2), saved(noisy(), "PNG")]
     fake.script(lambda _: ran("ocr", ocr(section("Read"))))
     monkeypatch.setitem(sys.modules, "PIL.Image", None)

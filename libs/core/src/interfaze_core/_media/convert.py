@@ -20,9 +20,8 @@ def sendable(
     fits, why_not = content.size <= max_bytes, ""
     try:
         may_convert = not mime.startswith("video/") or (as_sound and not fits)
-        is_due = may_convert and types.is_convertible(mime)
-        is_due = is_due and not (fits and _is_plain(content, mime))
         convert = _picture if mime.startswith("image/") else _recording
+        is_due = may_convert and types.is_convertible(mime)
         if is_due and (converted := convert(content, mime, max_bytes)):
             return in_memory(converted[0], content.name), converted[1]
     except (MissingExtraError, UndecodableError) as error:
@@ -38,18 +37,9 @@ def sendable(
     return content, mime
 
 
-def _is_plain(content: Content, mime: str) -> bool:
-    """Whether every server reads it as it is."""
-    with content.open() as file:
-        if mime in pictures.READ_EVERYWHERE:
-            return not pictures.may_be_turned(file)
-        return sound.is_read_everywhere(mime, file)
-
-
 def _picture(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:
-    is_plain = mime in pictures.READ_EVERYWHERE and content.size <= max_bytes
     with content.open() as file, pictures.open_picture(file, mime) as picture:
-        if is_plain and not picture.is_turned:
+        if content.size <= max_bytes and picture.is_plain:
             return None
         pages = picture.pages()
         if len(pages) == 1:
@@ -63,6 +53,9 @@ def _picture(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] |
 
 
 def _recording(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:
+    with content.open() as file:
+        if content.size <= max_bytes and sound.is_read_everywhere(mime, file):
+            return None
     with content.open() as file:
         most = sound.samples_in(max_bytes)
         with sound.open_sound(file) as recording:

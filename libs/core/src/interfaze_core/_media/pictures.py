@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import io
 import math
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any
@@ -14,7 +13,6 @@ from .._errors import InterfazeError, InvalidInputError
 from .._extras import needing
 from . import types
 from .containers import TiffFrom
-from .picture_metadata import metadata_of
 from .source import UndecodableError
 
 if TYPE_CHECKING:
@@ -23,8 +21,8 @@ if TYPE_CHECKING:
 MAX_PIXELS = 200_000_000
 """Of one page. It takes in the largest phone cameras, and an A0 sheet at 300 DPI."""
 MAX_TIFF_PAGES = 10_000
-READ_EVERYWHERE = ("image/jpeg", "image/png", "image/webp", "image/bmp")
 
+_READ_EVERYWHERE = ("image/jpeg", "image/png", "image/webp", "image/bmp")
 _HEIF = ("image/heic", "image/heif")
 _LOSSY = ("image/jpeg", "image/avif", *_HEIF)
 # Each is opened by its own class: `Image.open` tries other formats, and has a lower pixel limit.
@@ -37,24 +35,15 @@ _PLUGINS = {
     "image/webp": "WebP",
     types.TIFF: "Tiff",
 }
-# An orientation other than upright, as EXIF in either byte order, and as XMP.
-_TURNS = [
-    re.compile(rb"\x01\x12\0[\x03\x04]\0\0\0\x01\0{1,3}[\x02-\x08]"),
-    re.compile(rb"\x12\x01[\x03\x04]\0\x01\0\0\0[\x02-\x08]"),
-    re.compile(rb'tiff:Orientation(?:="|>)[2-8]'),
-]
 _ORIENTATION, _SUBFILE_TYPE = 274, 254
 _JPEG_QUALITY = 90
 _FAINTEST_INK = 32
+# Each ground for a transparent picture, the best first, with the shades that are lost on it.
+_GROUNDS = {"white": slice(192, 256), "black": slice(0, 64), "grey": slice(64, 192)}
 _LONGEST_JPEG_SIDE = 65_500
 _SHORTEST_USEFUL_SIDE = 200
 # The service measures a PDF's pages at this resolution, so boxes are in the picture's pixels.
 _PDF_DPI = 144
-
-
-def may_be_turned(file: IO[bytes]) -> bool:
-    """Whether a picture's metadata hints at a rotation. This is quick, and needs no Pillow."""
-    return any(turn.search(block) for block in metadata_of(file) for turn in _TURNS)
 
 
 @contextmanager
@@ -89,8 +78,18 @@ class Picture:
         self._check_size()
 
     @property
-    def is_turned(self) -> bool:
-        """Whether it is stored other than upright."""
+    def is_plain(self) -> bool:
+        """Whether every server sees it rightly as it is.
+
+        A self-hosted one ignores a rotation, shows what is under a transparent pixel, and clips
+        deep grey to white.
+        """
+        if self._mime not in _READ_EVERYWHERE:
+            return False
+        return not (self._is_turned or _is_deep(self._opened) or _is_transparent(self._opened))
+
+    @property
+    def _is_turned(self) -> bool:
         return self._mime not in _HEIF and self._opened.getexif().get(_ORIENTATION, 1) > 1
 
     @property
@@ -160,7 +159,7 @@ class Picture:
             self._opened = self._opener(TiffFrom(self._file, offset))
             self._check_size()
         self._opened.load()
-        return _plain(ImageOps.exif_transpose(self._opened) if self.is_turned else self._opened)
+        return _plain(ImageOps.exif_transpose(self._opened) if self._is_turned else self._opened)
 
     def _check_size(self) -> None:
         width, height = self._opened.size
@@ -173,24 +172,40 @@ class Picture:
 
 def _plain(image: Image) -> Image:
     """Return it as bilevel, grey or RGB, with nothing transparent."""
-    import PIL.Image
-
-    if image.mode.startswith(("I", "F")):
+    if _is_deep(image):
         # Pillow would clip all above 255 to white. A scanner may fill any number of the bits.
         deep = image.convert("F")
         _, brightest = deep.getextrema()
         factor = 255 / brightest if isinstance(brightest, float) and brightest > 0 else 1
         return deep.point(lambda value: value * factor).convert("L")
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-        paper = PIL.Image.new("RGB", image.size, "white")
-        paper.paste(image, mask=image)
-        # White lettering would vanish on white.
-        if not any(paper.convert("L").histogram()[:224]):
-            paper.paste("black", (0, 0, *image.size))
-            paper.paste(image, mask=image)
-        return paper
+    if _is_transparent(image):
+        return _on_a_ground(image.convert("RGBA"))
+    if image.mode == "P" and image.has_transparency_data:
+        image = image.convert("RGBA")  # Pillow warns if it goes straight to RGB.
     return image if image.mode in ("1", "L", "RGB") else image.convert("RGB")
+
+
+def _is_deep(image: Image) -> bool:
+    return image.mode.startswith(("I", "F"))
+
+
+def _is_transparent(image: Image) -> bool:
+    """Whether it has pixels that are not opaque. If none can be seen, its alpha is only padding."""
+    if not image.has_transparency_data:
+        return False
+    with_alpha = image if image.mode in ("RGBA", "LA") else image.convert("RGBA")
+    return with_alpha.getchannel("A").getextrema() not in ((255, 255), (0, 0))
+
+
+def _on_a_ground(image: Image) -> Image:
+    """Lay an RGBA picture on the ground that hides the least of it."""
+    import PIL.Image
+
+    counts = image.convert("L").histogram(mask=image.getchannel("A"))
+    ground = min(_GROUNDS, key=lambda name: sum(counts[_GROUNDS[name]]))
+    paper = PIL.Image.new("RGB", image.size, ground)
+    paper.paste(image, mask=image)
+    return paper
 
 
 def _scaled(image: Image, scale: float) -> Image:

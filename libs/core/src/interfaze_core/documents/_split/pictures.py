@@ -6,7 +6,7 @@ from pathlib import PurePath
 from ..._extras import MissingExtraError
 from ..._media import containers, types
 from ..._media.attachment import Attachment
-from ..._media.pictures import READ_EVERYWHERE, may_be_turned, open_picture
+from ..._media.pictures import open_picture
 from ..._media.source import UndecodableError
 from ..._tasks.requests import TaskRequest
 from ...results import OcrResult
@@ -46,12 +46,9 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
     media, sha256, size = Media(file, mime), file.sha256(), file.size()
     key = cache_key(sha256, "ocr", options)
     try:
-        with file.open() as opened:
-            is_upright = not may_be_turned(opened)
         with file.open() as opened, open_picture(opened, mime) as picture:
             offsets = picture.pages()
-            is_plain = mime in READ_EVERYWHERE and size <= options.max_file_bytes
-            is_plain = is_plain and (is_upright or not picture.is_turned)
+            is_plain = size <= options.max_file_bytes and picture.is_plain
             is_animated = not is_plain and picture.is_animated
         pages = [
             _Page(file, mime, offset, options.max_file_bytes, options.prompt) for offset in offsets
