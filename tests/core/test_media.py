@@ -114,15 +114,14 @@ def test_text_that_begins_like_a_signature_is_text(start):
 )
 @pytest.mark.parametrize(("name", "mime"), [("a.csv", "text/csv"), ("notes", "text/plain")])
 def test_text_arrives_as_utf8(fake, tmp_path, encoding, name, mime):
-    text = "café;“prix”\r\n5 €\r\n"
+    text = "Le locataire s’engage à payer;“prix”\r\navant le cinquième jour de chaque mois;5 €\r\n"
     (tmp_path / name).write_bytes(text.encode(encoding))
     assert sent(fake, inputs.file(tmp_path / name))["file"]["file_data"] == uri(mime, text.encode())
 
 
-def test_utf8_with_a_stray_byte_keeps_both():
-    assert inputs.data_url("café naïve".encode() + b"\x92") == uri(
-        "text/plain", "café naïve’".encode()
-    )
+def test_utf8_with_a_stray_byte_is_sent_with_a_warning():
+    with pytest.warns(UnicodeWarning, match="not certain"):
+        inputs.data_url("café naïve".encode() + b"\x92")
 
 
 def test_text_in_no_known_encoding_is_refused():

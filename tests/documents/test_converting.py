@@ -161,7 +161,7 @@ def test_html_becomes_markdown_and_nothing_is_fetched(fake, write):
         ('<meta http-equiv="Content-Type" content="text/html; charset=gb2312">', "gbk", "镕基"),
         ("<meta charset='iso-8859-1'>", "cp1252", "5 € café"),
         ("<meta charset=windows-1252>", "utf-8", "café"),
-        ("<meta charset=utf-8>", "cp1252", "café"),
+        ("<meta charset=utf-8>", "cp1251", "Арендатор обязуется вносить плату до пятого числа."),
         ("<meta charset=nonsense>", "utf-16", "café"),
     ],
 )

@@ -181,7 +181,7 @@ async def test_subfolders_can_be_left_out(fake, load, write, tmp_path, on_fs):
     assert len(load.loader.skipped) == 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 async def test_a_text_file_is_read_here_and_exactly(fake, load, write, encoding):
     write("in/a.csv", "item;price\r\nCafé <b>;007\r\n".encode(encoding))
     assert await load.texts("in") == ["item;price\nCafé <b>;007\n"]

@@ -16,7 +16,8 @@ CLEAR = [
     ("cp1251", RUSSIAN),
     ("koi8_r", RUSSIAN),
     ("cp866", RUSSIAN),
-    ("cp1251", "id;amount\n" + "17;950.00\n" * 900 + RUSSIAN),
+    ("utf-16-le", RUSSIAN),
+    ("utf-16-be", "The rent is 950 €."),
     ("gbk", "房屋租赁合同。承租人应当在每月五日之前支付租金，并且不得将房屋转租给其他人使用。"),
     ("big5", "房屋租賃合約。承租人應當在每月五日之前支付租金，並且不得將房屋轉租給其他人使用。"),
     (
@@ -40,23 +41,27 @@ CLEAR = [
         "cp1254",
         "Kiracı, kira bedelini her ayın beşinci gününe kadar ödemeyi sağlar, çünkü.",
     ),
+    ("cp1252", "Le locataire s’engage à payer 950 € avant le cinquième jour de chaque mois."),
+    # Valid UTF-8 and ASCII, some of which a detector takes for something else.
     *(
-        ("cp1252", text)
+        ("utf-8", text)
         for text in (
-            "Café",
-            "Größe: 40 m², 950 €",
-            "£5",
-            "It’s “fine” – really…",
-            "¿Señor Muñoz? ¡Sí!",
-            "Informação e ações, nº 3",
-            "Où est l’été? À côté, « déjà créé ».",
-            "José Müller;Søren Åberg;François Núñez",
-            "Hyvää päivää",
-            "25°C ± 1, 5 µm, © Acme™",
-            "ÉTÉ 2027",
-            "è",
+            "é",
+            "a +AGEAYgBj- b",
+            "x ~{<:Ky2;S{#,NpJ)l6HK!#~} y",
+            "\x1b[31mred\x1b[0m",
+            "# coding: latin-1\né",
+            "17;950.00\n" * 100_000 + "é",
         )
     ),
+]
+# Too little of these is outside ASCII for a detector to be sure.
+UNCLEAR = [
+    ("cp1250", "name,city\nAnna,Częstochowa\nJan,Kraków\n"),
+    ("cp1252", "Größe: 40 m², 950 €"),
+    ("cp1252", "Umlaute: äöü ÄÖÜ ß"),
+    ("cp1252", "17;950.00\n" * 100_000 + "Café"),
+    ("gbk", "租金 950"),
 ]
 
 
@@ -69,7 +74,7 @@ def test_the_encoding_is_detected(write, encoding, text):
     assert base64.b64decode(sent.partition(",")[2]).decode() == text
 
 
-@pytest.mark.parametrize(("encoding", "text"), [("cp1251", "Итого 950"), ("gbk", "租金 950")])
+@pytest.mark.parametrize(("encoding", "text"), UNCLEAR, ids=lambda value: ascii(value[:12]))
 def test_a_doubt_is_told_and_can_be_settled(write, encoding, text):
     write("a.txt", text.encode(encoding))
     with pytest.warns(LoadWarning, match="not certain.*encoding="):
@@ -90,7 +95,23 @@ def test_passages_hold_no_nul():
     assert (passage.text[-7:], passage.metadata["source"]) == ("one NUL", "a.txt")
 
 
-def test_a_word_of_only_accented_letters_is_still_western(write):
-    with pytest.warns(LoadWarning, match="read as cp1252"):
-        [passage] = Loader().passages(write("a.txt", "Umlaute: äöü ÄÖÜ ß".encode("cp1252")))
-    assert passage.text == "Umlaute: äöü ÄÖÜ ß"
+def test_a_late_accent_in_a_large_file_is_not_dropped(write):
+    with pytest.warns(LoadWarning, match="not certain"):
+        [passage] = Loader().passages(write("a.csv", b"17;950.00\n" * 100_000 + b"Caf\xe9 du parc"))
+    # Which letter the guess makes of it is the detector's affair.
+    assert passage.text.encode("ascii", "replace").endswith(b"Caf? du parc")
+    assert "\ufffd" not in passage.text
+
+
+def test_utf8_that_is_cut_inside_a_character_is_read_with_a_warning(write):
+    with pytest.warns(LoadWarning, match="not certain"):
+        [passage] = Loader().passages(write("a.txt", RUSSIAN.encode()[:-2]))
+    assert passage.text == RUSSIAN[:-2] + "\ufffd"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+@pytest.mark.parametrize("label", ["iso-8859-1", "latin1"])
+def test_a_stated_latin_1_is_honoured_unless_the_text_is_utf8(label, encoding):
+    text = "Größe: 40 m², 950 €"
+    upload = Attachment("file", text.encode(encoding), f"text/plain; charset={label}", "a.txt")
+    assert [passage.text for passage in Loader().passages(upload)] == [text]

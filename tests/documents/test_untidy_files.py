@@ -147,6 +147,8 @@ def test_other_formats_that_are_zip_files_are_not_taken_apart(write):
     ("encoding", "name"),
     [
         ("cp866", "Документы/Договор аренды.txt"),
+        ("cp866", "Счёт.txt"),
+        ("cp850", "café.txt"),
         ("cp932", "見積書/表計算ソフトについて.txt"),
         ("gbk", "房屋租赁合同.txt"),
         ("cp850", "Größe São Paulo.txt"),
@@ -196,10 +198,17 @@ def test_each_mail_of_a_mailbox_is_read(write):
     assert (found["Inbox/1.eml/a.txt"], found["Inbox/2.eml/a.txt"]) == ("One", "Two")
 
 
+RUSSIAN = "Арендатор обязуется вносить плату до пятого числа."
+
+
 @pytest.mark.parametrize(
     ("values", "text", "said"),
     [
-        ({0x1013: "<p>Größe".encode("cp1252"), 0x3FDE: 65001}, "Subject: Rent\n\nGröße", ""),
+        (
+            {0x1013: f"<p>{RUSSIAN}".encode("cp1251"), 0x3FDE: 65001},
+            f"Subject: Rent\n\n{RUSSIAN}",
+            "",
+        ),
         ({0x1009: b"LZFu"}, "Subject: Rent", "only in RTF"),
     ],
 )

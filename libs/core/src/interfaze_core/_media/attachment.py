@@ -1,6 +1,5 @@
 """Turns a piece of media into the content part that the service reads."""
 
-import re
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -22,9 +21,7 @@ from .source import (
     shows_a_binary_type,
     too_large,
 )
-from .text import to_utf8
-
-_CHARSET = re.compile(r";\s*charset=\"?([\w-]+)", re.IGNORECASE)
+from .text import charset_in, to_utf8
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,9 +157,8 @@ def _mime_type(attachment: Attachment, loaded: Remote | Content) -> str | None:
 
 
 def _as_utf8(loaded: Content, label: str, declared: str) -> Content:
-    charset = _CHARSET.search(declared)
     try:
-        text = to_utf8(loaded.content(), charset[1] if charset else None)
+        text = to_utf8(loaded.content(), charset_in(declared))
     except (UnicodeError, LookupError) as error:
         raise InvalidInputError(
             f"{label} cannot be read as text ({error}). Save it as UTF-8."

@@ -7,7 +7,7 @@ from contextlib import suppress
 from zipfile import ZipFile, ZipInfo
 
 from ..._errors import InvalidInputError
-from ..._media.legacy_encodings import guess_encoding
+from ..._media.text import detect
 from .._files import File, spool
 from .._sources import HIDDEN, Skipped, Source, Unreadable
 from .job import Item, Job
@@ -17,6 +17,8 @@ _IS_LOCKED, _HAS_UTF8_NAME = 0x1, 0x800
 _AES = 99
 # What the bytes of another script look like in the format's own code page.
 _NO_WESTERN_NAME = re.compile(r"[^\x00-\xff]|[\x80-\xff]{3}")
+# Those in which Windows writes names. A name is too short to be told among all encodings.
+_CODE_PAGES = ("cp737", "cp850", "cp852", "cp857", "cp866", "cp932", "cp949", "big5", "gb18030")
 
 
 def read_archive(file: File, job: Job) -> Iterator[Item]:
@@ -66,13 +68,13 @@ def _legacy_name(member: ZipInfo) -> bytes | None:
 
 def _encoding_of_names(members: list[ZipInfo], given: str | None) -> str:
     names = b"\n".join(filter(None, map(_legacy_name, members)))
-    with suppress(UnicodeError, LookupError):
-        if _NO_WESTERN_NAME.search(names.decode("cp850")):
-            # The texts of a Russian archive are in one code page, and its names in another.
-            guess, is_sure = guess_encoding(names)
-            encoding = guess if is_sure or guess == "cp866" else given or guess
-            names.decode(encoding)
-            return encoding
+    if _NO_WESTERN_NAME.search(names.decode("cp850")):
+        guess, is_sure = detect(names, among=_CODE_PAGES)
+        # The texts of a Russian archive are in one code page, and its names in another.
+        encoding = guess if is_sure or guess == "IBM866" else given or guess
+        with suppress(UnicodeError, LookupError):
+            if encoding and names.decode(encoding):
+                return encoding
     return "cp850"
 
 

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from typing import Any
 
 from ..._extras import MissingExtraError, needing
-from ..._media.text import charset_in
+from ..._media.text import charset_in, is_utf8
 from .._files import File
 from .._stages import Text
 from .job import Item, Job, Note, page
@@ -48,8 +48,8 @@ def declared_charset(data: bytes) -> str | None:
     found = _DECLARED.search(data[: 2**16])
     label = found[1].decode().lower() if found else None
     # An editor that saves a page as UTF-8 leaves its declaration as it was.
-    is_utf8 = not data.isascii() and data.decode(errors="ignore").encode() == data
-    return None if is_utf8 or (label or "").startswith(("utf-16", "unicode")) else label
+    is_stale = not data.isascii() and is_utf8(data)
+    return None if is_stale or (label or "").startswith(("utf-16", "unicode")) else label
 
 
 def to_markdown(markup: str) -> tuple[str, str, list[Note]]:

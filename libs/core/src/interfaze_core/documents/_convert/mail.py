@@ -14,7 +14,7 @@ from typing import Any
 from ..._errors import InvalidInputError
 from ..._extras import MissingExtraError
 from ..._media import types
-from ..._media.text import charset_in, decode_labelled, read_as
+from ..._media.text import charset_in, decode_labelled, is_utf8, read_as
 from .._files import File
 from .._sources import Unreadable
 from .._stages import Text
@@ -38,8 +38,7 @@ class _Policy(email.policy.EmailPolicy):  # type: ignore[type-arg, unused-ignore
     def header_fetch_parse(self, name: str, value: str) -> Any:
         raw = value.encode(errors="surrogateescape")
         with suppress(UnicodeError, LookupError):
-            is_utf8 = raw.decode(errors="ignore").encode() == raw
-            value = raw.decode() if is_utf8 else decode_labelled(raw, self.charset).text
+            value = raw.decode() if is_utf8(raw) else decode_labelled(raw, self.charset).text
         value = _ENCODED_WORD.sub(lambda label: read_as(label[0]), value)
         return super().header_fetch_parse(name, value)
 
