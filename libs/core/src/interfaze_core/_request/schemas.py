@@ -17,6 +17,23 @@ def object_schema(properties: dict[str, Any], definitions: dict[str, Any]) -> di
     return {**schema, "$defs": definitions} if definitions else schema
 
 
+def referred_to(reference: object, root: object) -> Any:
+    """Return the part of a schema that a `$ref` names, if there is one. Nothing is downloaded."""
+    if not isinstance(reference, str) or not isinstance(root, Mapping):
+        return None
+    # They are slow to import, and most calls have no schema.
+    from referencing import Registry, Resource
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import DRAFT202012
+
+    try:
+        resource = Resource.from_contents(root, default_specification=DRAFT202012)
+        return Registry().resolver_with_root(resource).lookup(reference).contents
+    # The last three are for a pointer into what is no schema.
+    except (Unresolvable, AttributeError, TypeError, ValueError):
+        return None
+
+
 def nest(schema: Mapping[str, Any], name: str, definitions: dict[str, Any]) -> dict[str, Any]:
     """Prepare a schema to lie inside another. What it refers to moves into `definitions`."""
     refers_to_root = False

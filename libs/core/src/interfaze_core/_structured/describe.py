@@ -8,6 +8,7 @@ import openai
 import pydantic
 
 from .._errors import InvalidInputError
+from .._request.schemas import referred_to
 
 
 def schema_of(model: Any, *, strict: bool) -> dict[str, Any]:
@@ -31,9 +32,9 @@ def schema_of(model: Any, *, strict: bool) -> dict[str, Any]:
 
 def needs_wrapper(schema: Mapping[str, Any]) -> bool:
     """Whether the schema's root is something other than an object."""
-    if "type" not in schema and isinstance(reference := schema.get("$ref"), str):
-        section, _, name = reference.removeprefix("#/").partition("/")
-        schema = schema.get(section, {}).get(name, schema)
+    if "type" not in schema:
+        target = referred_to(schema.get("$ref"), schema)
+        schema = target if isinstance(target, Mapping) else schema
     if "type" in schema or "properties" in schema:
         return bool(schema.get("type", "object") != "object")
     return any(key in schema for key in ("anyOf", "oneOf", "enum", "const", "items"))

@@ -8,6 +8,7 @@ from typing import Any, get_origin
 import pydantic
 
 from ..._errors import InvalidInputError, StructuredOutputError
+from ..._request.schemas import referred_to
 from ..._structured import OutputSchema
 
 _BRANCHES = ("anyOf", "oneOf", "allOf")
@@ -81,11 +82,7 @@ def _options(schema: Any, root: Any, open_refs: tuple[str, ...]) -> Iterator[Map
     for branch in (branch for key in _BRANCHES for branch in schema.get(key, ())):
         yield from _options(branch, root, open_refs)
     if isinstance(ref := schema.get("$ref"), str) and ref not in open_refs:
-        target = root if ref.startswith("#") else None
-        for step in ref.split("/")[1:]:
-            name = step.replace("~1", "/").replace("~0", "~")
-            target = target.get(name) if isinstance(target, Mapping) else None
-        yield from _options(target, root, (*open_refs, ref))
+        yield from _options(referred_to(ref, root), root, (*open_refs, ref))
 
 
 def _nearness(member: Mapping[str, Any], present: Mapping[str, Any]) -> tuple[int, int, int]:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, RootModel
 from pydantic.fields import FieldInfo
 
 from ..._errors import InvalidInputError
+from ..._request.schemas import referred_to
 
 INFERRED = "inferred"
 
@@ -135,14 +136,11 @@ def _options(schema: Any, root: Any) -> Iterator[Any]:
 
 
 def _target(reference: Any, root: Any) -> Any:
-    if not isinstance(reference, str) or not reference.startswith("#"):
+    if reference is None:
         return None
     for key in ("function", "parameters", "json_schema", "schema"):
         root = root.get(key, root) if isinstance(root, Mapping) else root
-    for step in reference.split("/")[1:]:
-        name = step.replace("~1", "/").replace("~0", "~")
-        root = root.get(name) if isinstance(root, Mapping) else None
-    return root
+    return referred_to(reference, root)
 
 
 def _is_marked(option: Any) -> bool:
