@@ -45,6 +45,7 @@ def quiet_agents():
     """LlamaIndex's agents call deprecated code."""
     warnings.simplefilter("ignore", PydanticDeprecationWarning)
     warnings.filterwarnings("ignore", "is_running called from within a step")
+    warnings.filterwarnings("ignore", "'asyncio.iscoroutinefunction'", module="workflows")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import asyncio
 import gc
+import sys
 
 import pytest
 
@@ -33,6 +34,8 @@ WAYS = {
 
 @pytest.mark.parametrize("way", WAYS)
 def test_a_loop_reuses_its_connections_and_frees_them_when_it_is_gone(fake, way):
+    if "nest_asyncio" in way and sys.version_info >= (3, 14):
+        pytest.skip("nest_asyncio hides the current task, so no request of openai's can be made")
     before, after = run(f"""
         {WAYS[way]}
         kept = AsyncInterfaze()
