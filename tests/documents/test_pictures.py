@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from pypdf import PdfReader
+from pypdfium2 import PdfDocument
 
 from interfaze_core import InvalidInputError, inputs
 from interfaze_core.documents import Loader, LoadWarning
@@ -241,8 +241,9 @@ def test_a_released_entry_with_the_first_page_of_a_tiff_is_topped_up(fake):
 
 def test_in_chat_a_tiff_of_several_pages_becomes_a_pdf():
     part = inputs.image(tiff(1, 2, 3))
-    pages = PdfReader(io.BytesIO(data_in(part))).pages
-    assert [seen(saved(p.images[0].image, "PNG")) for p in pages] == ["page 1", "page 2", "page 3"]
+    with PdfDocument(data_in(part)) as pdf:
+        drawn = [saved(each.render().to_pil(), "PNG") for each in pdf]
+    assert [seen(picture) for picture in drawn] == ["page 1", "page 2", "page 3"]
     assert part == inputs.image(tiff(1, 2, 3))
     large = saved(noisy(), "TIFF", save_all=True, append_images=[noisy()])
     assert len(data_in(inputs.file(large, max_file_bytes=100_000))) <= 100_000
