@@ -33,8 +33,9 @@ def assert_whole(result, words):
     assert result.error is None
     assert [segment.text for segment in result.segments] == [name for name, _ in words]
     starts = [segment.start for segment in result.segments]
-    # A bare AAC stream does not say that its encoder put 64 ms in front.
-    assert starts == pytest.approx([start for _, start in words], abs=0.09)
+    # A bare AAC stream does not say that its encoder put 64 ms in front, and the MP3 of
+    # av 19 leaves 33 ms of its own unsaid. The listener hears in steps of 10 ms.
+    assert starts == pytest.approx([start for _, start in words], abs=0.11)
 
 
 @pytest.mark.parametrize(
