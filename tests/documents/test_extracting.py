@@ -62,7 +62,6 @@ def test_no_field_is_forced_out_of_a_window(model):
     found = one(Strict, text_file("Holder: Acme"), continue_on_error=True)
     sent = model.asked[0].schema
     nulls = dict.fromkeys(["day", "payee", "amount"])
-    jsonschema.validate({}, sent)
     jsonschema.validate({"kind": None, "holder": None, "first": nulls, "rows": [nulls]}, sent)
     assert (found.data, found.needs_review) == (None, True)
     assert "kind: It was not found" in str(found.error)

@@ -125,7 +125,7 @@ class Asker:
         return answered
 
     def _ask(self, task: str, schema: OutputSchema, texts: list[str]) -> Work[list[dict[str, Any]]]:
-        system = "\n\n".join(filter(None, [task, self._instructions]))
+        system = "\n\n".join(filter(None, [task, _stated(schema), self._instructions]))
         answers = yield [self._part(system, schema, text) for text in texts]
         self.warnings += [warning for answer in answers for warning in answer.warnings]
         return [
@@ -135,12 +135,23 @@ class Asker:
     def _part(self, system: str, schema: OutputSchema, text: str) -> Part:
         options = self._options
         asked = {"response_format": schema.response_format, "temperature": options.temperature or 0}
-        text = _LIVE.sub(r"[\g<0>]", text)
+        text = _disarmed(text)
         steering = [options.max_tokens, options.top_p, options.reasoning_effort]
         digest = hashlib.sha256(json.dumps([system, text, asked, steering]).encode()).hexdigest()
         request = _ChatRequest(system, text, asked | _FROM_THE_TEXT_ALONE)
         # Text adds no pages or seconds to a plan, and its length is not unknown.
         return Part(request, cache_key(digest, "extract", options), Place(seconds=0))
+
+
+def _stated(schema: OutputSchema) -> str:
+    """Put a schema into words. A self-hosted server makes it a grammar, and shows it no model."""
+    sent = schema.response_format["json_schema"]["schema"]
+    as_text = json.dumps(sent, ensure_ascii=False)
+    return f"Answer in JSON that fits this schema: {_disarmed(as_text)}"
+
+
+def _disarmed(text: str) -> str:
+    return _LIVE.sub(r"[\g<0>]", text)
 
 
 def _restored(value: Any, text: str) -> Any:

@@ -16,7 +16,8 @@ _NAMED_SCHEMAS = ("$defs", "definitions", "patternProperties")
 _INNER_SCHEMAS = ("items", "prefixItems", "additionalProperties", *_BRANCHES)
 # These hold for a whole document. A part of one could meet them only by inventing.
 _OF_THE_WHOLE = {
-    *("required", "dependentRequired", "dependentSchemas", "dependencies", "minProperties"),
+    *("required", "dependentRequired", "dependentSchemas", "dependencies"),
+    *("minProperties", "maxProperties"),
     *("minItems", "maxItems", "contains", "minContains", "minLength"),
     *("if", "then", "else", "not", "default", "discriminator"),
 }
@@ -185,28 +186,42 @@ def _relaxed(schema: Any, root: Mapping[str, Any]) -> Any:
     relaxed = {}
     for key, value in schema.items():
         if key == "properties":
-            relaxed[key] = {name: _nullable(field, root) for name, field in value.items()}
+            relaxed[key] = {
+                name: _nullable(field, root, is_required=name in schema.get("required", ()))
+                for name, field in value.items()
+            }
+            # A grammar lets a model pass over an optional key for good, and even answer `{}`.
+            relaxed["required"] = [name for name, field in value.items() if field is not False]
         elif key in _NAMED_SCHEMAS:
             relaxed[key] = {name: _relaxed(inner, root) for name, inner in value.items()}
         elif key in _INNER_SCHEMAS:
-            # With no field required, a value may fit several members of a union.
+            # With every field nullable, a value may fit several members of a union.
             relaxed["anyOf" if key == "oneOf" else key] = _relaxed(value, root)
         elif key not in _OF_THE_WHOLE or (key == "maxItems" and schema.get("inferred")):
             relaxed[key] = value
     return relaxed
 
 
-def _nullable(field: Any, root: Mapping[str, Any]) -> Any:
+def _nullable(field: Any, root: Mapping[str, Any], *, is_required: bool) -> Any:
+    """Relax a field so that a model can always say that the text lacks it."""
     relaxed, shape = _relaxed(field, root), Shape([field], root)
-    if not isinstance(field, Mapping) or shape.takes_null or "const" in field:
+    if not isinstance(field, Mapping) or _grammar_takes_null(field, shape):
         return relaxed
-    # A list or an object can be empty.
-    if shape.types <= {"array", "object"} and not shape.says("prefixItems", "enum"):
+    is_container = shape.types <= {"array", "object"} and not shape.says("prefixItems", "enum")
+    # A list can be empty, an object's fields can be null, and a constant is no guess.
+    if is_required and not shape.takes_null and (is_container or "const" in field):
         return relaxed
     # Not `anyOf`, inside which a self-hosted server lets a number stand for a string.
-    if isinstance(relaxed.get("type"), str) and not relaxed.keys() & {"$ref", *_BRANCHES}:
+    if isinstance(relaxed.get("type"), str) and not relaxed.keys() & {"$ref", "const", *_BRANCHES}:
         choices = {"enum": [*relaxed["enum"], None]} if "enum" in relaxed else {}
         return {**relaxed, "type": [relaxed["type"], "null"], **choices}
     about = {key: relaxed.pop(key) for key in ("title", "description") if key in relaxed}
     members = relaxed["anyOf"] if relaxed.keys() == {"anyOf"} else [relaxed]
     return {**about, "anyOf": [*members, {"type": "null"}]}
+
+
+def _grammar_takes_null(field: Mapping[str, Any], shape: Shape) -> bool:
+    # A grammar knows nothing of OpenAPI's `nullable`, and an enum narrows any type.
+    if shape.says("nullable") or None not in field.get("enum", [None]):
+        return False
+    return shape.takes_null and "const" not in field
