@@ -1,0 +1,1 @@
+"""Turns published weights into what the runtimes read. Their own converters need PyTorch."""
