@@ -11,13 +11,22 @@ PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo docs test test-install test-lowest test-peers test-ray test-live soak bench lint format typecheck build constraints
+.PHONY: help demo docs test test-install test-lowest test-peers test-ray test-real test-live soak bench lint format typecheck build constraints
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
 
-demo: $(VENV)/.ready ## Run a LangGraph agent, a LlamaIndex query engine and an extraction
+ifeq ($(origin FILE),command line)
+# These travel in the environment, so that neither make nor the shell reads anything into them.
+unexport FILE QUESTION
+demo: export DEMO_FILE := $(value FILE)
+demo: export DEMO_QUESTION := $(value QUESTION)
+demo: .venv-real/.ready
+	@.venv-real/bin/python -m examples.demo_file "$$DEMO_FILE" "$$DEMO_QUESTION"
+else
+demo: $(VENV)/.ready ## Run an agent, a query engine and an extraction (FILE=path: on your file)
 	@$(BIN)/python examples/demo.py
+endif
 
 docs: .venv-docs/.ready ## Build the manual and the reference into site/, and check them
 	PATH="$(CURDIR)/.venv-docs/bin:$$PATH" NO_MKDOCS_2_WARNING=1 mkdocs build --strict
@@ -36,6 +45,10 @@ test-peers: .venv-peers/.ready ## Run our client and middleware inside other lib
 
 test-ray: .venv-ray/.ready ## Load a folder on a local Ray, and kill one of its workers
 	.venv-ray/bin/pytest tests/ray $(ARGS)
+
+test-real: .venv-real/.ready ## Run the main job on small open engines: OCR, speech and a model
+	.venv-real/bin/python -m engines
+	.venv-real/bin/pytest tests/real $(ARGS)
 
 test-live: $(VENV)/.ready ## Run a few billed calls against the service (needs INTERFAZE_API_KEY)
 	@test -n "$$INTERFAZE_API_KEY" || { echo "Set INTERFAZE_API_KEY to run the live tests."; exit 1; }
@@ -64,7 +77,8 @@ build: | $(UV) ## Build wheels and source archives into dist/
 	$(UV) build --all-packages --python $(PYTHON) --out-dir dist
 
 constraints: | $(UV) ## Pin new dependencies in constraints.txt (ARGS=--upgrade moves all pins)
-	$(COMPILE) --group dev --group docs --group ray --output-file constraints.txt $(ARGS)
+	$(COMPILE) --group dev --group docs --group ray --group engines \
+		--output-file constraints.txt $(ARGS)
 	$(COMPILE) --group peers --output-file tests/peers/constraints.txt $(ARGS)
 
 # Set-up is silent, so that the first line of `make demo` is the demo's own.
@@ -95,6 +109,9 @@ $(VENV)/.ready: constraints.txt $(PROJECTS) | $(UV)
 
 .venv-ray/.ready: constraints.txt $(PROJECTS) | $(UV)
 	$(call environment,--group dev --group ray)
+
+.venv-real/.ready: constraints.txt $(PROJECTS) | $(UV)
+	$(call environment,--group engines)
 
 .venv-docs/.ready: constraints.txt $(PROJECTS) | $(UV)
 	$(call environment,--group dev --group docs)
