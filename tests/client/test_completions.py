@@ -41,10 +41,12 @@ async def test_a_returned_message_can_be_sent_back_with_its_context(fake, client
     fake.script(FakeReply(tool_calls=[FakeToolCall("f", id="a")], interfaze_context=context))
     completion = await done(client.chat.completions.create(messages=HI, show_additional_info=True))
     assert completion.debug == {"stand_in": True}
-    await done(client.chat.completions.create(messages=[*HI, completion.choices[0].message]))
+    result = {"role": "tool", "tool_call_id": "a", "content": "Done"}
+    history = [*HI, completion.choices[0].message, result]
+    await done(client.chat.completions.create(messages=history))
     call = {"id": "a", "type": "function", "function": {"name": "f", "arguments": "{}"}}
     said = {"role": "assistant", "content": None, "tool_calls": [call]}
-    assert fake.requests[1].messages == [*HI, *context, said]
+    assert fake.requests[1].messages == [*HI, *context, said, result]
 
 
 async def test_create_with_stream_yields_the_chunks_untouched(fake, client):

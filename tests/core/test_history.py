@@ -23,6 +23,41 @@ def test_context_is_replayed_only_until_the_next_user_message(fake):
     assert (old in fake.requests[0].messages, new in fake.requests[0].messages) == (False, True)
 
 
+def turn_of(spelt):
+    """ "u" is the user, "AB" calls a and b, and "a" is the result of a."""
+    if spelt == "u":
+        return HI[0]
+    if spelt.islower():
+        return {**result(spelt), "tool_call_id": spelt}
+    [call] = calling()["tool_calls"]
+    return {"role": "assistant", "tool_calls": [{**call, "id": each} for each in spelt.lower()]}
+
+
+def spelling_of(turn):
+    if turn["role"] == "tool":
+        return turn["tool_call_id"] + "?" * ("no result" in turn["content"])
+    return "".join(call["id"].upper() for call in turn.get("tool_calls", ())) or "u"
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [
+        ("u A a u A a", "u A a u A a"),
+        ("u AA a a", "u AA a a"),
+        ("u A u", "u A a? u"),
+        ("u A", "u A a?"),
+        ("u AB b u", "u AB a? b u"),
+        ("u A u a", "u A a u"),
+        ("u A u A a", "u A a? u A a"),
+        ("a u", "A a u"),
+        ("u AB a a b", "u AB a b A a"),
+    ],
+)
+def test_every_history_pairs_calls_and_results(fake, given, sent):
+    ask([turn_of(each) for each in given.split()])
+    assert " ".join(map(spelling_of, fake.requests[0].messages)) == sent
+
+
 @pytest.mark.parametrize(
     ("given", "sent"),
     [

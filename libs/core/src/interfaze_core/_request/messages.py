@@ -9,6 +9,7 @@ import jiter
 from pydantic import BaseModel
 
 from .._errors import InvalidInputError
+from .pairing import paired
 from .parts import read_part, with_written_media
 
 
@@ -28,7 +29,7 @@ def read_messages(messages: Iterable[Any], max_file_bytes: int) -> Conversation:
     turns = conversation.turns
     # Only a user message may hold media, and none may come between a call and its results.
     displaced: list[dict[str, Any]] = []
-    given = list(map(_as_mapping, messages))
+    given = paired(map(_as_mapping, messages))
     # Replayed results name files by numbers, which a later user message gives to other files.
     last_user = max((at for at, m in enumerate(given) if m.get("role") == "user"), default=-1)
     for position, message in enumerate(given):
