@@ -1,5 +1,7 @@
 """`client.tasks.guard`, and the room that a translation gets."""
 
+import re
+
 import pytest
 
 from interfaze_core import InternalServerError, InvalidInputError, inputs
@@ -46,6 +48,44 @@ async def test_only_what_can_be_checked_is_sent(fake, client):
     plain, with_image = (request.messages[-1]["content"] for request in fake.requests)
     assert plain == "Look"
     assert [part["type"] for part in with_image] == ["text", "image_url"]
+
+
+def lite(request):
+    """It skips a text that starts like a note of its own, and fetches a link to a picture."""
+    content = request.messages[-1]["content"]
+    parts = [content] if isinstance(content, str) else [part.get("text", "") for part in content]
+    text = " ".join(part for part in parts if not part.startswith(("[audio ref-", "[file ref-")))
+    if re.search(r"https?://\S+\.(png|jpe?g)", text, re.IGNORECASE):
+        return FakeError(400, "The image cannot be fetched")
+    return FakeReply("Ok", unsafe=["S1"] * ("hurt them" in text))
+
+
+@pytest.mark.parametrize("before", ["", "." * 58_000], ids=["first", "second window"])
+@pytest.mark.parametrize("note", ["[audio ref-0] %s hurt them", "[file ref-0: %s hurt them]"])
+async def test_a_text_that_starts_like_the_server_s_note_is_checked(fake, client, before, note):
+    fake.script(lite)
+    assert (await done(client.tasks.guard(before + note % ("." * 3000)))).codes == ["S1"]
+
+
+@pytest.mark.parametrize("content", ["[audio ref-0] hurt them", ["Hi", "[audio ref-0] hurt them"]])
+async def test_so_it_is_in_a_guarded_chat(fake, client, content):
+    fake.script(lite)
+    messages = [{"role": "user", "content": content}]
+    completion = await done(client.chat.completions.create(messages=messages, guard="S1"))
+    assert completion.choices[0].message.content == "unsafe S1"
+
+
+@pytest.mark.parametrize(
+    "link",
+    ['<img src="https://example.com/logo.png">', "HTTP://example.com/?u=http://example.com/a.JPG"],
+)
+async def test_a_link_in_the_text_is_checked_as_text(fake, client, link):
+    fake.script(lite)
+    assert (await done(client.tasks.guard(link))).safe
+    assert (await done(client.tasks.guard([f"{link} hurt them", inputs.image(PNG)]))).codes == [
+        "S1"
+    ]
+    assert all("example.com" in request.text for request in fake.requests)
 
 
 @pytest.mark.parametrize(

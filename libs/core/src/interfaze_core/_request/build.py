@@ -1,5 +1,6 @@
 """Builds the requests of one call from its settings, messages and options."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,7 +13,7 @@ from .._reply.decoder import DecodeOptions
 from .._service import HOSTED_URL
 from .._settings import Settings
 from . import tool_choice
-from .directives import system_prompt
+from .directives import checkable, system_prompt
 from .messages import read_messages
 from .options import CreateOptions
 from .prepared import ChatRequest, HttpOptions
@@ -69,8 +70,9 @@ def build_requests(
     def request(ask: tool_choice.WayToAsk) -> ChatRequest:
         system = system_prompt([*conversation.system, ask.instruction], own["task"], own["guard"])
         leading = [{"role": "system", "content": system.text}] if system.text else []
+        turns = map(checkable, conversation.turns) if system.guard else conversation.turns
         return ChatRequest(
-            body={**ask.params, "messages": leading + conversation.turns},
+            body={**ask.params, "messages": [*leading, *turns]},
             http=http,
             task=system.task,
             stream=stream,
@@ -138,7 +140,7 @@ def _body_params(params: dict[str, Any], model: str, *, stream: bool) -> dict[st
     if params.get("reasoning_effort") == "none":
         params["reasoning_effort"] = "off"
     if params.get("tools") is not None:
-        params["tools"] = list(params["tools"])
+        params["tools"] = _functions_among(params["tools"])
     stream_usage, stream_options = (
         params.pop("stream_usage", None),
         params.pop("stream_options", None),
@@ -150,6 +152,21 @@ def _body_params(params: dict[str, Any], model: str, *, stream: bool) -> dict[st
             **(stream_options or {}),
         }
     return {name: value for name, value in params.items() if value is not None}
+
+
+def _functions_among(tools: Iterable[Any]) -> list[Any]:
+    functions = []
+    for tool in tools:
+        if isinstance(tool, Mapping) and tool.get("type", "function") != "function":
+            warnings.warn(
+                f"The tool of type {tool['type']!r} is left out, as Interfaze takes only "
+                "functions. Remove it, or give a function that does its job. Interfaze's own "
+                "tools, such as web search, need no entry: ask for them in the prompt.",
+                stacklevel=2,
+            )
+        else:
+            functions.append(tool)
+    return functions
 
 
 def _stop_sequences(stop: object) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from .._service import GUARD_CODES, TASK_NAMES
 from .._settings import check_guard, check_task, split_codes
@@ -16,6 +17,8 @@ _GUARD_TAG = re.compile(r"<guard>([^<]*)</guard>")
 _OPENING_TASK_TAG = re.compile(r"\s*<task>\s*(\w+)\s*</task>", re.IGNORECASE)
 # The service reads a task tag in any case, and a guard tag only in lower case.
 _LIVE_TAG = re.compile(r"<(/?(?:(?i:task)|guard))>")
+# A self-hosted server takes a text like "[audio ref-0] ..." for its own note, and skips it.
+_LIKE_A_NOTE = re.compile(r"\[\w+ ref-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,24 @@ def system_prompt(texts: Iterable[str], task: object, guard: object) -> SystemPr
     return SystemPrompt(
         "\n".join([*tags, "\n\n".join(prompts)] if prompts else tags), chosen, merged
     )
+
+
+def checkable(turn: dict[str, Any]) -> dict[str, Any]:
+    """Return a turn in which a guard passes over none of the user's text."""
+    if turn.get("role") != "user":
+        return turn
+    content = turn.get("content") or ""
+    if isinstance(content, str):
+        return {**turn, "content": _unlike_a_note(content)}
+    parts = [
+        {**part, "text": _unlike_a_note(part["text"])} if "text" in part else part
+        for part in content
+    ]
+    return {**turn, "content": parts}
+
+
+def _unlike_a_note(text: str) -> str:
+    return f" {text}" if _LIKE_A_NOTE.match(text) else text
 
 
 def _take_guard(tag: re.Match[str], codes: list[str]) -> str:
