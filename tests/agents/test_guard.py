@@ -43,13 +43,15 @@ def checked(fake):
     return [request.text for request in fake.requests]
 
 
-async def test_each_new_message_is_checked_once(fake, chat):
+async def test_each_new_text_is_checked_once(fake, chat):
     summarising = SummarizationMiddleware(chat.model, trigger=("messages", 4), keep=("messages", 1))
     chat.start(summarising, Guard(), PIIMiddleware("email"))
     await chat.say("One", "I am ann@example.com")
     for text in ("Two", "Three"):
         await chat.say(text)
-    assert checked(fake) == ["One", "I am ann@example.com", "Two", "Three"]
+    *first, summary, last = checked(fake)
+    assert first == ["One", "I am ann@example.com", "I am [REDACTED_EMAIL]", "Two"]
+    assert (summary[:17], last) == ("Here is a summary", "Three")
 
 
 @pytest.mark.parametrize("exit_behavior", ["end", "error"])

@@ -4,6 +4,7 @@ Files are read in the earliest hook, and long texts are cut in the latest. So mi
 in between, such as PII's, sees all of the text, whatever the order of the list.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Unpack, cast
@@ -23,8 +24,9 @@ from interfaze_core import InterfazeError, InvalidInputError
 from interfaze_core.documents import AttachmentOptions, AttachmentReader
 
 from .._documents.attachments import aread_with, read_with
+from ._gates import Blocked, gates_in
 from ._lookup import DESCRIPTION, listing, lookup_tool
-from ._texts import KEY, TOOL, AttachmentState, kept_texts, texts_in, unkept, with_starts
+from ._texts import KEY, TOOL, AttachmentState, kept_texts, merged, texts_in, unkept, with_starts
 from ._updates import last_answer, messages_in, replacements, with_messages
 
 Update = dict[str, Any]
@@ -73,7 +75,8 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
 
     async def abefore_agent(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
         """Read the files in the input."""
-        return _update(state, await _aread(self._reader, state["messages"])) or None
+        messages = await _aread(self._reader, state["messages"])
+        return await asyncio.to_thread(_update, state, messages) or None
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolOutput]
@@ -102,17 +105,20 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
     async def abefore_model(self, state: AttachmentState, runtime: Runtime[Any]) -> Update | None:
         """Read the files that came in any other way."""
         old, new = _split_at_last_answer(state["messages"])
-        return _update(state, old + await _aread(self._reader, new)) or None
+        messages = old + await _aread(self._reader, new)
+        return await asyncio.to_thread(_update, state, messages) or None
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ExtendedModelResponse[Any]:
         """Read what this model cannot take, and cut long texts."""
         reader = self._reader_for(request)
-        request, command = self._cut(
-            request, _read(reader, request.messages) if reader else request.messages
-        )
-        return ExtendedModelResponse(handler(request), command)
+        whole = _read(reader, request.messages) if reader else request.messages
+        request, update = self._cut(request, whole)
+        for gate in gates_in(request) if reader else ():
+            if refusal := gate.refusal(request):
+                return ExtendedModelResponse(refusal)
+        return _with_update(handler(request), update)
 
     async def awrap_model_call(
         self,
@@ -121,10 +127,12 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
     ) -> ExtendedModelResponse[Any]:
         """Read what this model cannot take, and cut long texts."""
         reader = self._reader_for(request)
-        request, command = self._cut(
-            request, await _aread(reader, request.messages) if reader else request.messages
-        )
-        return ExtendedModelResponse(await handler(request), command)
+        whole = await _aread(reader, request.messages) if reader else request.messages
+        request, update = await asyncio.to_thread(self._cut, request, whole)
+        for gate in gates_in(request) if reader else ():
+            if refusal := await gate.arefusal(request):
+                return ExtendedModelResponse(refusal)
+        return _with_update(await handler(request), update)
 
     def _reader_for(self, request: ModelRequest[Any]) -> AttachmentReader | None:
         profile = getattr(request.model, "profile", None) or {}
@@ -137,7 +145,7 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
 
     def _cut(
         self, request: ModelRequest[Any], whole: list[AnyMessage]
-    ) -> tuple[ModelRequest[Any], Command[Any] | None]:
+    ) -> tuple[ModelRequest[Any], Update]:
         messages = [with_starts(message, self.max_chars) for message in whole]
         # Other middleware may have changed or left out a message for this request alone.
         read = {id(old): new for old, new in zip(request.messages, whole, strict=True)}
@@ -145,18 +153,26 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         stored = [read.get(id(message), message) for message in before]
         cut = [with_starts(message, self.max_chars) for message in stored]
         changed = [new for old, new in zip(before, cut, strict=True) if new is not old and new.id]
-        update = _as_update(changed, unkept([*whole, *stored], request.state))
+        texts = unkept([*whole, *stored], request.state)
+        # A guard finds the rest of each cut text there.
+        state: Any = {**request.state, KEY: merged(cast(Any, request.state).get(KEY, {}), texts)}
 
         # The tool is offered only for what the model cannot see, and it names that.
         visible = {text.id for text in texts_in(messages) if not text.is_cut}
-        known = {text.id: text for text in (*kept_texts(request.state), *texts_in(whole))}
+        known = {text.id: text for text in (*kept_texts(state), *texts_in(whole))}
         hidden = [text for text in known.values() if text.id not in visible]
         tools = [tool for tool in request.tools if getattr(tool, "name", None) != TOOL]
         if hidden:
             description = f"{DESCRIPTION} The files: {listing(hidden)}."
             tools.append(self.tools[0].model_copy(update={"description": description}))
-        command: Command[Any] | None = Command(update=update) if update else None
-        return request.override(messages=messages, tools=tools), command
+        request = request.override(messages=messages, tools=tools, state=state)
+        return request, _as_update(changed, texts)
+
+
+def _with_update(response: ModelResponse[Any], update: Update) -> ExtendedModelResponse[Any]:
+    if isinstance(response, Blocked) or not update:  # It would bring back what a guard removed.
+        return ExtendedModelResponse(response)
+    return ExtendedModelResponse(response, Command(update=update))
 
 
 def _split_at_last_answer(messages: list[AnyMessage]) -> tuple[list[AnyMessage], list[AnyMessage]]:

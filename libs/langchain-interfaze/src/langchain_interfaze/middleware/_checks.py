@@ -1,7 +1,6 @@
 """Asks the guard about LangChain's messages. Its calls are core's, so no stream shows them."""
 
 import asyncio
-import hashlib
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -44,6 +43,11 @@ class Checker:
         self._client = Interfaze(**settings)
         self._async_client = AsyncInterfaze(**settings | {"http_client": for_async})
 
+    @property
+    def codes(self) -> Sequence[str]:
+        """The categories to block."""
+        return self._codes
+
     def check(self, messages: Sequence[BaseMessage]) -> list[Verdict]:
         """Return a verdict for each message, or raise the error of a check that failed."""
         verdicts: list[Verdict] = []
@@ -75,9 +79,10 @@ def _blocking_what_cannot_be_sent(message: BaseMessage, verdicts: list[Verdict])
             verdicts.append(Verdict(safe=False))
 
 
-def digest_of(message: BaseMessage) -> str:
-    """Return what tells one content of a message from another."""
-    return hashlib.sha256(ascii(message.content).encode()).hexdigest()[:32]
+def sender_of(message: BaseMessage) -> list[str]:
+    """Return the name that a user's message gives, if any. A model reads that too."""
+    name = message.name or message.additional_kwargs.get("name")
+    return [str(name)] if name and message.type != "tool" else []
 
 
 def _is_text(part: object) -> bool:
@@ -89,7 +94,7 @@ def _parts(message: BaseMessage) -> list[Any]:
         calls = [*message.tool_calls, *message.invalid_tool_calls]
         return [str(message.text), *(dumps(call["args"]) for call in calls)]
     # A block that we do not know may still hold text that some model reads.
-    return [
+    return sender_of(message) + [
         part
         if isinstance(part, str | Attachment)
         or (isinstance(part, dict) and part.get("type") in _READ_BY_CORE)

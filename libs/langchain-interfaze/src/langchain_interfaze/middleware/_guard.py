@@ -1,65 +1,34 @@
 """`InterfazeGuardMiddleware`.
 
 Input is checked in nodes of its own, outside the model's call, so that no retry or fallback can
-go round a block. A block is first written to the state, and raised only at the end of the run:
-a node that raises writes nothing, and the blocked text would stay.
+go round a block. Only what other middleware adds after those is checked inside the call. A block
+is first written to the state, and raised only at the end of the run: a node that raises writes
+nothing, and the blocked text would stay.
 """
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Annotated, Any, Literal, NotRequired, Unpack, cast
+from contextlib import contextmanager, nullcontext
+from typing import Any, Literal, Unpack, cast
 
-from langchain.agents.middleware import (
-    AgentMiddleware,
-    AgentState,
-    ModelRequest,
-    ModelResponse,
-    hook_config,
-)
-from langchain.agents.middleware.types import (
-    ExtendedModelResponse,
-    PrivateStateAttr,
-    TracePolicy,
-    omit_payload,
-)
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, hook_config
+from langchain.agents.middleware.types import ExtendedModelResponse, TracePolicy, omit_payload
 from langchain_core.callbacks import CallbackManager
-from langchain_core.messages import AIMessage, AnyMessage
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables.config import ensure_config, patch_config, var_child_runnable_config
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.runtime import Runtime
-from langgraph.types import Command
 
-from interfaze_core import (
-    GuardError,
-    InvalidInputError,
-    Reply,
-    SettingsOptions,
-    Verdict,
-)
+from interfaze_core import GuardError, InvalidInputError, Reply, SettingsOptions
 
 from .._errors import to_model_error
-from ._checks import Checker, digest_of
-from ._texts import KEY, texts_in
-from ._updates import last_answer, replacements, with_id
-
-Update = dict[str, Any]
-
-_REMOVED = "[A guard removed this message.]"
-
-
-class GuardState(AgentState[Any]):
-    """This is a stored format."""
-
-    interfaze_checked: NotRequired[Annotated[dict[str, str], PrivateStateAttr]]
-    """A digest of each message that has passed, by its id."""
-    interfaze_checked_files: NotRequired[Annotated[list[str], PrivateStateAttr]]
-    """The ids of the attachments whose text has passed."""
-    interfaze_blocked: NotRequired[Annotated[bool, PrivateStateAttr]]
-    """Whether this run ends with a refusal."""
+from ._checks import Checker
+from ._gates import Gate, with_gate
+from ._judge import Judge, Update
+from ._record import BLOCKED, GuardState
 
 
 class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
-    """Checks each new user message with Interfaze's guard, once, before any model sees it.
+    """Checks each new or changed user message with Interfaze's guard, before a model sees it.
 
     Blocked text is taken out of the state. If a check fails, its error is raised and nothing goes
     through.
@@ -104,159 +73,78 @@ class InterfazeGuardMiddleware(AgentMiddleware[GuardState, Any]):
     @hook_config(can_jump_to=["end"])
     def before_agent(self, state: GuardState, runtime: Runtime[Any]) -> Update:
         """Check the input."""
-        new = self._new_or_changed(state)
-        return {"interfaze_blocked": False} | self._judged(state, new, self._checker.check(new))
+        return {BLOCKED: False} | self._judge.check(state)
 
     @hook_config(can_jump_to=["end"])
     async def abefore_agent(self, state: GuardState, runtime: Runtime[Any]) -> Update:
         """Check the input."""
-        new = self._new_or_changed(state)
-        return {"interfaze_blocked": False} | self._judged(
-            state, new, await self._checker.acheck(new)
-        )
+        return {BLOCKED: False} | await self._judge.acheck(state)
 
     @hook_config(can_jump_to=["end"])
     def before_model(self, state: GuardState, runtime: Runtime[Any]) -> Update | None:
         """Check what has come since: tool results, files' texts, and what a person added."""
-        if state.get("interfaze_blocked"):  # An agent that must call a tool would ask again.
+        if state.get(BLOCKED):  # An agent that must call a tool would ask again.
             return {"jump_to": "end"}
-        new = self._added(state)
-        return self._judged(state, new, self._checker.check(new)) or None
+        return self._judge.check(state) or None
 
     @hook_config(can_jump_to=["end"])
     async def abefore_model(self, state: GuardState, runtime: Runtime[Any]) -> Update | None:
         """Check what has come since: tool results, files' texts, and what a person added."""
-        if state.get("interfaze_blocked"):  # An agent that must call a tool would ask again.
+        if state.get(BLOCKED):  # An agent that must call a tool would ask again.
             return {"jump_to": "end"}
-        new = self._added(state)
-        return self._judged(state, new, await self._checker.acheck(new)) or None
+        return await self._judge.acheck(state) or None
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
-    ) -> ModelResponse[Any] | ExtendedModelResponse[Any]:
-        """Check the model's message before it is streamed or stored."""
-        if not self.check_output:
-            return handler(request)
-        with _unstreamed():
-            response = handler(request)
-        return self._passed(response, self._checker.check(response.result[:1]))
+    ) -> ExtendedModelResponse[Any]:
+        """Check what later middleware added, and the answer before it is streamed or stored."""
+        gate = Gate(self._judge)
+        with _unstreamed() if self.check_output else nullcontext():
+            response = gate.refusal(request) or handler(with_gate(request, gate))
+        return gate.outcome(response, self._checker.check(self._output_in(response)))
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
-    ) -> ModelResponse[Any] | ExtendedModelResponse[Any]:
-        """Check the model's message before it is streamed or stored."""
-        if not self.check_output:
-            return await handler(request)
-        with _unstreamed():
-            response = await handler(request)
-        return self._passed(response, await self._checker.acheck(response.result[:1]))
+    ) -> ExtendedModelResponse[Any]:
+        """Check what later middleware added, and the answer before it is streamed or stored."""
+        gate = Gate(self._judge)
+        with _unstreamed() if self.check_output else nullcontext():
+            response = await gate.arefusal(request) or await handler(with_gate(request, gate))
+        return gate.outcome(response, await self._checker.acheck(self._output_in(response)))
 
     @hook_config(can_jump_to=["end"])
     def after_agent(self, state: GuardState, runtime: Runtime[Any]) -> Update | None:
         """Check the result of a tool that ended the run, and raise a block if asked to."""
-        new = self._added(state)
-        return self._ended(state, new, self._checker.check(new))
+        return self._ended(state, self._judge.check(state))
 
     @hook_config(can_jump_to=["end"])
     async def aafter_agent(self, state: GuardState, runtime: Runtime[Any]) -> Update | None:
         """Check the result of a tool that ended the run, and raise a block if asked to."""
-        new = self._added(state)
-        return self._ended(state, new, await self._checker.acheck(new))
+        return self._ended(state, await self._judge.acheck(state))
 
-    def _guarded(self, state: GuardState) -> list[AnyMessage]:
+    @property
+    def _judge(self) -> Judge:
         roles = ("human", "chat", "tool") if self.check_tool_results else ("human", "chat")
-        return [message for message in state["messages"] if message.type in roles]
+        return Judge(self._checker, roles, self.violation_message, self.exit_behavior)
 
-    def _new_or_changed(self, state: GuardState) -> list[AnyMessage]:
-        # A client can send new text under the id of a message that has passed.
-        passed = state.get("interfaze_checked", {})
-        return [m for m in self._guarded(state) if passed.get(m.id or "") != digest_of(m)]
+    def _output_in(self, response: ModelResponse[Any]) -> list[BaseMessage]:
+        """Return the model's message if that is to be checked. A guard's refusal is not."""
+        answers = response.result[:1] if self.check_output else []
+        return [answer for answer in answers if "guard" not in answer.response_metadata]
 
-    def _added(self, state: GuardState) -> list[AnyMessage]:
-        passed = state.get("interfaze_checked", {})
-        files = set(state.get("interfaze_checked_files", ()))
-        return [
-            message
-            for message in self._guarded(state)
-            if (message.id not in passed or not files.issuperset(_files_in([message])))
-            and message.additional_kwargs.get("lc_source") != "summarization"
-        ]
-
-    def _judged(self, state: GuardState, new: list[AnyMessage], verdicts: list[Verdict]) -> Update:
-        if not new:
-            return {}
-        judged = {id(message): verdict for message, verdict in zip(new, verdicts, strict=True)}
-        before, after = state["messages"], list(state["messages"])
-        passed = dict(state.get("interfaze_checked", {}))
-        blocked: dict[int, Verdict] = {}
-        for at, message in enumerate(before):
-            if (verdict := judged.get(id(message))) is not None:
-                after[at] = with_id(message if verdict else _emptied(message))
-                passed[str(after[at].id)] = digest_of(after[at])
-                blocked |= {} if verdict else {at: verdict}
-        files = {*state.get("interfaze_checked_files", ())}
-        files |= _files_in([message for message in new if judged[id(message)]])
-        update: Update = {"interfaze_checked": passed, "interfaze_checked_files": sorted(files)}
-        if KEY in state and (dropped := _files_in([before[at] for at in blocked]) - files):
-            update[KEY] = dict.fromkeys(dropped)
-        written = replacements(before, after)
-        # A client that sends its whole history sends what was blocked in earlier turns too.
-        answered = last_answer(before)
-        if now := [verdict for at, verdict in blocked.items() if at > answered]:
-            written.append(self._refusal(now))
-            update |= {"interfaze_blocked": True, "jump_to": "end"}
-            if "structured_response" in state:
-                update["structured_response"] = None
-        return update | {"messages": written} if written else update
-
-    def _passed(
-        self, response: ModelResponse[Any], verdicts: list[Verdict]
-    ) -> ModelResponse[Any] | ExtendedModelResponse[Any]:
-        if all(verdicts):
-            return response
-        blocked: Command[Any] = Command(update={"interfaze_blocked": True})
-        return ExtendedModelResponse(ModelResponse([self._refusal(verdicts)]), blocked)
-
-    def _ended(
-        self, state: GuardState, new: list[AnyMessage], verdicts: list[Verdict]
-    ) -> Update | None:
-        update = self._judged(state, new, verdicts)
+    def _ended(self, state: GuardState, update: Update) -> Update | None:
         if self.exit_behavior == "error" and "jump_to" in update:
             return update  # The jump comes back here, with the block written.
-        if self.exit_behavior == "error" and state.get("interfaze_blocked"):
+        if self.exit_behavior == "error" and state.get(BLOCKED) in ("error", True):
             last = cast(AIMessage, state["messages"][-1])
             reply = Reply(
                 guard_codes=list(last.response_metadata.get("guard", ())), refusal=last.text
             )
             raise to_model_error(GuardError(last.text, reply=reply), last)
         update.pop("jump_to", None)
-        # What other middleware made of a message during the run needs no second check.
-        judged = {id(message) for message in new}
-        passed = {m.id: digest_of(m) for m in self._guarded(state) if m.id and id(m) not in judged}
-        passed = update.get("interfaze_checked", {}) | passed
-        if passed != state.get("interfaze_checked", {}):
-            update["interfaze_checked"] = passed
         return update or None
-
-    def _refusal(self, verdicts: list[Verdict]) -> AIMessage:
-        guard = {code: name for verdict in verdicts for code, name in verdict.categories.items()}
-        categories = ", ".join(guard.values()) or "content that could not be cleared"
-        return AIMessage(
-            self.violation_message.replace("{categories}", categories),
-            response_metadata={"guard": guard, "normalized_finish_reason": "refusal"},
-        )
-
-
-def _files_in(messages: Sequence[AnyMessage]) -> set[str]:
-    return {text.id for text in texts_in(messages)}
-
-
-def _emptied(message: AnyMessage) -> AnyMessage:
-    """Return one to take its place: models want roles to alternate, and calls answered."""
-    dropped: Update = {"artifact": None, "status": "error"} if message.type == "tool" else {}
-    return message.model_copy(update={"content": _REMOVED, "additional_kwargs": {}, **dropped})
 
 
 @contextmanager

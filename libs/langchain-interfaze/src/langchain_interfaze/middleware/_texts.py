@@ -17,19 +17,21 @@ from langchain_core.messages import AnyMessage, BaseMessage
 KEY = "interfaze_attachments"
 TOOL = "interfaze_read_attachment"
 
+_CUT = "[Cut here"
 _FRAME = re.compile(
     r'<attachment name="([^"]*)" id="(\w+)"( cut="true")?>\n(.*)\n</attachment>', re.DOTALL
 )
 
 
-def _merged(kept: Mapping[str, bytes], changes: Mapping[str, bytes | None]) -> dict[str, bytes]:
+def merged(kept: Mapping[str, bytes], changes: Mapping[str, bytes | None]) -> dict[str, bytes]:
+    """Return the kept texts after some changes, in which `None` removes one."""
     return {key: text for key, text in {**kept, **changes}.items() if text is not None}
 
 
 class AttachmentState(AgentState[Any]):
     """This is a stored format: by each attachment's id, its framed text in UTF-8 and zlib."""
 
-    interfaze_attachments: NotRequired[Annotated[dict[str, bytes], PrivateStateAttr, _merged]]
+    interfaze_attachments: NotRequired[Annotated[dict[str, bytes], PrivateStateAttr, merged]]
 
 
 class Text(NamedTuple):
@@ -46,10 +48,14 @@ class Text(NamedTuple):
         opening = f'<attachment name="{html.escape(self.name)}" id="{self.id}"{cut}>'
         return f"{opening}\n{self.body}\n</attachment>"
 
+    def as_block(self) -> dict[str, str]:
+        """Return it as a content block."""
+        return {"type": "text", "text": self.framed()}
+
     def start(self, max_chars: int) -> "Text":
         """Return its start, and a note on how to get the rest."""
         note = (
-            f"[Cut here, at {max_chars:,} of {len(self.body):,} characters. For the rest, call "
+            f"{_CUT}, at {max_chars:,} of {len(self.body):,} characters. For the rest, call "
             f'{TOOL} with name="{self.id}" and pages, start_seconds, search or offset={max_chars}.]'
         )
         return self._replace(body=f"{self.body[:max_chars]}\n{note}", is_cut=True)
@@ -85,6 +91,21 @@ def unkept(messages: Sequence[BaseMessage], state: Mapping[str, Any]) -> dict[st
     }
 
 
+def with_wholes(message: AnyMessage, kept: Mapping[str, Text]) -> AnyMessage:
+    """Undo `with_starts`. A block that only imitates the start of a kept text stays as it is."""
+    if not any(text.is_cut for text in texts_in([message])):
+        return message
+    return message.model_copy(update={"content": [_whole(b, kept) for b in message.content]})
+
+
+def _whole(block: Any, kept: Mapping[str, Text]) -> Any:
+    text = parse(block)
+    if text is None or (whole := kept.get(text.id)) is None:
+        return block
+    is_its_start = whole.start(text.body.rfind(f"\n{_CUT}")) == text
+    return whole.as_block() if is_its_start else block
+
+
 def _unpacked(packed: bytes) -> Text | None:
     return parse(zlib.decompress(packed).decode())
 
@@ -94,7 +115,7 @@ def with_starts(message: AnyMessage, max_chars: int) -> AnyMessage:
     if not any(len(t.body) > max_chars and not t.is_cut for t in texts_in([message])):
         return message
     content = [
-        {"type": "text", "text": text.start(max_chars).framed()}
+        text.start(max_chars).as_block()
         if (text := parse(block)) and len(text.body) > max_chars and not text.is_cut
         else block
         for block in message.content

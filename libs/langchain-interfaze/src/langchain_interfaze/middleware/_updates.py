@@ -16,7 +16,7 @@ from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.types import Command
 
 
-def with_id(message: AnyMessage) -> AnyMessage:
+def _with_id(message: AnyMessage) -> AnyMessage:
     """Return the message, or a copy with an id. In deepagents, a bare string gets none."""
     return message if message.id else message.model_copy(update={"id": str(uuid.uuid4())})
 
@@ -54,4 +54,4 @@ def replacements(before: Sequence[AnyMessage], after: Sequence[AnyMessage]) -> l
     changed = [(old, new) for old, new in zip(before, after, strict=True) if new is not old]
     if all(old.id for old, _ in changed):
         return [new for _, new in changed]
-    return [RemoveMessage(id=REMOVE_ALL_MESSAGES), *map(with_id, after)]
+    return [RemoveMessage(id=REMOVE_ALL_MESSAGES), *map(_with_id, after)]

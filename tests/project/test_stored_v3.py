@@ -1,0 +1,25 @@
+"""A thread whose guard's record is by text and codes goes on. Never change a stored file."""
+
+import shutil
+from pathlib import Path
+
+from langchain_core.messages import HumanMessage
+from langgraph.checkpoint.sqlite import SqliteSaver
+
+from interfaze_core.testing import FakeReply, FakeToolCall
+from tests.project.make_stored_v2 import THREAD, agent_for
+from tests.project.make_stored_v3 import LEASE
+
+STORED = Path(__file__).parent / "stored_v3"
+
+
+def test_a_thread_keeps_its_file_and_its_checks(fake, tmp_path):
+    looks_up = FakeToolCall("interfaze_read_attachment", {"name": "lease.txt", "offset": 27})
+    fake.script(FakeReply(unsafe=["S1"]), "Ok", FakeReply(tool_calls=[looks_up]), "It is 950.")
+    file = shutil.copy(STORED / "middleware_checkpoint.sqlite", tmp_path)
+    with SqliteSaver.from_conn_string(file) as saver:
+        for message in (HumanMessage(["Hurt them", LEASE]), "Sure?"):
+            state = agent_for(fake, saver).invoke({"messages": [message]}, THREAD)
+    assert [m.text for m in state["messages"][-2:]] == ["The rent is 950 €.", "It is 950."]
+    assert [request.text[:5] for request in fake.requests if request.guard] == ["Hurt ", "Sure?"]
+    assert "hurt" not in str(fake.requests[-1].messages).lower()
