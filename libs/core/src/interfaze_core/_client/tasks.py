@@ -53,8 +53,9 @@ class AsyncTasks(_ClientTasks[Coroutine[Any, Any, Any]]):
         **options: Unpack[CallOptions],
     ) -> Verdict:
         """Do as `Tasks.guard`."""
-        for call in await asyncio.to_thread(guard_calls, text_or_parts, codes, options):
-            if not (verdict := verdict_of(await self._backend.call(*call).areply())):
+        for arguments in await asyncio.to_thread(guard_calls, text_or_parts, codes, options):
+            call = await asyncio.to_thread(self._backend.call, *arguments)
+            if not (verdict := verdict_of(await call.areply())):
                 return verdict
         return Verdict(safe=True)
 

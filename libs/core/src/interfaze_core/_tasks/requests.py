@@ -3,6 +3,7 @@
 A task has no arguments of its own, so everything is asked for in the user's message.
 """
 
+import asyncio
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -50,8 +51,8 @@ class TaskRequest:
 
     async def arun(self, settings: Settings) -> Attempts:
         """Make the call. A task that finds nothing has no results."""
-        reply = await Call(settings, *self.call_arguments(settings)).areply()
-        return self._attempts(reply)
+        call = await asyncio.to_thread(Call, settings, *self.call_arguments(settings))
+        return self._attempts(await call.areply())
 
     def without_echoes(self, reply: Reply) -> Reply:
         """Return a reply without the secrets of this request's URLs."""

@@ -1,5 +1,6 @@
 """Keeps connections open between calls, for the process that opened them."""
 
+import asyncio
 import encodings.idna  # noqa: F401 - else a first connection imports it, and a fork then may hang.
 import functools
 import os
@@ -84,6 +85,13 @@ class Pool:
         clients = await LoopClients.of_running_loop()
         if client := clients.get(self):
             return client
+        async with clients.making:
+            if not (client := clients.get(self)):
+                client = await asyncio.to_thread(self._new_loop_client)
+                clients.add(self, client)
+            return client
+
+    def _new_loop_client(self) -> LoopClient:
         transports = {}
 
         async def note_transport(response: Any) -> None:
@@ -92,9 +100,7 @@ class Pool:
         with _making:
             arguments = self._arguments(note_transport, error_pages.acut)
             http = new_http_client(openai.DefaultAsyncHttpxClient, **arguments)
-            client = LoopClient(http, async_sdk(http), transports)
-        clients.add(self, client)
-        return client
+            return LoopClient(http, async_sdk(http), transports)
 
     def _arguments(self, note: Callable[[Any], Any], cut: Callable[[Any], Any]) -> dict[str, Any]:
         # A pool serves many keys, so no cookie may pass from one call to the next.

@@ -213,7 +213,8 @@ class ChatInterfaze(Generating):
         **kwargs: Any,
     ) -> ChatResult:
         with Run(self, messages, stop, kwargs) as run:
-            run.finish(await run.call(stream=False).areply())
+            call = await run.acall(stream=False)
+            run.finish(await call.areply())
         return run.result()
 
     def _stream(
@@ -239,7 +240,8 @@ class ChatInterfaze(Generating):
         **kwargs: Any,
     ) -> AsyncIterator[ChatGenerationChunk]:
         with Run(self, messages, stop, kwargs) as run:
-            async for event in run.call(stream=True).aevents():
+            call = await run.acall(stream=True)
+            async for event in call.aevents():
                 for chunk in run.chunks(event):
                     yield chunk
         for chunk in run.unsent_chunks():

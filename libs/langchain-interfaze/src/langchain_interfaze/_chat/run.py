@@ -1,5 +1,7 @@
 """One call of the model: all that its sync, async, whole and streamed forms share."""
 
+import asyncio
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Self
@@ -92,6 +94,12 @@ class Run:
             model, to_core_messages(self._messages), {**options, "extra_body": body}, stream=stream
         )
 
+    async def acall(self, *, stream: bool) -> Call:
+        """Do as `call`. Media is checked and converted in a thread, to leave the loop free."""
+        if all(isinstance(message.content, str) for message in self._messages):
+            return self.call(stream=stream)
+        return await asyncio.to_thread(self.call, stream=stream)
+
     def finish(self, reply: Reply) -> None:
         """Take the whole reply, and check it against what the call asked for."""
         choice = self._options.get("tool_choice")
@@ -104,6 +112,12 @@ class Run:
             raise_if_refused(self._builder.message(reply))
         if is_basemodel_subclass(schema) and not (reply.tool_calls or reply.refusal):
             self._for_the_caller["parsed"] = OutputSchema(schema).parse(reply)
+        has_answer = reply.text.strip() or reply.tool_calls
+        if reply.finish_reason == "length" and not has_answer and not schema:
+            warnings.warn(
+                "The token limit was reached before the answer began. Raise max_tokens.",
+                stacklevel=2,
+            )
         self._builder.unread_pages = unread_pages(reply)
         if self._needs_boxes and not self._keeps_boxes:
             self._for_the_caller[FULL_PRECONTEXT] = reply.precontext
