@@ -12,13 +12,7 @@ from typing import Any, NamedTuple
 
 from pydantic import PrivateAttr
 
-from .._errors import (
-    APIError,
-    BadRequestError,
-    InvalidInputError,
-    RequestTooLargeError,
-    UnprocessableEntityError,
-)
+from .._errors import APIError, InvalidInputError
 from .._json import well_formed
 from .._media import types
 from .._media.attachment import Attachment, identify
@@ -27,7 +21,7 @@ from .._request.parts import read_part
 from ._batch import Batch
 from ._keywords import LoaderOptions
 from ._passages import Passage
-from ._pipeline import LoadResult, load
+from ._pipeline import LoadResult, load, may_be_mended
 from ._recent import Recent
 from ._run.planning import Outcome
 from ._sources import Source
@@ -35,9 +29,13 @@ from ._stages import Work
 
 logger = logging.getLogger("interfaze_core")
 
-# Any other failed request is the fault of the service or the settings, and may be mended.
-_THE_FILE_S_FAULT = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
 _SECRET_OF_AN_ADDRESS = re.compile(r"""\?[^\s'"]+|(?<=//)[^/\s]+@""")
+# A file must not be able to end its own frame and go on in the user's voice, or to forge a place.
+_FRAME_TAG = re.compile(r"<(?=[\s/]*+attachment(?![\w-]))", re.IGNORECASE)
+_PLACE_MARK = re.compile(
+    r"[^\w\[]*+\[\s*+(?:page\s*+\d|file\s|cut here|\d++\s*+-\s*+\d++\s*+s\b)[^\]]*+\](?!\()",
+    re.IGNORECASE,
+)
 _USUAL_TYPES = {
     "file": types.PDF,
     "image": "image/png",
@@ -107,7 +105,8 @@ class AttachmentReader(Batch):
                 self._aoutcomes([each.attachment for each in unread], None)
             ) as results:
                 for each in unread:
-                    texts[each.position] = self._text(each, await anext(results))
+                    result = await anext(results)
+                    texts[each.position] = await asyncio.to_thread(self._text, each, result)
         return texts
 
     def _work(self, source: Source) -> Work[LoadResult]:
@@ -132,7 +131,7 @@ class AttachmentReader(Batch):
                 except InvalidInputError as error:
                     name = attachment.filename or attachment.kind
                     why = _SECRET_OF_AN_ADDRESS.sub("", str(error))
-                    text = _wrapped(name, [f"[It could not be read. {why}]"])
+                    text = _wrapped(name, [_mark(f"It could not be read. {why}")])
             texts.append(text)
         return texts, unread
 
@@ -157,9 +156,9 @@ class AttachmentReader(Batch):
         return (kind == "image" and not self.images) or (kind == "video" and not self.videos)
 
     def _text(self, each: _Unread, result: LoadResult) -> str:
-        cause = result.error and result.error.__cause__
-        if isinstance(cause, APIError) and not isinstance(cause, _THE_FILE_S_FAULT):
-            raise cause
+        if result.error and may_be_mended(result.error):
+            cause = result.error.__cause__
+            raise cause if isinstance(cause, APIError) else result.error
         notes = [
             *result.warnings,
             *(f"{name} was left out: {why}." for name, why in result.skipped.items()),
@@ -167,7 +166,7 @@ class AttachmentReader(Batch):
         if result.error:
             logger.warning("%s", result.error)
             notes.append(str(result.error).replace(result.source, each.name))
-        text = _wrapped(each.name, [*(f"[{note}]" for note in notes), *_lines(result)])
+        text = _wrapped(each.name, [*map(_mark, notes), *_lines(result)])
         if each.key and not result.error:
             self._recent.put(each.key, text)
         return text
@@ -186,10 +185,19 @@ def _lines(result: LoadResult) -> Iterator[str]:
     for passage in result.passages:
         if passage.metadata["source"] != source:
             source = str(passage.metadata["source"])
-            yield f"[File {source}]"
+            yield _mark(f"File {source}")
         if place := _place(passage):
             yield place
-        yield passage.text
+        yield "".join(map(_without_mark, passage.text.splitlines(keepends=True)))
+
+
+def _mark(words: str) -> str:
+    """Return a line of our own. A file's name in it cannot start another."""
+    return f"[{' '.join(words.splitlines())}]"
+
+
+def _without_mark(line: str) -> str:
+    return line.replace("[", "&#91;", 1) if _PLACE_MARK.match(line) else line
 
 
 def _place(passage: Passage) -> str | None:
@@ -200,8 +208,7 @@ def _place(passage: Passage) -> str | None:
 
 
 def _wrapped(name: str, lines: list[str]) -> str:
-    # A file must not be able to end its own frame, and go on in the user's voice.
-    body = well_formed("\n".join(lines)).replace("</attachment>", "&lt;/attachment>")
+    body = _FRAME_TAG.sub("&lt;", well_formed("\n".join(lines)))
     shown = html.escape(well_formed(" ".join(name.replace("\0", "").split())))
     digest = hashlib.sha256(f"{shown}\n{body}".encode()).hexdigest()[:8]
     return f'<attachment name="{shown}" id="{digest}">\n{body}\n</attachment>'

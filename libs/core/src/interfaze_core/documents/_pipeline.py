@@ -4,7 +4,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .._cost import Usage
-from .._errors import InterfazeError, SourceError
+from .._errors import (
+    APIError,
+    BadRequestError,
+    InterfazeError,
+    RequestTooLargeError,
+    SourceError,
+    UnprocessableEntityError,
+)
 from .._extras import MissingExtraError
 from .._url_secrets import without_secrets
 from ..results import Page, Segment
@@ -24,6 +31,8 @@ from ._stages import Media, Text, Work
 
 # Members are unpacked and read in batches, which keep the requests busy and the disk free.
 _MEMBERS_FOR_EACH_REQUEST = 4
+# Any other failed request is the fault of the service or the settings.
+_THE_FILE_S_FAULT = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
 
 
 @dataclass(slots=True)
@@ -53,6 +62,14 @@ class LoadResult:
 def load(source: Source, options: LoadOptions) -> Work[LoadResult]:
     """Load a source. A failure is kept, to be raised or listed when this source's turn comes."""
     return (yield from _load(source, Job(options)))
+
+
+def may_be_mended(error: SourceError) -> bool:
+    """Whether the same file may load later, once an outage is over or a setting is right."""
+    cause = error.__cause__
+    if isinstance(cause, APIError):
+        return not isinstance(cause, _THE_FILE_S_FAULT)
+    return error.is_retryable
 
 
 def _load(source: Source, job: Job) -> Work[LoadResult]:
@@ -136,6 +153,8 @@ def _take_in(members: list[LoadResult], result: LoadResult) -> None:
     if failed := [member.error for member in members if member.error]:
         errors = [result.error, *failed] if result.error else failed
         errors.sort(key=lambda error: isinstance(error.__cause__, NotSentError))
+        # The first gives the cause, and a bad member must not hide an outage.
+        errors.sort(key=may_be_mended, reverse=True)
         result.error = SourceError("\n".join(map(str, errors)), source=result.source)
         result.error.is_retryable = any(error.is_retryable for error in errors)
         result.error.__cause__ = errors[0].__cause__
