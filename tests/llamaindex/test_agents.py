@@ -1,5 +1,6 @@
 import pytest
 from llama_index.core.agent.workflow import AgentStream, AgentWorkflow, FunctionAgent, ReActAgent
+from llama_index.core.chat_engine import SimpleChatEngine
 from llama_index.core.llms import ImageBlock
 from llama_index.core.program import FunctionCallingProgram
 from llama_index.core.tools import FunctionTool
@@ -148,3 +149,12 @@ async def test_tool_required_after_prose(fake, llm, a):
         {"cents": 5}
     ]
     assert history == []
+
+
+@streamed_or_not
+async def test_reasoning_that_uses_up_the_tokens_gives_a_warning(fake, llm, streaming):
+    fake.script(lambda request: FakeReply(reasoning="Hm", finish_reason="length"))
+    with pytest.warns(UserWarning, match="max_tokens"):
+        await FunctionAgent(llm=llm, tools=[pay], streaming=streaming).run("Pay")
+    with pytest.warns(UserWarning, match="max_tokens"):
+        await SimpleChatEngine.from_defaults(llm=llm).achat("Hi")

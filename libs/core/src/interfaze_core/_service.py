@@ -106,6 +106,7 @@ _MODELS = {
     "interfaze": _FLAGSHIP,
     "interfaze-beta": _FLAGSHIP,
     "interfaze-1-lite": _LITE,
+    "interfaze-1.1-lite": _LITE,
     # What a self-hosted server calls itself.
     "interfaze-lite": _LITE,
 }

@@ -1,5 +1,6 @@
 """The ways in which LangChain's users write a schema, brought to core's one."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any
@@ -10,6 +11,9 @@ from langchain_core.utils.pydantic import is_basemodel_subclass
 from interfaze_core import OutputSchema
 
 from .typed_dicts import ValidatedSchema, is_typed_dict, needs_model, to_model
+
+# Anthropic's own tools, such as "web_search_20250305". LangChain makes an empty function of one.
+_DATED_TYPE = re.compile(r"\w+_\d{8}")
 
 
 def to_output_schema(schema: Any, *, strict: bool | None = None) -> OutputSchema:
@@ -55,6 +59,8 @@ def to_traced_schema(schema: Any, output: OutputSchema) -> Any:
 
 def to_tool(tool: Any, *, strict: bool | None) -> dict[str, Any]:
     """Return a tool in OpenAI's form, also for a TypedDict that LangChain cannot convert."""
+    if isinstance(tool, dict) and _DATED_TYPE.fullmatch(str(tool.get("type"))):
+        return tool
     try:
         return convert_to_openai_tool(tool, strict=strict)
     except (TypeError, ValueError, RecursionError):

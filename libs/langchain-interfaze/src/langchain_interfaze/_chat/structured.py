@@ -8,7 +8,7 @@ import pydantic
 from langchain_core.messages import AIMessage, BaseMessage, BaseMessageChunk
 from langchain_core.output_parsers import BaseTransformOutputParser
 from langchain_core.outputs import ChatGeneration, Generation
-from langchain_core.runnables import AddableDict
+from langchain_core.runnables import AddableDict, ensure_config
 
 from interfaze_core import InterfazeError, OutputSchema, StructuredOutputError
 
@@ -114,6 +114,8 @@ class StructuredParser(BaseTransformOutputParser[Any]):
                     f"The model did not call {self.tool_name}.", reply=reply
                 )
         except InterfazeError as error:
+            if isinstance(error, StructuredOutputError) and _is_selecting_tools():
+                return _as_malformed_selection(text)
             raise to_model_error(error, message) from error.__cause__
         return parsed
 
@@ -146,6 +148,20 @@ class _StreamReader:
             yield AddableDict({key: value for key, value in result.items() if key != "raw"})
         else:
             yield result
+
+
+def _is_selecting_tools() -> bool:
+    """`LLMToolSelectorMiddleware` retries and falls back on a bad value, but not on an error."""
+    return ensure_config()["metadata"].get("lc_source") == "tool_selection"
+
+
+def _as_malformed_selection(text: str) -> Any:
+    """Return the answer's value, or its text if the selector would take that value for good."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    return text if isinstance(value, dict) and isinstance(value.get("tools"), list) else value
 
 
 def _as_kept(message: BaseMessage) -> BaseMessage:

@@ -1,5 +1,6 @@
 """One call of the LLM: all that its sync, async, whole and streamed forms share."""
 
+import warnings
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -40,6 +41,7 @@ class Run:
         body |= kwargs.get("extra_body") or {}
         options = {"stop": llm.stop, **settings, **kwargs, "extra_body": body}
         self._needs_text = isinstance(messages, PromptMessages)
+        self._has_schema = "response_format" in kwargs
         self._call = Call(llm, to_core_messages(messages), options, stream=stream)
         self._one_call_only = kwargs.get("parallel_tool_calls") is False
         self._stream = ResponseStream()
@@ -75,11 +77,11 @@ class Run:
     def _finished(self, reply: Reply) -> Reply:
         for replies in self._captures:
             replies.append(reply)
-        if self._needs_text and reply.finish_reason == "length" and not reply.text.strip():
-            # An engine would answer "Empty Response".
-            raise LengthFinishReasonError(
-                "The token limit was reached before the answer began. Raise max_tokens.",
-                reply=reply,
-            )
+        if reply.finish_reason == "length" and not reply.text.strip():
+            problem = "The token limit was reached before the answer began. Raise max_tokens."
+            if self._needs_text:  # An engine would answer "Empty Response".
+                raise LengthFinishReasonError(problem, reply=reply)
+            if not (reply.tool_calls or self._has_schema):  # Those raise when they are read.
+                warnings.warn(problem, stacklevel=2)
         # The service may ignore the parameter, and LlamaIndex expects the LLM to hold to it.
         return replace(reply, tool_calls=reply.tool_calls[:1]) if self._one_call_only else reply
