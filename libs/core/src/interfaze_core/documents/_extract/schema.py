@@ -183,7 +183,7 @@ def _relaxed(schema: Any, root: Mapping[str, Any]) -> Any:
         return [_relaxed(inner, root) for inner in schema]
     if not isinstance(schema, Mapping):
         return schema
-    relaxed = {}
+    relaxed: dict[str, Any] = {}
     for key, value in schema.items():
         if key == "properties":
             relaxed[key] = {
