@@ -5,6 +5,7 @@ from llama_index.llms.interfaze import Interfaze
 from llama_index.retrievers.interfaze import InterfazeSearchRetriever as NodeRetriever
 
 from interfaze_core import BadRequestError, InvalidInputError, TaskError
+from interfaze_core.documents import WebSearch
 from interfaze_core.testing import FakeError, FakeReply
 from langchain_interfaze import InterfazeSearchRetriever
 from tests.documents.service import hit, ran
@@ -82,3 +83,13 @@ def test_hits_are_source_nodes_scored_by_rank(fake):
         (f"https://example.com/{n}", 1 / (n + 1)) for n in range(3)
     ]
     assert "https://example.com/2" in fake.requests[1].text
+
+
+def test_hits_keep_their_whole_urls(fake):
+    urls = [
+        f"https://example.com/view?{query}" for query in ("key=ABC-123", "key=ABC-124", "sig=7")
+    ]
+    fake.script(ran("web_search", [hit(number, url=url) for number, url in enumerate(urls)]))
+    found = WebSearch().search("tickets")
+    assert [passage.metadata["source"] for passage in found] == urls
+    assert len({passage.id for passage in found}) == 3

@@ -190,7 +190,7 @@ def test_an_error_never_echoes_a_signed_url(fake, reply):
 def test_a_result_never_echoes_a_signed_url(fake, tmp_path):
     hits = [{"title": "A", "url": SIGNED, "description": "Rent"}]
     fake.script(ran("ocr", {"extracted_text": ECHO, "url": SIGNED}), ran("web_search", hits))
-    found = [*Loader(cache_dir=tmp_path).passages(SIGNED), *WebSearch().search("rent")]
+    found = [*Loader(cache_dir=tmp_path).passages(SIGNED), *WebSearch().search(SIGNED)]
     assert [passage.metadata["source"] for passage in found] == [f"{PAGE}?v=2"] * 2
     cached = [path.read_text() for path in tmp_path.rglob("*.jsonl")]
     assert cached

@@ -8,11 +8,10 @@ from functools import partial
 from typing import Any
 
 from .. import _json
-from .._url_secrets import public_url, replaced, replacements
+from .._url_secrets import replaced, replacements
 from .events import Reply
 
 _URL = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
-_LINK_FIELD = re.compile(r".*(url|link)", re.IGNORECASE)
 
 
 def secrets_in(content: Any) -> dict[str, str]:
@@ -20,9 +19,9 @@ def secrets_in(content: Any) -> dict[str, str]:
     return replacements(_urls(content))
 
 
-def without_echoes(reply: Reply, secrets: dict[str, str], *, in_links: bool) -> Reply:
-    """Return a task's reply without these secrets, or with `in_links` those of a page it found."""
-    clean = partial(scrubbed, secrets=secrets, in_links=in_links)
+def without_echoes(reply: Reply, secrets: dict[str, str]) -> Reply:
+    """Return a task's reply without these secrets."""
+    clean = partial(scrubbed, secrets=secrets)
     try:
         answer = _json.loads(reply.text)
     except ValueError:
@@ -44,17 +43,12 @@ def _urls(value: Any) -> Iterator[str]:
             yield from _urls(item)
 
 
-def scrubbed(value: Any, secrets: dict[str, str], in_links: bool, field: str = "") -> Any:
+def scrubbed(value: Any, secrets: dict[str, str]) -> Any:
     """Do as `without_echoes`, for a JSON value."""
     if isinstance(value, str):
-        text = replaced(value, secrets)
-        is_link = in_links and _LINK_FIELD.fullmatch(field) and _URL.fullmatch(text)
-        return public_url(text) if is_link else text
+        return replaced(value, secrets)
     if isinstance(value, list):
-        return [scrubbed(item, secrets, in_links) for item in value]
+        return [scrubbed(item, secrets) for item in value]
     if isinstance(value, dict):
-        return {
-            replaced(key, secrets): scrubbed(item, secrets, in_links, key)
-            for key, item in value.items()
-        }
+        return {replaced(key, secrets): scrubbed(item, secrets) for key, item in value.items()}
     return value

@@ -25,7 +25,6 @@ ResultT = TypeVar("ResultT")
 Content = list[str | Attachment] | str
 
 WITH_SPEAKERS = "Write down what is said in this recording, with times, and label each speaker."
-_WEB = ("web_search", "scraper")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,18 +56,16 @@ class TaskRequest:
     def without_echoes(self, reply: Reply) -> Reply:
         """Return a reply without the secrets of this request's URLs."""
         secrets = self._secrets()
-        return without_echoes(reply, secrets, in_links=False) if secrets else reply
+        return without_echoes(reply, secrets) if secrets else reply
 
     def fit_to_keep(self, results: list[Any]) -> list[Any]:
         """Return results that an earlier release cached, as `run` would give them."""
         secrets = self._secrets()
-        return scrubbed(results, secrets, True) if secrets or self.task in _WEB else results
+        return scrubbed(results, secrets) if secrets else results
 
     def _attempts(self, reply: Reply) -> Attempts:
         # Results go on into metadata, caches and a model's context.
-        if (secrets := self._secrets()) or self.task in _WEB:
-            reply = without_echoes(reply, secrets, in_links=True)
-        return task_attempts(self.task, reply, allow_empty=True)
+        return task_attempts(self.task, self.without_echoes(reply), allow_empty=True)
 
     def _secrets(self) -> dict[str, str]:
         if self.task == "translate":
