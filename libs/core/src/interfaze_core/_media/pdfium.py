@@ -1,14 +1,19 @@
 """The one way into pdfium, which crashes if two threads use it at once."""
 
+import atexit
+import functools
 import os
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
+from .._errors import InterfazeError
 from .._extras import needing
 
 _lock = threading.RLock()
+_is_shut = False
 if hasattr(os, "register_at_fork"):
     # A child must not inherit the lock, or pdfium's state, from the middle of a call.
     os.register_at_fork(
@@ -26,9 +31,34 @@ def opened_pdf(pdf: bytes | IO[bytes], feature: str, password: str | None = None
     with needing("pdf", feature):
         import pypdfium2
 
+    _shut_before_its_own_exit_handler()
     with _lock:
+        stop_if_exiting()
         document = pypdfium2.PdfDocument(pdf, password=password)
         try:
             yield document
         finally:
             document.close()
+
+
+def stop_if_exiting() -> None:
+    """Call this between pages, so that the program's exit waits for one page at most."""
+    if _is_shut:
+        raise InterfazeError("The program is ending.")
+
+
+def _shut() -> None:
+    """At exit, pypdfium2 frees all that it has, even what a daemon thread is using."""
+    global _is_shut
+    _is_shut = True
+    with _lock:
+        pass
+
+
+@functools.cache
+def _shut_before_its_own_exit_handler() -> None:
+    atexit.register(_shut)  # The last one to be registered runs first.
+
+
+# Finalizers also close pages at exit. Making one now has them all run after the handler above.
+weakref.finalize(_lock, _shut)

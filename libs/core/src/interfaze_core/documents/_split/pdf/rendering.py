@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from ...._errors import InvalidInputError
 from ...._extras import MissingExtraError, needing
-from ...._media.pdfium import opened_pdf
+from ...._media.pdfium import opened_pdf, stop_if_exiting
 from ..._sources import File
 
 T = TypeVar("T")
@@ -44,6 +44,7 @@ class Viewer:
             try:
                 with self.source.open() as file, opened_pdf(file, feature, self.password) as pdf:
                     for number in pages[start : start + step]:
+                        stop_if_exiting()
                         with closing(pdf[number - 1]) as page:
                             seen.append(look(page))
             except PdfiumError as error:
