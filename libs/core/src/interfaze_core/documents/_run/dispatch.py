@@ -5,6 +5,7 @@ follows the end of the run.
 """
 
 import asyncio
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from ..._errors import APIError, InterfazeError, RateLimitError
 from ..._tasks.reader import Attempts
 from ..._transport.retry import retry_delay
 from .._stages import Request
+from .in_progress import calls_in_progress
 from .settings import PacedSettings
 from .stopping import Breaker
 from .threads import Workers
@@ -22,6 +24,8 @@ T = TypeVar("T")
 _MOST_REFUSALS = 12
 # The rate rises during a wait.
 _LONGEST_NAP = 0.25
+# The call that holds a slot may be in another loop, and one that has stopped never ends it.
+_LOOK_FOR_A_SLOT, _LONGEST_CALL = 0.05, 900
 
 
 class Dispatcher:
@@ -44,7 +48,8 @@ class Dispatcher:
         self._patient = patient and settings.max_retries > 0
         self._pace = settings._pace
         self._breaker = breaker
-        self._to_thread = workers.call
+        self._workers = workers
+        self._in_progress = calls_in_progress(settings)
         self._is_sync = is_sync
         self._queue = asyncio.Lock()
 
@@ -55,12 +60,15 @@ class Dispatcher:
         answered_before = self._pace.answered
         while True:
             await self._wait_for_turn()
+            ended_before = self._in_progress.ended
             try:
                 return await self._attempt(request, keep)
             except InterfazeError as error:
                 # The frames hold the file's bytes, several times over.
                 failure = error.with_traceback(None)
                 failure.__context__ = None
+            if self._max_retries and _has_no_slot(failure) and await self._slot_freed(ended_before):
+                continue
             delay = _delay(failure, retries + refusals)
             if delay is not None and self._is_only_too_fast(failure) and refusals < _MOST_REFUSALS:
                 refusals += 1
@@ -80,6 +88,14 @@ class Dispatcher:
         serves_others = self._pace.answered > 0 or self._pace.in_flight > 0
         return self._patient and serves_others and isinstance(error, RateLimitError)
 
+    async def _slot_freed(self, ended_before: int) -> bool:
+        """Wait while this process may hold the slots itself, and say whether it gave one up."""
+        deadline = time.monotonic() + _LONGEST_CALL
+        calls = self._in_progress
+        while calls.count and calls.ended == ended_before and time.monotonic() < deadline:
+            await self._breaker.sleep(_LOOK_FOR_A_SLOT)
+        return calls.ended != ended_before
+
     async def _wait_for_turn(self) -> None:
         async with self._queue:
             self._breaker.check()
@@ -88,26 +104,40 @@ class Dispatcher:
             if (limiter := self._settings.rate_limiter) is not None:
                 # LangChain's name, and LlamaIndex's.
                 twin = getattr(limiter, "aacquire", None) or getattr(limiter, "async_acquire", None)
-                await (twin() if twin and not self._is_sync else self._to_thread(limiter.acquire))
+                if twin and not self._is_sync:
+                    await twin()
+                else:
+                    await self._workers.wait_for(limiter.acquire)
             self._breaker.check()
 
     async def _attempt(self, request: Request, keep: Callable[[Attempts], T]) -> T:
         started, answered = self._pace.start(), False
+        had_slot = True
+        self._in_progress.start()
         try:
             if self._is_sync:
                 # In one step, so that an answer that comes after the caller has left is kept.
-                kept = await self._to_thread(lambda: keep(request.run(self._settings)))
+                kept = await self._workers.wait_for(lambda: keep(request.run(self._settings)))
             else:
-                kept = await self._to_thread(keep, await request.arun(self._settings))
+                kept = await self._workers.call(keep, await request.arun(self._settings))
             answered = True
         except RateLimitError as error:
-            # Retry-After is rounded up to a second, and the others need not sit that second out.
-            self._pace.slow_down(started, pause=(_delay(error, 0) or 0) - 1)
+            if _has_no_slot(error):
+                had_slot = False
+            else:
+                # Retry-After is rounded up to a second, which the others need not sit out.
+                self._pace.slow_down(started, pause=(_delay(error, 0) or 0) - 1)
             raise
         finally:
             self._pace.end(answered=answered)
+            self._in_progress.end(had_slot=had_slot)
         self._breaker.succeeded()
         return kept
+
+
+def _has_no_slot(error: InterfazeError) -> bool:
+    """Keyless access limits the calls in progress, and not their rate."""
+    return isinstance(error, RateLimitError) and error.code == "keyless_inflight_limit_exceeded"
 
 
 def _delay(error: InterfazeError, retries_made: int) -> float | None:
