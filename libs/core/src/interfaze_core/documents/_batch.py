@@ -5,7 +5,7 @@ import logging
 import os
 import warnings
 from collections.abc import AsyncGenerator, Generator, Iterator
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, nullcontext
 from itertools import chain, count, islice
 from typing import Any, Self
 from weakref import WeakValueDictionary
@@ -17,6 +17,7 @@ from .._errors import APIError, InterfazeError, SourceError, also_a_source_error
 from .._pickling import RunTimeState
 from .._transport.setup_errors import require_asyncio
 from .._usage import metered
+from ._files import File, Stored
 from ._options import LoadOptions
 from ._run.ordered import ain_order, in_order
 from ._run.planning import Outcome, Plan, Planner
@@ -82,7 +83,7 @@ class Batch(LoadOptions):
         with closing(Store(self, read_only=True)) as store:
             planner = Planner(store)
             for source in expand(sources, recursive=self.recursive, fs=fs):
-                planner.add(source.name, self._work(source))
+                planner.add(source.name, self._work_on_one_copy(source))
         return planner.plan
 
     def __copy__(self) -> Self:
@@ -93,6 +94,11 @@ class Batch(LoadOptions):
     def _work(self, source: Source) -> Work[Outcome]:
         """Return the work on one source. It keeps a failure in its outcome, and raises none."""
         raise NotImplementedError
+
+    def _work_on_one_copy(self, source: Source) -> Work[Outcome]:
+        content = source.content if isinstance(source, File) else None
+        with content.held() if isinstance(content, Stored) else nullcontext():
+            return (yield from self._work(source))
 
     def _outcomes(self, sources: Sources, fs: FileSystem | None) -> Generator[Any, None, None]:
         """Yield what `_work` returns for each source, with its usage."""
@@ -160,7 +166,7 @@ class Batch(LoadOptions):
         meter = CostMeter()
         try:
             with metered(progress.meter), metered(meter):
-                outcome = await runner.finish(self._work(source))
+                outcome = await runner.finish(self._work_on_one_copy(source))
         except RunStoppedError as stopped:
             error: InterfazeError = stopped.error
         else:

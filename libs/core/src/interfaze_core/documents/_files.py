@@ -4,79 +4,42 @@ import hashlib
 import io
 import os
 import sys
-import tempfile
-import weakref
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from itertools import chain
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any
 
 from .._errors import InvalidInputError
+from ._read_errors import read_error
+from ._scratch import Spooled
+from ._stores import Download, FileSystem
+from ._watched import Watched
 
 _ONE_READ = 2**20
-_KEPT_IN_MEMORY = 2**21
 
 
-class FileSystem(Protocol):
-    """What is used of an fsspec file system."""
-
-    def open(self, path: str, mode: str, /) -> Any:
-        """Open a file."""
-
-    def isdir(self, path: str, /) -> bool:
-        """Say whether a path is a folder."""
-
-    def ls(self, path: str, /, detail: bool) -> Iterable[Mapping[str, Any]]:
-        """Describe what a folder holds."""
-
-    def find(self, path: str, /) -> Iterable[str]:
-        """Name all the files below a folder."""
-
-    def info(self, path: str, /) -> Mapping[str, Any]:
-        """Describe a path."""
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Stored:
     """A file on an fsspec file system."""
 
     fs: FileSystem
     path: str
+    download: Download | None = None
+    """What all its readers share, while it is `held`."""
 
-
-class Spooled:
-    """Content in a temporary file, which lasts as long as this object."""
-
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        handle, self.path = tempfile.mkstemp(prefix="interfaze-")
-        remove = weakref.finalize(self, _remove, self.path, os.getpid())
+    @contextmanager
+    def held(self) -> Iterator[Download]:
+        """Download it only once during the block, however often it is opened."""
+        if self.download:
+            yield self.download
+            return
+        self.download = download = Download(self.fs, self.path)
         try:
-            with open(handle, "wb") as file:
-                file.writelines(chunks)
-        except BaseException:
-            remove()
-            raise
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return bytes, (Path(self.path).read_bytes(),)
-
-
-def _remove(path: str, owner: int) -> None:
-    if os.getpid() == owner:  # A forked child has a copy of the object.
-        with suppress(OSError):
-            os.unlink(path)
-
-
-def spool(chunks: Iterable[bytes]) -> bytes | Spooled:
-    """Keep what can be read only once: in memory if it is small, and else on disk."""
-    rest, start = iter(chunks), io.BytesIO()
-    for chunk in rest:
-        start.write(chunk)
-        if start.tell() > _KEPT_IN_MEMORY:
-            return Spooled(chain([start.getvalue()], rest))
-    return start.getvalue()
+            yield download
+        finally:
+            self.download = None
+            download.close()
 
 
 def chunks_of(stream: Any) -> Iterator[bytes]:
@@ -102,7 +65,7 @@ class File:
     """Content that is read when its turn comes."""
 
     name: str
-    content: Path | Stored | Spooled | bytes = field(repr=False)
+    content: Path | Watched | Stored | Spooled | bytes = field(repr=False)
     in_folder: bool = False
     """Whether it was found rather than named, so that it may be skipped."""
     stated_type: str | None = None
@@ -110,25 +73,50 @@ class File:
     identity: str = ""
     """Tells it from other files of its name, where that is no path."""
 
+    def watched(self) -> "File":
+        """Return the file such that reading it fails once it has changed."""
+        if isinstance(self.content, Path):
+            return replace(self, content=Watched(self.content))
+        return self
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """Give the file at its start. A failure to open or read it is an `InvalidInputError`."""
-        content = self.content
+        """Give the file at its start. A failure to open or read it is an `InterfazeError`."""
         try:
-            if isinstance(content, bytes):
-                yield io.BytesIO(content)
-            elif isinstance(content, Stored):
-                with content.fs.open(content.path, "rb") as file:
+            with self.stream() as file:
+                try:
                     yield file
-            else:
-                with open(content.path if isinstance(content, Spooled) else content, "rb") as file:
-                    yield file
+                except Exception:
+                    self.check()
+                    raise
+                self.check()
         except InvalidInputError:
             raise
-        except FileNotFoundError:
-            raise InvalidInputError("It does not exist. Check the path.") from None
         except (OSError, ValueError) as error:
-            raise InvalidInputError(f"It cannot be read: {error}.") from None
+            raise read_error(error) from None
+
+    @contextmanager
+    def stream(self) -> Iterator[IO[bytes]]:
+        """Give the file at its start, to a reader that calls `check` itself."""
+        content = self.content
+        if isinstance(content, bytes):
+            yield io.BytesIO(content)
+        elif isinstance(content, Stored):
+            with content.held() as download, download.stream() as file:
+                yield file
+        elif isinstance(content, Watched):
+            with content.stream() as file:
+                yield file
+        else:
+            with open(content.path if isinstance(content, Spooled) else content, "rb") as file:
+                yield file
+
+    def check(self) -> None:
+        """Raise if what was read cannot be trusted, whatever a parser has made of it."""
+        if isinstance(self.content, Watched):
+            self.content.check()
+        elif isinstance(self.content, Stored) and self.content.download:
+            self.content.download.check()
 
     def read(self, max_bytes: int = sys.maxsize) -> bytes:
         """Return all of it, unless it is over the limit."""
@@ -154,4 +142,6 @@ class File:
         with self.open() as file:
             for chunk in chunks_of(file):
                 digest.update(chunk)
+        if isinstance(self.content, Watched):
+            self.content.sha256 = digest.hexdigest()
         return digest.hexdigest()

@@ -32,7 +32,8 @@ def placed_pages(
 ) -> list[tuple[Page, str]]:
     """Return an answer's pages, each with its true number if that is sure, and with its text."""
     asked = answer.place.pages
-    sent = len(asked) if _is_cut(answer.place) else total
+    cut = answer.place.cut or asked
+    sent = len(cut) if _is_cut(answer.place) else total
     results = [_result(found, sent) for found in unique(answer.results)]
     found = [pair for result in results for pair in zip(result.pages, texts(result), strict=True)]
     if is_pdf and not sent:
@@ -41,9 +42,9 @@ def placed_pages(
     elif len(results) > 1:
         found = _as_one_result(found, sent)
     if _is_cut(answer.place):
-        return [(replace(page, number=_true_number(page, asked)), text) for page, text in found]
+        found = [(replace(page, number=_true_number(page, cut)), text) for page, text in found]
     if asked and len(asked) != answer.place.total_pages:
-        # The service may read more than the range that it was asked for.
+        # The service may read more than the range that it was asked for, and the cache hold more.
         kept = {None, *asked}
         return [(page, text) for page, text in found if page.number in kept]
     return found

@@ -61,7 +61,8 @@ class LoadResult:
 
 def load(source: Source, options: LoadOptions) -> Work[LoadResult]:
     """Load a source. A failure is kept, to be raised or listed when this source's turn comes."""
-    return (yield from _load(source, Job(options)))
+    watched = source.watched() if isinstance(source, File) else source
+    return (yield from _load(watched, Job(options)))
 
 
 def may_be_mended(error: SourceError) -> bool:

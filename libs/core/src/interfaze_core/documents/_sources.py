@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Protocol, TypeAlias
@@ -14,8 +15,10 @@ from .._media.source import is_url
 from .._url_secrets import public_url
 from . import _uploads
 from ._files import File as File
-from ._files import FileSystem as FileSystem
 from ._files import Stored as Stored
+from ._read_errors import store_error
+from ._stores import FileSystem as FileSystem
+from ._stores import forget_listings, listing
 
 
 class Readable(Protocol):
@@ -168,39 +171,48 @@ def _on_disk(path: Path, *, recursive: bool, in_folder: bool = False) -> Iterato
 
 def _on_fs(fs: FileSystem, path: str, *, recursive: bool) -> Iterator[Source]:
     try:
-        if not fs.isdir(path):
-            yield File(path, Stored(fs, path))
-            return
-        depth = None
-        for name in _files_below(fs, path) if _can_list(fs) else sorted(fs.find(path)):
-            if depth is None:
-                depth = len(PurePosixPath(fs.info(path)["name"]).parts)
-            inside = PurePosixPath(name).parts[depth:]
-            if any(part.startswith(HIDDEN) for part in inside):
-                yield Skipped(name, "hidden")
-            elif len(inside) > 1 and not recursive:
-                yield Skipped(name, "in a subfolder")
-            else:
-                yield File(name, Stored(fs, name), in_folder=True)
-    except OSError as error:
-        yield Unreadable(path, error)
+        forget_listings(fs, path)
+        folder = fs.info(path)["name"] if fs.isdir(path) else None
+    # A file system raises whatever its own client does.
+    except Exception as error:
+        yield Unreadable(path, store_error(error))
+        return
+    if folder is None:
+        yield File(path, Stored(fs, path))
+        return
+    depth = len(PurePosixPath(folder).parts)
+    for found in _files_below(fs, path, folder):
+        inside = PurePosixPath(found.name).parts[depth:]
+        if any(part.startswith(HIDDEN) for part in inside):
+            yield Skipped(found.name, "hidden")
+        elif inside and not recursive and (len(inside) > 1 or isinstance(found, Unreadable)):
+            yield Skipped(found.name, "in a subfolder")
+        else:
+            yield found
 
 
-def _can_list(fs: FileSystem) -> bool:
-    """A program's own file system may have only `find`, which holds all names at once."""
-    from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
-
-    return hasattr(fs, "ls") and getattr(type(fs), "ls", None) is not AbstractFileSystem.ls
-
-
-def _files_below(fs: FileSystem, folder: str) -> Iterator[str]:
-    names = sorted(
-        entry["name"].rstrip("/") + "/" if entry["type"] == "directory" else entry["name"]
-        for entry in fs.ls(folder, detail=True)
-        if not (entry["type"] == "directory" and entry.get("islink"))
-    )
+def _files_below(fs: FileSystem, path: str, folder: str) -> Iterator[File | Unreadable]:
+    """`folder` is the file system's own name for the path."""
+    try:
+        names = sorted(_names_in(fs, path))
+    except Exception as error:
+        yield Unreadable(path, store_error(error))
+        return
     for name in names:
         if not name.endswith("/"):
-            yield name
+            yield File(name, Stored(fs, name), in_folder=True)
         elif name.strip("/") != folder.strip("/"):  # Some stores list a folder in itself.
-            yield from _files_below(fs, name.rstrip("/"))
+            yield from _files_below(fs, name.rstrip("/"), name)
+
+
+def _names_in(fs: FileSystem, folder: str) -> Iterable[str]:
+    """Name what a folder holds. A subfolder's name ends in a slash."""
+    with suppress(NotImplementedError):
+        if hasattr(fs, "ls"):
+            return [
+                entry["name"].rstrip("/") + "/" if entry["type"] == "directory" else entry["name"]
+                for entry in listing(fs, folder)
+                if not (entry["type"] == "directory" and entry.get("islink"))
+            ]
+    # A program's own file system may have only this, which holds all names at once.
+    return fs.find(folder)

@@ -48,6 +48,8 @@ class Place:
     """The length of the sound that is sent."""
     uncut: bool = False
     """Whether all of the file is sent, so that the service's page numbers are true already."""
+    cut: tuple[int, ...] = ()
+    """The pages that were cut out and sent, if only some of them, the `pages`, are of use."""
 
 
 class Request(Protocol):
@@ -79,6 +81,12 @@ class Part:
     place: Place = Place()
     may_be_wordless: bool = False
     """Whether to believe, and so to cache, an answer that it holds no words."""
+    indexed_as: tuple[str, str] | None = None
+    """Its PDF's key and its pages, like `1-6, 9`, by which an `IndexQuery` finds it."""
+
+
+class IndexQuery(Part):
+    """Asks the cache which groups of a PDF's pages it has. Each result is one, like `1-6,9`."""
 
 
 @dataclass(frozen=True, slots=True)

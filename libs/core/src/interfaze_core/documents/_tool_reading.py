@@ -15,7 +15,7 @@ from ._run.single import answer_to
 from ._sources import Url
 from ._split.pages import ask_for_pages
 from ._split.parts import whole_part
-from ._stages import Answer, Media, T, Work
+from ._stages import Answer, IndexQuery, Media, T, Work
 from ._tool_arguments import OcrArguments, TranscribeArguments
 from ._tool_texts import as_it_came, cut
 
@@ -101,7 +101,7 @@ def _remembered(work: Work[T], memory: Memory, *, recall: bool) -> Work[T]:
             )
             answers = [answer or next(fetched) for answer in known]
             for part, answer in zip(parts, answers, strict=True):
-                if answer.results and not answer.warnings:
+                if answer.results and not answer.warnings and not isinstance(part, IndexQuery):
                     memory.put(part.key, answer)
             parts = list(work.send(answers))
     except StopIteration as end:

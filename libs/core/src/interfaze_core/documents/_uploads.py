@@ -11,7 +11,9 @@ from .._errors import InvalidInputError
 from .._json import well_formed
 from .._media.attachment import Attachment, identify
 from .._media.source import Remote, is_url
-from ._files import File, Spooled, chunks_of, spool
+from ._files import File, chunks_of
+from ._read_errors import read_error
+from ._scratch import Spooled, spool
 
 # Flask's `name` is that of the form's field, so `filename` comes first.
 _NAMES = ("filename", "name")
@@ -56,7 +58,7 @@ def take(upload: Any) -> File:
     except InvalidInputError:
         raise
     except (OSError, ValueError) as error:
-        raise InvalidInputError(f"It cannot be read: {error}.") from None
+        raise read_error(error) from None
     if name and _is_open_at(upload, name):
         return File(name, content)
     return _identified(name, content, stated)

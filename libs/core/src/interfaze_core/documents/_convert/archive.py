@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from zipfile import ZipFile, ZipInfo
 
-from ..._errors import InvalidInputError
+from ..._errors import InterfazeError, InvalidInputError
 from ..._media.text import detect
-from .._files import File, spool
+from .._files import File
+from .._scratch import spool
 from .._sources import HIDDEN, Skipped, Source, Unreadable
 from .job import Item, Job
 from .zips import CONTENT_TYPES, open_archive, unpack
@@ -23,6 +24,7 @@ _CODE_PAGES = ("cp737", "cp850", "cp852", "cp857", "cp866", "cp932", "cp949", "b
 
 def read_archive(file: File, job: Job) -> Iterator[Item]:
     """Yield each member, in the archive's order. One is unpacked when it is asked for."""
+    file.sha256()  # By this, a change shows even if it keeps the size and the date.
     with open_archive(file, job) as archive:
         if CONTENT_TYPES in archive.namelist():  # Its parts are no documents.
             if not file.in_folder:
@@ -46,7 +48,9 @@ def read_archive(file: File, job: Job) -> Iterator[Item]:
             elif stat.S_ISLNK(member.external_attr >> 16):
                 yield Skipped(name, "not a regular file")
             else:
-                yield _unpacked(archive, member, name, job)
+                unpacked = _unpacked(archive, member, name, job)
+                file.check()
+                yield unpacked
 
 
 def _unicode_name(member: ZipInfo) -> str:
@@ -86,6 +90,8 @@ def _unpacked(archive: ZipFile, member: ZipInfo, name: str, job: Job) -> Source:
     password = secret.get_secret_value().encode() if secret else None
     try:
         return File(name, spool(unpack(archive, member, password)), in_folder=True)
+    except InterfazeError as error:
+        return Unreadable(name, error)
     except NotImplementedError:
         problem = "It is packed or locked in a way that cannot be read here. Unpack it first."
     # Each kind of compression has its own errors.

@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -13,6 +12,7 @@ from ..._errors import InvalidInputError
 from ..._extras import needing
 from ..._media import types
 from .._files import File
+from .._scratch import ScratchFile
 from .job import Job, check_members, check_size
 
 # The markup of a document takes many times its size in memory once it is parsed.
@@ -97,7 +97,7 @@ def repacked(
 
     The sizes that the copy states are true, so any library may read it.
     """
-    with tempfile.SpooledTemporaryFile(2**23) as file:
+    with ScratchFile(2**23) as file:
         with ZipFile(file, "w") as copy:
             for member in {member.filename: member for member in archive.infolist()}.values():
                 entry = ZipInfo(member.filename)  # With no date, so that equal files stay equal.

@@ -6,7 +6,9 @@ import time
 import uuid
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+
+from .._stores import forget_listings, listing
 
 _STALE_SECONDS = 3600
 # Temporary files stand beside 256 folders, unless version 1 has left its entries there too.
@@ -33,6 +35,10 @@ class LocalFolder:
         """Return a file's content."""
         return (self._path / name).read_bytes()
 
+    def names_in(self, name: str) -> list[str]:
+        """Return the names in a subfolder."""
+        return os.listdir(self._path / name)
+
     def write(self, name: str, data: bytes) -> None:
         """Write a file, with the permissions that the umask leaves."""
         target, temporary = self._path / name, self._path / f".{uuid.uuid4().hex}.tmp"
@@ -51,21 +57,37 @@ class RemoteFolder:
         import fsspec
 
         self._fs, path = fsspec.core.url_to_fs(url)
-        self._path = path.rstrip("/")
+        self._path: str = path.rstrip("/")
 
     def prepare(self) -> None:
-        """Make the folder."""
-        self._fs.makedirs(self._path, exist_ok=True)
+        """Make the folder where there are folders, and else see that the store can be asked."""
+        if self._path.startswith("/"):
+            self._fs.makedirs(self._path, exist_ok=True)
+        else:
+            with suppress(OSError):  # That is an answer, unlike the lack of a login.
+                self.read("none")
 
     def read(self, name: str) -> bytes:
         """Return a file's content."""
+        forget_listings(self._fs, f"{self._path}/{name}")
         return bytes(self._fs.cat_file(f"{self._path}/{name}"))
 
+    def names_in(self, name: str) -> list[str]:
+        """Return the names in a subfolder."""
+        entries = listing(self._fs, f"{self._path}/{name}")
+        return [PurePosixPath(entry["name"]).name for entry in entries]
+
     def write(self, name: str, data: bytes) -> None:
-        """Write a file."""
+        """Write a file. A store has no folders to make, and asking for one makes a bucket."""
         target = f"{self._path}/{name}"
-        self._fs.makedirs(target.rpartition("/")[0], exist_ok=True)
-        self._fs.pipe_file(target, data)
+        try:
+            self._fs.pipe_file(target, data)
+        except Exception:
+            bucket = self._path.partition("/")[0]
+            if bucket and not self._fs.exists(bucket):
+                raise
+            self._fs.makedirs(target.rpartition("/")[0], exist_ok=True)
+            self._fs.pipe_file(target, data)
 
 
 def open_folder(location: Path | str) -> LocalFolder | RemoteFolder:
@@ -73,9 +95,3 @@ def open_folder(location: Path | str) -> LocalFolder | RemoteFolder:
     if isinstance(location, str) and "://" in (location := location.removeprefix("file://")):
         return RemoteFolder(location)
     return LocalFolder(Path(location))
-
-
-def without_login(text: str) -> str:
-    """Return a text whose URLs have no password and no query."""
-    text = re.sub(r"(?<=://)[^/:@\s]*:[^/\s]*@", "", text)
-    return re.sub(r"(://[^?\s]*)\?\S*", r"\1", text)

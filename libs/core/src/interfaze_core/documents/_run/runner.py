@@ -12,11 +12,11 @@ from ..._errors import BadRequestError, InterfazeError, RequestTooLargeError
 from ..._media.attachment import Attachment
 from ..._tasks.requests import TaskRequest
 from ..._usage import Meter, active_meters, metered
-from .._stages import Answer, Part, Recipe, Request, T, Work
+from .._stages import Answer, IndexQuery, Part, Recipe, Request, T, Work
 from .dispatch import Dispatcher
 from .settings import PacedSettings
 from .stopping import Breaker
-from .store import Store
+from .store import Account, Store
 from .threads import Workers
 
 # Sending a file takes several times its size in memory, so fewer large ones go at once.
@@ -118,7 +118,7 @@ class Runner:
     async def finish(self, work: Work[T]) -> T:
         """Do a work to its end, or raise `RunStoppedError`, which the work cannot catch."""
         outcome: Feedback = None
-        source = object()
+        source = Account()
         async with self._slots.sources:
             self._breaker.check()
             with metered(self._gate):
@@ -129,7 +129,7 @@ class Runner:
                         return step.value
                     outcome = await self._answers(step, source)
 
-    async def _answers(self, parts: Iterable[Part], source: object) -> Feedback:
+    async def _answers(self, parts: Iterable[Part], source: Account) -> Feedback:
         """Return what a work is told of its parts, once all that was sent is answered and kept."""
         tasks: list[asyncio.Task[Answer | Exception]] = []
         not_made = None
@@ -151,7 +151,7 @@ class Runner:
         return not_made or feedback_on(parts, outcomes)
 
     async def _start_next(
-        self, parts: Iterator[Part], source: object
+        self, parts: Iterator[Part], source: Account
     ) -> asyncio.Task[Answer | Exception] | None:
         # Held while the part is made, so that memory follows the parts in flight.
         await self._slots.requests.acquire()
@@ -168,15 +168,15 @@ class Runner:
         task.add_done_callback(lambda _: self._slots.requests.release())
         return task
 
-    async def _outcome(self, part: Part, source: object) -> Answer | Exception:
+    async def _outcome(self, part: Part, source: Account) -> Answer | Exception:
         try:
             # An equal part waits here, and then finds the first one's answer.
             async with self._key_locks.setdefault(part.key, asyncio.Lock()):
                 if refusal := self._refused.get(part.key):
                     return refusal
-                answer = await self._workers.call(self._prepare, part)
+                answer = await self._workers.call(self._prepare, part, source)
                 if not isinstance(answer, Answer):
-                    keep = partial(self._store.keep, part)
+                    keep = partial(self._store.keep, part, source)
                     async with self._slots.sending(_size_of(answer)):
                         answer = await self._dispatcher.send(answer, keep, source)
         except (BadRequestError, RequestTooLargeError) as error:
@@ -190,11 +190,12 @@ class Runner:
         self._on_answer(answer)
         return answer
 
-    def _prepare(self, part: Part) -> Answer | Request:
+    def _prepare(self, part: Part, source: Account) -> Answer | Request:
         """Return a part's answer if that needs no request."""
-        if found := self._store.find(part):
-            for meter in active_meters():
-                meter.record_cache_hit()
+        if found := self._store.find(part, source):
+            if not isinstance(part, IndexQuery):
+                for meter in active_meters():
+                    meter.record_cache_hit()
             return found
         if part.request is None:
             return Answer(part.place, [])

@@ -9,7 +9,7 @@ from pydantic import Field, PrivateAttr, field_serializer, field_validator
 
 from ..._errors import InvalidInputError
 from ..._settings import Settings
-from .folders import without_login
+from .._read_errors import without_login
 from .pace import Pace
 
 

@@ -5,17 +5,28 @@ import sqlite3
 import threading
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..._tasks.reader import Attempts, FoundNothing
 from ..._tasks.requests import TaskRequest
-from .._stages import Answer, Part
+from .._read_errors import without_login
+from .._stages import Answer, IndexQuery, Part
 from .cache import Cache
 from .settings import CachedSettings, PacedSettings
 
 # An earlier release could take a guard's verdict for a result, and cache it.
 _A_VERDICT = ["safe"]
 _MOST_PAGES_OF_4_KB = 2**18
+
+
+class Account:
+    """How the cache has served one source."""
+
+    def __init__(self) -> None:
+        self.read_failure: Exception | None = None
+        self.warning_due = threading.Semaphore()
+        """Taken by the one answer that tells of the failure."""
 
 
 class Store:
@@ -27,27 +38,52 @@ class Store:
         self._reads_cache = not settings.bypass_cache
         self._this_run = _Scratch()
 
-    def find(self, part: Part) -> Answer | None:
+    def find(self, part: Part, account: Account) -> Answer | None:
         """Return a part's answer, if there is one."""
         if found := self._this_run.get(part.key):
             return _answer(part, *found)
-        results = self._cache.get(part.key) if self._cache and self._reads_cache else None
+        results = self._read(part, account)
         if results and isinstance(part.request, TaskRequest):
             results = part.request.fit_to_keep(results)
         if results is None or results == _A_VERDICT or not (results or part.may_be_wordless):
             return None
         return Answer(part.place, results)
 
-    def keep(self, part: Part, attempts: Attempts) -> Answer:
+    def keep(self, part: Part, account: Account, attempts: Attempts) -> Answer:
         """Keep what a request brought, and return it as the part's answer."""
+        answer = self._keep(part, attempts)
+        failure = account.read_failure
+        if not (failure and self._cache) or self._cache.is_only_a_miss(failure, part.key):
+            return answer
+        if not account.warning_due.acquire(blocking=False):
+            return answer
+        problem = without_login(str(failure) or repr(failure))
+        warning = f"The cache could not be read, so it may have been paid for again: {problem}."
+        return replace(answer, warnings=(*answer.warnings, warning))
+
+    def _read(self, part: Part, account: Account) -> list[Any] | None:
+        if not (self._cache and self._reads_cache):
+            return None
+        try:
+            if isinstance(part, IndexQuery):
+                return self._cache.index(part.key)
+            return self._cache.get(part.key)
+        except Exception as error:
+            account.read_failure = error.with_traceback(None)
+            return None
+
+    def _keep(self, part: Part, attempts: Attempts) -> Answer:
         results, warning = attempts
         is_wordless = part.may_be_wordless and isinstance(attempts, FoundNothing)
         # What failed in part, or came back empty for no good reason, may do better in the next run.
         if self._cache and (results or is_wordless) and not warning:
             if problem := self._cache.put(part.key, results):
                 warning = f"Its result could not be cached: {problem}."
-            elif self._reads_cache:
-                return Answer(part.place, results)
+            else:
+                if part.indexed_as:
+                    self._cache.add_to_index(*part.indexed_as)
+                if self._reads_cache:
+                    return Answer(part.place, results)
         self._this_run.put(part.key, Attempts(results, warning))
         return _answer(part, results, warning)
 

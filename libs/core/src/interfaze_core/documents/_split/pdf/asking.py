@@ -2,19 +2,37 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
+from ...._errors import InvalidInputError
+from ..._options import LoadOptions
 from ..._page_numbers import placed_pages, total_pages
-from ..._stages import Answer, Part, Place, Work
+from ..._page_ranges import chosen_pages
+from ..._stages import Answer, IndexQuery, Part, Place, Work
 
 # Each round after the second halves the parts, so the last has one page where the first had 50.
 _ROUNDS = 7
+MOST_PAGES = 100_000
+"""A count above this is a fault of the service, and no reason to send requests without end."""
 
 
 def all_at_once(parts: Iterator[Part]) -> Work[list[Answer]]:
     """Ask for the parts side by side."""
     return (yield parts)
+
+
+def cached_groups(key: str, options: LoadOptions) -> Work[list[list[int]]]:
+    """Return the groups of pages in the cache's index of a PDF."""
+    if not options.cache_dir:
+        return []
+    [index] = yield [IndexQuery(None, key)]
+    groups = []
+    for name in index.results:
+        with suppress(InvalidInputError):  # Another program's file.
+            groups.append(chosen_pages(name, MOST_PAGES))
+    return sorted(filter(None, groups))
 
 
 class Progress:
@@ -57,7 +75,7 @@ class Progress:
             else:
                 self._answers.append(answer)
                 read.update(numbers)
-        self._settle(read)
+        self._settle(read, {page for answer in answers for page in answer.place.pages} or None)
         for answer, _ in unnumbered:
             read.update(answer.place.pages)
         self._vague = [vague for vague in self._vague if read.isdisjoint(vague.place.pages)]
@@ -66,8 +84,20 @@ class Progress:
                 self._vague.append(answer)
             else:
                 self._answers.append(answer)
-                self._settle(set(answer.place.pages))
+                self._settle(set(answer.place.pages), set())
         return bool(unnumbered or together) or len(self.missing) < before
+
+    def recall(self, *choices: Iterable[Part]) -> Work[None]:
+        """Take missing pages from the cache's entries for these parts, the first choice first."""
+        tried: set[str] = set()
+        for parts in choices:
+            if not (missing := set(self.missing)):
+                return
+            of_use = [part for part in parts if not missing.isdisjoint(part.place.pages)]
+            answers = yield [replace(p, request=None) for p in of_use if p.key not in tried]
+            tried.update(part.key for part in of_use)
+            for answer in answers:
+                self._take(answer)
 
     def complete(
         self,
@@ -100,9 +130,27 @@ class Progress:
                 # A run answers an equal key from memory.
                 yield replace(part, key=hashlib.sha256(f"{part.key} again".encode()).hexdigest())
 
-    def _settle(self, read: set[int | None]) -> None:
+    def _take(self, cached: Answer) -> None:
+        """Take what is missing out of an answer that may hold other pages too."""
+        held = cached.place.pages
+        if not cached.results:
+            # That a page has no words is believed, and found, only if it is asked for by itself.
+            self._alone.update(held if len(held) == 1 else ())
+            return
+        numbers = [page.number for page, _ in placed_pages(cached, total_pages([cached]))]
+        if set(held) <= {*self.missing, *self._blank}:
+            self.add([cached])
+        elif all(numbers):
+            if new := tuple(sorted(set(self.missing).intersection(numbers))):
+                place = replace(cached.place, pages=new, cut=held)
+                self._answers.append(replace(cached, place=place))
+            self._settle(set(new), set(held))
+
+    def _settle(self, read: set[int | None], asked: set[int] | None) -> None:
+        """Strike off the pages that were read, and the blank ones among those asked, or all."""
         missing = [page for page in self.missing if page not in read]
-        if new := [page for page in missing if page not in self._looked_at]:
+        passed_over = [page for page in missing if asked is None or page in asked]
+        if new := [page for page in passed_over if page not in self._looked_at]:
             self._blank.update(self._blank_among(new))
             self._looked_at.update(new)
         self.missing = [page for page in missing if page not in self._blank]

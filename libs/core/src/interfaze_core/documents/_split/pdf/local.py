@@ -1,10 +1,9 @@
 """The requests for a PDF that is at hand."""
 
-import io
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import IO
 
 from ...._media import types
 from ...._media.attachment import Attachment
@@ -15,7 +14,7 @@ from ..._sources import File
 from ..._stages import Answer, Media, Part, Place, Request, Work
 from ..parts import cache_key, request_for
 from . import rendering
-from .asking import Progress, all_at_once
+from .asking import Progress, all_at_once, cached_groups
 from .document import DamagedError, Document, Group
 from .ranges import ask_by_range
 from .text_layer import own_text
@@ -27,24 +26,26 @@ _HUGE_FILE, _HEAVY_PART = 64 * 2**20, 6 * 2**20
 
 def ask_for_pdf(source: File, options: LoadOptions) -> Work[list[Answer]]:
     """Ask for the wanted pages, and return the answers."""
-    # No `with` block, in which the file would take a failed request for a failure to read.
-    opened = ExitStack()
-    try:
-        file = opened.enter_context(source.open())
-        size = file.seek(0, io.SEEK_END)
-        fits = size <= options.max_file_bytes
-        password = options.password.get_secret_value() if options.password else None
+    password = options.password.get_secret_value() if options.password else None
+    size = source.size()
+    # Not `open`, which would take a failed request for a failure to read.
+    with source.stream() as file:
         try:
-            document = Document(file, password)
+            document = _parsed(source, file, password)
         except DamagedError:
-            if not fits or options.pages:
+            if size > options.max_file_bytes or options.pages:
                 raise
         else:
             return (yield from _Pdf(source, size, source.sha256(), document, options).ask())
-    finally:
-        opened.close()
     # The service may read what we cannot.
     return (yield from ask_by_range(Media(source, types.PDF), options))
+
+
+def _parsed(source: File, file: IO[bytes], password: str | None) -> Document:
+    try:
+        return Document(file, password)
+    finally:
+        source.check()
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,25 +65,43 @@ class _Pdf:
             return own
         fits = self.size <= self.options.max_file_bytes
         as_it_is = fits and len(wanted) == total <= most and not self.document.password
+        indexed = yield from cached_groups(self._index_key, self.options)
+        sends_whole = as_it_is and not indexed
         whole = Part(
-            _Pages(self, None) if as_it_is else None,
+            _Pages(self, None) if sends_whole else None,
             cache_key(self.sha256, "ocr", self.options),
             Place(tuple(wanted), total, uncut=True),
             as_it_is and self._may_be_wordless(wanted),
         )
         progress = Progress(wanted, self._blank_among)
         (answer,) = yield [whole]
-        if as_it_is or self._is_of_use(answer):
+        if sends_whole or self._is_of_use(answer):
             progress.add([answer])
         elif own:
             # Blank pages are all that is left of most files that have their own text.
             progress.add([])
+        if self.options.cache_dir and progress.missing and (indexed or len(wanted) < total):
+            yield from self._recall(progress, indexed)
         ask = _in_waves if self.size > _HUGE_FILE else all_at_once
         return [*own, *(yield from progress.complete(self._parts, most, ask))]
 
     @property
     def viewer(self) -> rendering.Viewer:
         return rendering.Viewer(self.source, self.size, self.document.password, self.document.total)
+
+    @property
+    def _index_key(self) -> str:
+        return cache_key(self.sha256, "ocr", self.options, index=True)
+
+    def _recall(self, progress: Progress, indexed: list[list[int]]) -> Work[None]:
+        """Version 0.2 kept no index, so also try how it cut these pages, and all the pages."""
+        most = self.options.pages_per_request
+        last = min(progress.missing[-1] + most, self.document.total)
+        yield from progress.recall(
+            (self._part(group.pages) for group in self._groups(progress.missing, most)),
+            (self._part(tuple(pages)) for pages in indexed),
+            (self._part(group.pages) for group in self._groups(list(range(1, last + 1)), most)),
+        )
 
     def _is_of_use(self, cached: Answer) -> bool:
         """Sections with no numbers cannot be narrowed down to some of the pages."""
@@ -93,13 +112,27 @@ class _Pdf:
     def _blank_among(self, pages: list[int]) -> list[int]:
         painted = {page for page in pages if self.document.paints(page)}
         unpainted = [page for page in pages if page not in painted]
+        self.source.check()
         return unpainted + self.viewer.blank_among(sorted(painted))
 
-    def _parts(self, pages: list[int], most: int) -> Iterator[Part]:
+    def _groups(self, pages: list[int], most: int) -> Iterator[Group]:
         for group in self.document.groups(pages, most, self.options.max_file_bytes):
-            key = cache_key(self.sha256, "ocr", self.options, pages=as_text(group.pages))
-            place = Place(group.pages, self.document.total)
-            yield Part(_Pages(self, group), key, place, self._may_be_wordless(group.pages))
+            self.source.check()
+            yield group
+
+    def _parts(self, pages: list[int], most: int) -> Iterator[Part]:
+        for group in self._groups(pages, most):
+            yield replace(
+                self._part(group.pages),
+                request=_Pages(self, group),
+                may_be_wordless=self._may_be_wordless(group.pages),
+            )
+
+    def _part(self, pages: tuple[int, ...]) -> Part:
+        """Return the part for some pages, as yet with no request."""
+        key = cache_key(self.sha256, "ocr", self.options, pages=as_text(pages))
+        place = Place(pages, self.document.total)
+        return Part(None, key, place, indexed_as=(self._index_key, as_text(pages)))
 
     def _may_be_wordless(self, pages: Sequence[int]) -> bool:
         return not any(map(self.document.writes, pages))
@@ -120,7 +153,9 @@ class _Pages:
         return request_for("ocr", attachment, options.prompt)
 
     def _cut(self, numbers: tuple[int, ...], limit: int) -> bytes:
-        return self.pdf.document.cut(numbers, limit) or self.pdf.viewer.as_pictures(numbers, limit)
+        cut = self.pdf.document.cut(numbers, limit)
+        self.pdf.source.check()
+        return cut or self.pdf.viewer.as_pictures(numbers, limit)
 
 
 def _in_waves(parts: Iterator[Part]) -> Work[list[Answer]]:
