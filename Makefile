@@ -11,7 +11,7 @@ PROJECTS := pyproject.toml $(wildcard libs/*/pyproject.toml)
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo docs test test-install test-lowest test-peers test-ray test-real test-live soak bench lint format typecheck build constraints
+.PHONY: help demo docs test test-install test-lowest test-peers test-ray test-real test-live soak bench bench-layout lint format typecheck build constraints
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -59,6 +59,9 @@ soak: $(VENV)/.ready ## Make 10,000 calls, 500 at a time, one in five with a fau
 
 bench: .venv-bench/.ready .venv-vendor/.ready ## Measure CPU and memory beside the peers
 	@.venv-bench/bin/python -m benchmarks --vendor-python .venv-vendor/bin/python $(ARGS)
+
+bench-layout: .venv-layout/.ready ## Measure tables, order and chunks on data sets (ARGS=FOLDER)
+	@.venv-layout/bin/python -m benchmarks.layout $(ARGS)
 
 lint: $(VENV)/.ready ## Check all code with ruff, and the layers with import-linter
 	$(BIN)/ruff check .
@@ -118,6 +121,9 @@ $(VENV)/.ready: constraints.txt $(PROJECTS) | $(UV)
 
 .venv-bench/.ready: constraints.txt $(PROJECTS) | $(UV)
 	$(call environment,--group dev llama-index-llms-openai-like==0.8.1 langextract==1.7.1 matplotlib,tenacity|websockets)
+
+.venv-layout/.ready: constraints.txt $(PROJECTS) | $(UV)
+	$(call environment,--group engines liteparse==2.18.0)
 
 # The vendor's package needs openai 2.
 .venv-vendor/.ready: constraints.txt | $(UV)

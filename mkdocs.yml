@@ -62,7 +62,7 @@ nav:
       - recipes/test-with-no-key.md
   - Guides:
       - Chat: [langchain.md, llamaindex.md, client.md, media.md]
-      - Documents: [documents.md, file-types.md, pdfs.md, recordings.md, large-runs.md]
+      - Documents: [documents.md, page-text.md, file-types.md, pdfs.md, recordings.md, large-runs.md]
       - Fields and boxes: [extraction.md, evidence.md, results.md]
       - Agents: [middleware.md, tools.md]
       - Running it: [settings.md, errors.md, cost.md, testing.md, framework-limits.md, performance.md]

@@ -57,7 +57,8 @@ def script(request: FakeRequest) -> FakeReply | str:
             sections = [_section(page, number) for number, page in enumerate(pdf, 1)]
         result = {"sections": sections, "total_pages": len(sections)}
         return FakeReply(precontext=[{"name": "ocr", "result": result}])
-    text = request.text.replace(",", "")
+    rows = (row.strip("| ").replace(" | ", " ") for row in request.text.splitlines())
+    text = "\n".join(rows).replace(",", "")
     payments = [
         {"day": f"{datetime.strptime(day, '%d %B %Y'):%Y-%m-%d}", "payee": payee, "amount": amount}
         for day, payee, amount in re.findall(r"(?m)^(\d+ \w+ \d{4}) (.+) ([\d.]+)", text)

@@ -251,9 +251,9 @@ async def test_a_source_with_no_text_and_an_empty_folder_warn(fake, load, write)
 async def test_boxes_are_opt_in_and_flat(fake, load):
     fake.script(ran("ocr", LEASE))
     _, (_, metadata) = await load(PDF, include_boxes=True)
-    assert json.loads(metadata["boxes"]) == [
-        {"text": "The rent is 950 a month", "box": [10, 10, 240, 30], "confidence": 0.9}
-    ]
+    [line] = json.loads(metadata["boxes"])
+    assert line.pop("words")[3] == ["950", 130, 10, 160, 30, 0.8]
+    assert line == {"text": "The rent is 950 a month", "box": [10, 10, 240, 30], "confidence": 0.9}
     assert (metadata["page_width"], metadata["page_height"]) == (400, 200)
 
 

@@ -5,7 +5,10 @@ import io
 import json
 import os
 import pickle
+import re
 import sys
+import time
+import timeit
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from decimal import Decimal
@@ -123,6 +126,23 @@ def test_text_stays_text_also_in_a_notebook(browse, extract, write):
     browse(found._repr_html_(), check)
 
 
+def test_equal_values_in_a_text_keep_their_own_places_in_a_pickle(extract, write):
+    text = "\n".join(statement(rows(1) * 3))
+    found = extract(write("a.txt", text.encode()))
+    stretches = re.findall(r'data-stretch="(.*?)"', found.to_html())
+    assert len(set(stretches)) == len(stretches) > 9
+    assert pickle.loads(pickle.dumps(found)).to_html() == found.to_html()
+
+
+def test_the_page_of_a_long_text_takes_linear_time(extract, write):
+    def seconds(count):
+        text = "\n".join(statement(rows(count), per_page=count))
+        found = extract(write("a.txt", text.encode()))
+        return min(timeit.repeat(found.to_html, timer=time.thread_time, number=1, repeat=3))
+
+    assert seconds(1200) < 20 * seconds(150)
+
+
 def test_a_locked_pdf_has_pictures_until_it_is_pickled(extract):
     found = extract(pdf_with(statement(rows(2)), password="hunter2"), password="hunter2")
     assert "<img" in found.to_html()
@@ -154,7 +174,8 @@ def test_json_lines_and_failures(extract):
     good, bad = map(json.loads, Path("out.jsonl").read_text().splitlines())
     assert Statement(**good["data"]).rows == rows(40)
     assert (good["needs_review"], list(good["doubts"])) == (True, ["closing"])
-    assert good["evidence"]["rows[39].day"]["match"]["page"] == 2
+    match = good["evidence"]["rows[39].day"]["match"]
+    assert (match["page"], match["page_size"], match["boxes"]) == (2, [1224, 1584], [match["box"]])
     assert (bad["data"], "does not exist" in bad["error"]) == (None, True)
     write_csv([failed], "out.csv")
     assert "missing.pdf,,,error,,,true," in Path("out.csv").read_text()

@@ -1,6 +1,8 @@
 """How the checkpoint in `stored_v3` was made.
 
 python -m tests.project.make_stored_v3 <new file>
+
+`chunk.json` is `dataclasses.asdict` of a loader's passage, with `chunk_size` and `include_boxes`.
 """
 
 import sys

@@ -1,11 +1,14 @@
-"""A thread whose guard's record is by text and codes goes on. Never change a stored file."""
+"""What version 0.3 stored still opens. Never change a stored file."""
 
+import json
 import shutil
 from pathlib import Path
 
 from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.sqlite import SqliteSaver
 
+from interfaze_core.documents import Passage
+from interfaze_core.results import ground
 from interfaze_core.testing import FakeReply, FakeToolCall
 from tests.project.make_stored_v2 import THREAD, agent_for
 from tests.project.make_stored_v3 import LEASE
@@ -23,3 +26,9 @@ def test_a_thread_keeps_its_file_and_its_checks(fake, tmp_path):
     assert [m.text for m in state["messages"][-2:]] == ["The rent is 950 €.", "It is 950."]
     assert [request.text[:5] for request in fake.requests if request.guard] == ["Hurt ", "Sure?"]
     assert "hurt" not in str(fake.requests[-1].messages).lower()
+
+
+def test_a_chunk_in_a_vector_store_gives_each_word_its_box():
+    chunk = Passage(**json.loads((STORED / "chunk.json").read_text("utf-8")))
+    match = ground({"rent": 950}, chunk)["rent"].match
+    assert (match.page, match.page_size, match.box.rect) == (2, (400, 200), (130, 10, 160, 30))

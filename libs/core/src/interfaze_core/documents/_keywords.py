@@ -23,6 +23,7 @@ class LoaderOptions(PacingOptions, total=False):
     recursive: bool
     passage_seconds: float
     include_boxes: bool
+    chunk_size: int | None
     pages: str | None
     pages_per_request: int
     password: str | SecretStr | None

@@ -59,4 +59,4 @@ class Loader(Batch):
                     yield passage
 
     def _work(self, source: Source) -> Work[LoadResult]:
-        return load(source, self)
+        return load(source, self, self.chunk_size)

@@ -30,6 +30,9 @@ class LoadOptions(CachedSettings):
     include_boxes: bool = False
     """Add `boxes`, `page_width` and `page_height` to each page's metadata."""
 
+    chunk_size: int | None = Field(default=None, ge=1)
+    """Makes a loader give chunks of at most this many characters, in place of whole pages."""
+
     pages: str | None = None
     """Which pages to read, such as `"1-10,15"` or `"20-"`. Only those are sent."""
 

@@ -19,8 +19,8 @@ def total_pages(answers: Iterable[Answer]) -> int | None:
     return told or counted or None
 
 
-def _plain_texts(result: OcrResult) -> list[str]:
-    return [page.text for page in result.pages]
+def _no_markdown(result: OcrResult) -> list[str | None]:
+    return [None] * len(result.pages)
 
 
 def placed_pages(
@@ -28,9 +28,9 @@ def placed_pages(
     total: int | None,
     *,
     is_pdf: bool = True,
-    texts: Callable[[OcrResult], list[str]] = _plain_texts,
-) -> list[tuple[Page, str]]:
-    """Return an answer's pages, each with its true number if that is sure, and with its text."""
+    texts: Callable[[OcrResult], list[str | None]] = _no_markdown,
+) -> list[tuple[Page, str | None]]:
+    """Return an answer's pages, each with its true number if that is sure, and its Markdown."""
     asked = answer.place.pages
     cut = answer.place.cut or asked
     sent = len(cut) if _is_cut(answer.place) else total
@@ -60,7 +60,9 @@ def _true_number(page: Page, sent: tuple[int, ...]) -> int | None:
     return sent[page.number - 1] if page.number and page.number <= len(sent) else None
 
 
-def _as_one_result(found: list[tuple[Page, str]], total: int | None) -> list[tuple[Page, str]]:
+def _as_one_result(
+    found: list[tuple[Page, str | None]], total: int | None
+) -> list[tuple[Page, str | None]]:
     """Drop repeats, and number by position, across several runs of the tool."""
     sections = [
         _as_object(page.raw, "text")

@@ -1,15 +1,14 @@
 """The texts and metadata that an index takes."""
 
 import json
-import re
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from .._json import well_formed
-
-_SHORTEST_OVERLAP = 8
+from .._layout import PageModel, from_document
+from .._layout.stored import as_json, entries_in
 
 Metadata: TypeAlias = dict[str, str | int | float]
 
@@ -32,6 +31,8 @@ class Piece(NamedTuple):
     place: str
     text: str
     details: dict[str, Any]
+    page: PageModel | None = None
+    """Of a text that was laid out from boxes or segments."""
 
     def of(self, source: str, *, ambiguous: bool = False, identity: str = "") -> Passage:
         """Return the passage.
@@ -43,14 +44,14 @@ class Piece(NamedTuple):
         """
         key = json.dumps([source, self.place, self.text if ambiguous else identity])
         metadata = {
-            name: _storable(value) if isinstance(value, str) else value
+            name: storable(value) if isinstance(value, str) else value
             for name, value in {"source": source, **self.details}.items()
             if value not in (None, "")
         }
-        return Passage(str(uuid.uuid5(uuid.NAMESPACE_URL, key)), _storable(self.text), metadata)
+        return Passage(str(uuid.uuid5(uuid.NAMESPACE_URL, key)), storable(self.text), metadata)
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """Postgres refuses NUL, and UTF-8 has no form for half a surrogate pair."""
     return well_formed(text.replace("\0", ""))
 
@@ -66,21 +67,6 @@ def trim_boxes(text: str, metadata: Mapping[str, Any]) -> dict[str, Any]:
     """
     if "boxes" not in metadata:
         return dict(metadata)
-    chunk = _bare(text)
-    kept = [line for line in json.loads(metadata["boxes"]) if _overlap(_bare(line["text"]), chunk)]
-    return {**metadata, "boxes": json.dumps(kept, ensure_ascii=False, separators=(",", ":"))}
-
-
-def _bare(text: str) -> str:
-    """Return only the words, since a page's text has marks and tags that its lines lack."""
-    return " ".join(re.findall(r"\w+", re.sub(r"</?\w+[^<>]*>", " ", text)))
-
-
-def _overlap(line: str, chunk: str) -> bool:
-    if line and f" {line} " in f" {chunk} ":
-        return True
-    # A splitter may cut a line in two.
-    return any(
-        (chunk.startswith(line[-size:]) or chunk.endswith(line[:size]))
-        for size in range(_SHORTEST_OVERLAP, len(line) + 1)
-    ) or (len(chunk) >= _SHORTEST_OVERLAP and chunk in line)
+    own = {word.line for word in from_document(text, metadata).words()}
+    kept = [entry for line, entry in enumerate(entries_in(metadata["boxes"])) if line in own]
+    return {**metadata, "boxes": as_json(kept)}

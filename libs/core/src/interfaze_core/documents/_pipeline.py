@@ -1,7 +1,7 @@
 """Takes one source through the stages. A worker on another machine could do the same."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._cost import Usage
 from .._errors import (
@@ -13,9 +13,11 @@ from .._errors import (
     UnprocessableEntityError,
 )
 from .._extras import MissingExtraError
+from .._layout import PageModel
 from .._url_secrets import without_secrets
 from ..results import Page, Segment
 from ._assemble import assemble
+from ._chunks import Found, chunked_passages, whole_passages
 from ._convert import convert
 from ._convert.job import Job, Note, OverLimitError
 from ._detect import detect_source
@@ -59,10 +61,28 @@ class LoadResult:
     """What its requests cost."""
 
 
-def load(source: Source, options: LoadOptions) -> Work[LoadResult]:
+class _Loaded(NamedTuple):
+    """A result, and the pieces that are to become its passages."""
+
+    result: LoadResult
+    pieces: list[Found]
+
+
+def load(source: Source, options: LoadOptions, chunk_size: int | None = None) -> Work[LoadResult]:
     """Load a source. A failure is kept, to be raised or listed when this source's turn comes."""
-    watched = source.watched() if isinstance(source, File) else source
-    return (yield from _load(watched, Job(options)))
+    result, pieces = yield from _load(_watched(source), Job(options))
+    if chunk_size:
+        result.passages += chunked_passages(pieces, chunk_size, boxes=options.include_boxes)
+    else:
+        result.passages += whole_passages(pieces, boxes=options.include_boxes)
+    return result
+
+
+def load_pages(source: Source, options: LoadOptions) -> Work[tuple[LoadResult, list[PageModel]]]:
+    """Do as `load`, with boxes, and also return the page model of each passage."""
+    result, pieces = yield from _load(_watched(source), Job(options))
+    result.passages += whole_passages(pieces, boxes=True)
+    return result, [found.model() for found in pieces]
 
 
 def may_be_mended(error: SourceError) -> bool:
@@ -73,9 +93,14 @@ def may_be_mended(error: SourceError) -> bool:
     return error.is_retryable
 
 
-def _load(source: Source, job: Job) -> Work[LoadResult]:
+def _watched(source: Source) -> Source:
+    return source.watched() if isinstance(source, File) else source
+
+
+def _load(source: Source, job: Job) -> Work[_Loaded]:
     result = LoadResult(source.name)
-    members: list[LoadResult] = []
+    loaded = _Loaded(result, [])
+    members: list[_Loaded] = []
     try:
         if isinstance(source, Unreadable):
             raise source.error
@@ -83,7 +108,7 @@ def _load(source: Source, job: Job) -> Work[LoadResult]:
         if isinstance(found, Skipped):
             result.skipped[found.name] = found.reason
         else:
-            yield from _read(found, job, result, members)
+            yield from _read(found, job, loaded, members)
     # Not only ours: an fsspec file system raises whatever its own client does.
     except Exception as cause:
         if job.depth and isinstance(cause, OverLimitError):
@@ -94,21 +119,23 @@ def _load(source: Source, job: Job) -> Work[LoadResult]:
             result.error = _source_error(source, cause)
             keeps_frames = not (job.depth or job.options.continue_on_error)
             result.error.__cause__ = cause if keeps_frames else _without_the_file(cause)
-    _take_in(members, result)
-    return result
+    _take_in([member.result for member in members], result)
+    loaded.pieces.extend(piece for member in members for piece in member.pieces)
+    return loaded
 
 
-def _read(found: Media, job: Job, result: LoadResult, members: list[LoadResult]) -> Work[None]:
+def _read(found: Media, job: Job, loaded: _Loaded, members: list[_Loaded]) -> Work[None]:
+    result, pieces = loaded
     identity = found.source.identity if isinstance(found.source, File) else ""
     returned: list[Any] = []
-    waiting: list[Work[LoadResult]] = []
+    waiting: list[Work[_Loaded]] = []
     for item in convert(found, job):
         if isinstance(item, Note):
             result.warnings.append(item.text)
         elif isinstance(item, Text):
-            result.passages += [piece.of(item.name, identity=identity) for piece in item.pieces]
+            pieces += [Found(piece, item.name, identity) for piece in item.pieces]
         elif isinstance(item, Media):
-            returned = yield from _ask(item, job.options, identity, result)
+            returned = yield from _ask(item, job.options, identity, loaded)
         elif isinstance(item, Skipped):
             result.skipped[item.name] = item.reason
         else:
@@ -118,21 +145,20 @@ def _read(found: Media, job: Job, result: LoadResult, members: list[LoadResult])
                 members += yield from together(waiting)
                 waiting = []
     members += yield from together(waiting)
-    if not (result.passages or result.skipped or members):
+    if not (pieces or result.skipped or members):
         said = f" The service returned {str(returned)[:300]}" if returned else ""
         result.warnings.append(f"No text was found in it.{said}")
 
 
-def _ask(media: Media, options: LoadOptions, identity: str, result: LoadResult) -> Work[list[Any]]:
+def _ask(media: Media, options: LoadOptions, identity: str, loaded: _Loaded) -> Work[list[Any]]:
     """Add what the service reads in the media to the result, and return what it sent."""
+    result, pieces = loaded
     answers = yield from split(media, options)
     assembled = assemble(media, task_for(media, options), answers, options)
     name = media.source.name
     # Two links may differ only in the token that their name leaves out.
     ambiguous = isinstance(media.source, Url) and media.source.has_secrets
-    result.passages += [
-        piece.of(name, ambiguous=ambiguous, identity=identity) for piece in assembled.pieces
-    ]
+    pieces += [Found(piece, name, identity, ambiguous) for piece in assembled.pieces]
     result.warnings += [*(said for a in answers for said in a.warnings), *assembled.warnings]
     result.pages += assembled.pages
     result.segments += assembled.segments
@@ -144,7 +170,6 @@ def _ask(media: Media, options: LoadOptions, identity: str, result: LoadResult) 
 def _take_in(members: list[LoadResult], result: LoadResult) -> None:
     """Add the results of members to that of their archive or mail."""
     for member in members:
-        result.passages += member.passages
         result.pages += member.pages
         result.segments += member.segments
         result.unread_pages |= member.unread_pages

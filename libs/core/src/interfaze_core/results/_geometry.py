@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, TypeAlias
 
+from .._layout.model import Rect
 from ._view import field, number
 
 Point: TypeAlias = tuple[float, float]
 _CORNERS = ("top_left", "top_right", "bottom_right", "bottom_left")
+_ALL_CORNERS = itemgetter(*_CORNERS)
+_FLAT_CORNERS = itemgetter("top_left_x", "top_left_y", "bottom_right_x", "bottom_right_y")
+_FAR = 1e9
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +41,32 @@ def box_of(item: Any) -> Box | None:
     if corners[0] and not corners[2] and (size := point(bounds.get("width"), bounds.get("height"))):
         known.append((corners[0][0] + size[0], corners[0][1] + size[1]))
     return around(known) if len(known) > 1 else None
+
+
+def outline_of(item: Any) -> tuple[Rect | None, tuple[Point, ...] | None]:
+    """Return the rectangle around an item's box, and its corners if they are not upright."""
+    try:
+        # Nearly every word has one of these two forms, and a page has hundreds.
+        if "bounds" in item:
+            first, second, third, fourth = _ALL_CORNERS(item["bounds"])
+            left, top, right, bottom = first["x"], first["y"], third["x"], third["y"]
+            others = second["x"], second["y"], fourth["x"], fourth["y"]
+            is_upright = others == (right, top, left, bottom)
+        else:
+            left, top, right, bottom = _FLAT_CORNERS(item)
+            is_upright = "top_right_x" not in item
+        if is_upright and -_FAR < left < right < _FAR and -_FAR < top < bottom < _FAR:
+            return (float(left), float(top), float(right), float(bottom)), None
+    except (KeyError, TypeError):
+        pass
+    if box := box_of(item):
+        return box.rect, None if box == around(box.corners) else box.corners
+    return None, None
+
+
+def box_around(rects: Iterable[Rect]) -> Box:
+    """Return the upright box that holds some rectangles."""
+    return around(corner for rect in rects for corner in (rect[:2], rect[2:]))
 
 
 def around(points: Iterable[Point]) -> Box:

@@ -10,8 +10,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby, pairwise
 
-# Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, Chinese and Japanese.
-UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+from .._layout.wording import UNSPACED
+
 _PLAIN_MARKS = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212\u066b\u066c",
     "''\"\"----.,",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from .._errors import InvalidInputError
+from .._layout.model import Rect
 from . import _draw, _matching
-from ._geometry import Box, around, box_of
+from ._geometry import Box, box_around, box_of
 from ._view import View, count, field, items, number, text_in, unique
 
 if TYPE_CHECKING:
@@ -109,6 +111,10 @@ class Match:
     """In a recording, the second at which the words' segment ends."""
     source: str | None = None
     """From `ground`: the document's name. Of several results in a reply, such as `ocr[1]`."""
+    boxes: tuple[Box, ...] = dataclasses.field(default=(), compare=False)
+    """One for each line that the words stand on, which fit a wrapped text better than `box`."""
+    page_size: tuple[float, float] | None = dataclasses.field(default=None, compare=False)
+    """The page's width and height, in the pixels that the boxes use."""
 
 
 class OcrResult(View):
@@ -200,11 +206,37 @@ def _finest(line: Line) -> Sequence[Word | Line]:
 
 
 def _match(pieces: Sequence[Word | Line], page: Page) -> Match:
-    corners = [corner for piece in pieces if piece.box for corner in piece.box.corners]
+    rects = [piece.box.rect for piece in pieces if piece.box]
     scores = [piece.confidence for piece in pieces if piece.confidence is not None]
+    text = " ".join(piece.text for piece in pieces)
+    return match_on_page(text, rects, scores, page.number, (page.width, page.height))
+
+
+def match_on_page(
+    text: str,
+    rects: Sequence[Rect],
+    scores: Iterable[float],
+    page: int | None,
+    size: tuple[float | None, float | None],
+) -> Match:
+    """Return the match for some words, given their boxes in reading order and their confidences."""
+    width, height = size
     return Match(
-        " ".join(piece.text for piece in pieces),
-        page.number,
-        around(corners) if corners else None,
+        text,
+        page,
+        box_around(rects) if rects else None,
         min(scores, default=None),
+        boxes=tuple(map(box_around, _by_line(rects))),
+        page_size=(width, height) if width and height else None,
     )
+
+
+def _by_line(rects: Sequence[Rect]) -> list[list[Rect]]:
+    lines: list[list[Rect]] = []
+    for rect in rects:
+        middle = (rect[1] + rect[3]) / 2
+        if lines and lines[-1][-1][1] <= middle <= lines[-1][-1][3]:
+            lines[-1].append(rect)
+        else:
+            lines.append([rect])
+    return lines

@@ -47,7 +47,10 @@ def string(value: Any) -> str:
 
 def text_in(value: Any, key: str = "text") -> str:
     """Return an object's text, or the value itself if a bare string stands for the object."""
-    return value if isinstance(value, str) else string(field(value, key))
+    if not isinstance(value, dict):
+        return value if isinstance(value, str) else ""
+    text = value.get(key)
+    return text if isinstance(text, str) else string(text)
 
 
 def number(value: Any) -> float | None:

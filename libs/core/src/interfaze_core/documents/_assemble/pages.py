@@ -1,24 +1,25 @@
 """From OCR answers to pages with true numbers, and the pages that they lack. No I/O."""
 
-import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from ..._layout import PageModel
 from ..._media import types
 from ...results import Page
+from ...results._page_models import markdown_of, models_of
 from .._options import LoadOptions
 from .._page_numbers import placed_pages, total_pages
 from .._page_ranges import as_text, chosen_pages
 from .._passages import Piece
 from .._stages import Answer, Assembled, Media, Place
-from .page_text import page_texts
 
 
 def assemble_pages(media: Media, answers: list[Answer], options: LoadOptions) -> Assembled:
     """Return the pages that the answers hold."""
     scan = Scan(answers, is_pdf=media.mime == types.PDF, chosen=options.pages)
-    pieces = list(scan.pieces(boxes=options.include_boxes))
+    pieces = list(scan.pieces())
     if scan.unread:
         # The frameworks' loaders return passages and nothing else.
         note = {"unread_pages": as_text(scan.unread)}
@@ -37,11 +38,11 @@ class Scan:
         self._is_pdf = is_pdf
         # A picture has no pages to choose from.
         chosen = chosen if is_pdf or (self._total or 0) > 1 else None
-        found: list[tuple[Page, str]] = []
+        found: list[tuple[Page, str | None]] = []
         accounted: set[int | None] = set()
         blank = {page for answer in answers if answer.blank for page in answer.place.pages}
         for answer in answers:
-            placed = placed_pages(answer, self._total, is_pdf=is_pdf, texts=page_texts)
+            placed = placed_pages(answer, self._total, is_pdf=is_pdf, texts=markdown_of)
             found += placed
             accounted.update(page.number for page, _ in placed)
             # Sections with no numbers are all there if they are as many as the pages.
@@ -63,22 +64,21 @@ class Scan:
         """Return the scan of one request for a whole file."""
         return cls([Answer(Place(), results)])
 
-    def pieces(self, *, boxes: bool = False) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[Piece]:
         """Yield each page that has text."""
-        found = [(page, text) for page, text in self._found if text.strip()]
+        models = zip(self.pages, models_of(self._found), strict=True)
+        found = [(page, model) for page, model in models if model.markdown.strip()]
         if found and self._is_paragraphs():
-            yield Piece("", "\n\n".join(text for _, text in found), {})
+            yield Piece("", "\n\n".join(model.markdown for _, model in found), {})
             return
         is_image = not self._is_pdf and {page.number for page in self.pages} == {1}
         total = self._total or (1 if is_image else None)
         for number, group in groupby((p for p in found if p[0].number), lambda p: p[0].number):
-            readings, texts = zip(*group, strict=True)
+            model = _as_one(list(group))
             details = {"page_label": str(number), "total_pages": total}
-            details |= _boxes(readings) if boxes else {}
-            yield Piece(f"page {number}", "\n\n".join(dict.fromkeys(texts)), details)
-        for index, (page, text) in enumerate(pair for pair in found if not pair[0].number):
-            details = {"total_pages": total}
-            yield Piece(f"section {index}", text, details | (_boxes([page]) if boxes else {}))
+            yield Piece(f"page {number}", model.markdown, details, model)
+        for index, model in enumerate(model for page, model in found if not page.number):
+            yield Piece(f"section {index}", model.markdown, {"total_pages": total}, model)
 
     def missing(self) -> str | None:
         """Say which of the file's pages the results lack."""
@@ -101,13 +101,11 @@ class Scan:
         return not (self._total or self._is_pdf or any(p.number or p.lines for p in self.pages))
 
 
-def _boxes(readings: Sequence[Page]) -> dict[str, Any]:
-    lines = [
-        {"text": line.text, "box": line.box.rect, "confidence": line.confidence}
-        for page in readings
-        for line in page.lines
-        if line.box
-    ]
-    # As a string, since many vector stores refuse nested metadata.
-    as_json = json.dumps(lines, ensure_ascii=False, separators=(",", ":"))
-    return {"boxes": as_json, "page_width": readings[0].width, "page_height": readings[0].height}
+def _as_one(readings: list[tuple[Page, PageModel]]) -> PageModel:
+    """Return one model for a page that the service may have read twice, with differences."""
+    pages = {model.markdown: page for page, model in readings}
+    if len(pages) == 1:
+        return readings[0][1]
+    lines = [line.raw for page in pages.values() for line in page.lines]
+    both = replace(readings[0][0], raw={"lines": lines})
+    return models_of([(both, "\n\n".join(pages))])[0]

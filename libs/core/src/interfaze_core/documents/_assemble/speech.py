@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
+from ..._layout import from_speech
 from ...results import Segment, Transcript
 from ...results._view import unique
 from .._options import LoadOptions
@@ -60,11 +61,8 @@ def _piece(place: str, group: list[Segment]) -> Piece:
         "end_seconds": max(times, default=None),
         "speakers": ", ".join(dict.fromkeys(s.speaker for s in group if s.speaker)),
     }
-    turns = [
-        (f"{speaker}: " if speaker else "") + " ".join(segment.text for segment in turn)
-        for speaker, turn in groupby(group, lambda segment: segment.speaker)
-    ]
-    return Piece(place, "\n".join(turns), details)
+    page = from_speech(group)
+    return Piece(place, page.markdown, details, page)
 
 
 def _segments(transcript: Transcript) -> list[Segment]:

@@ -18,10 +18,10 @@ from .comparing import (
     stitched,
     without_guesses,
 )
-from .layout import Spot
 from .readings import Leaf, Node, Value, values_in
 from .schema import Shape
 from .settling import plain
+from .spots import Spot
 from .windows import Line, Window
 
 _MOST_DOUBTS = 10

@@ -1,7 +1,7 @@
 """What an extraction keeps of its source, to show it later."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -42,6 +42,8 @@ class Original:
     file: File | None = None
     sha256: str = ""
     password: SecretStr | None = None
+    spans: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
+    """For each field's path, the index of its match's passage, and its start and end there."""
 
     @classmethod
     def of(cls, source: Source, passages: list[Passage], password: SecretStr | None) -> "Original":
@@ -61,10 +63,10 @@ class Original:
     def __reduce__(self) -> tuple[Any, ...]:
         # Without the password, and without a file system, which may hold a login.
         file = self.file
-        if file is None or isinstance(file.content, Stored):
-            return restore, ("original", self.passages, self.sha256)
-        plain = (file.name, file.content, file.stated_type)
-        return restore, ("original", self.passages, self.sha256, *plain)
+        arguments: tuple[Any, ...] = ("original", self.passages, self.sha256)
+        if file and not isinstance(file.content, Stored):
+            arguments += (file.name, file.content, file.stated_type)
+        return restore, arguments, {"spans": self.spans}
 
     def pictures(self, pages: Sequence[int]) -> tuple[dict[int, Picture], str | None]:
         """Return pictures of the file's pages, and why some are missing."""

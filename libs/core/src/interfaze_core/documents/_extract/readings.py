@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ...results import Evidence, ground
-from .layout import Layout, Spot
+from ...results import Evidence
 from .schema import Schema, Shape
+from .spots import Spot, located
 from .windows import Window
 
 
@@ -38,9 +38,7 @@ def reading_of(answer: Any, window: Window, schema: Schema, *, locate: bool) -> 
     evidence: dict[str, Evidence] = {}
     spots: dict[str, frozenset[Spot]] = {}
     if locate and isinstance(answer, dict | list):
-        layout = Layout(window)
-        evidence = ground(answer, layout.page, schema=schema.given)
-        spots = layout.spots(evidence)
+        evidence, spots = located(answer, window, schema.given)
     text, listed = window.text, "\n".join(str(found.value) for found in evidence.values())
 
     def node(value: Any, path: str, shape: Shape) -> Node:

@@ -3,16 +3,17 @@
 import base64
 import hashlib
 import html
-import json
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
-from itertools import islice
 from typing import Any
 
 from ..._json import well_formed
+from ..._layout import from_document
+from ..._layout.stored import entries_in
 from ...results import Evidence, Match
+from ...results._grounding import trace
 from .._passages import Passage
 from .original import Original, Picture
 from .values import as_text
@@ -31,8 +32,7 @@ def review_page(
     original: Original,
 ) -> str:
     """Return the page for an extraction."""
-    sheets = _Sheets(source, original)
-    # In the data's order, in which equal values take their places.
+    sheets = _Sheets(source, original, original.spans or _spans(evidence, original))
     buttons = {p: _field(p, item, doubts.get(p), sheets) for p, item in evidence.items()}
     doubtful = [button for path, button in buttons.items() if path in doubts]
     others = [button for path, button in buttons.items() if path not in doubts]
@@ -63,6 +63,16 @@ aria-label="Filter the fields"><div id=fields>{notices}
 <script>{script}</script></body></html>"""
 
 
+def _spans(evidence: Mapping[str, Evidence], original: Original) -> dict[str, tuple[int, int, int]]:
+    """Look for the matches of an extraction from version 0.2, which did not keep their places."""
+    texts = {path: item.match.text for path, item in evidence.items() if item.match}
+    if not texts:
+        return {}
+    pages = [from_document(passage.text, passage.metadata) for passage in original.passages]
+    found = trace(list(texts.values()), pages).spans()
+    return {path: found[f"[{n}]"] for n, path in enumerate(texts) if f"[{n}]" in found}
+
+
 def _text(value: object) -> str:
     # In ASCII, so that the page can be written in any encoding.
     escaped = html.escape(well_formed(str(value)).replace("\0", ""))
@@ -79,7 +89,7 @@ def _listed(heading: str, buttons: list[str]) -> str:
 
 def _field(path: str, item: Evidence, doubt: str | None, sheets: "_Sheets") -> str:
     tone = "bad" if doubt else "good" if item.verified else "plain"
-    place = sheets.place(item.match) if item.match else {}
+    place = sheets.place(path, item.match) if item.match else {}
     data = "".join(f' data-{name}="{_text(value)}"' for name, value in place.items())
     status = _STATUSES.get(item.status, item.status)
     where = _where(item.match) if item.match else ""
@@ -105,29 +115,34 @@ def _clock(seconds: Any) -> str:
 class _Sheets:
     """The document's side of the page: a picture, OCR's lines, or plain text for each passage."""
 
-    def __init__(self, source: str, original: Original) -> None:
-        self._source, self._passages = source, original.passages
-        self._lines = [json.loads(str(p.metadata.get("boxes", "[]"))) for p in self._passages]
+    def __init__(
+        self, source: str, original: Original, spans: Mapping[str, tuple[int, int, int]]
+    ) -> None:
+        self._source, self._passages, self._spans = source, original.passages, spans
+        self._lines = [entries_in(passage.metadata.get("boxes")) for passage in self._passages]
         own = [p for p in self._passages if p.metadata["source"] == source]
         self._pictures, self._problem = original.pictures(list(filter(None, map(_number, own))))
         self._by_page: dict[tuple[Any, int | None], list[int]] = {}
         for index, passage in enumerate(self._passages):
             key = passage.metadata["source"], _number(passage)
             self._by_page.setdefault(key, []).append(index)
-        self._uses: Counter[tuple[Any, ...]] = Counter()
+        self._odd: dict[int, tuple[list[int], list[int]]] = {}
 
-    def place(self, match: Match) -> dict[str, object]:
+    def place(self, path: str, match: Match) -> dict[str, object]:
         """Return the sheet of a match, and its box in percent or its stretch of the text."""
-        indexes = self._by_page.get((match.source or self._source, match.page), [])
-        if match.start is not None:
-            starts = [(self._passages[n].metadata.get("start_seconds", 0), n) for n in indexes]
-            indexes = [n for start, n in starts if float(start) <= match.start][-1:] or indexes
-        if not indexes:
+        sheets = self._by_page.get((match.source or self._source, match.page), [])
+        sheet, start, end = self._spans.get(path, (-1, 0, 0))
+        if sheet not in sheets:
+            sheet, start, end = min(sheets, default=-1), 0, 0
+        if sheet < 0:
             return {}
-        if not (size := self._size(indexes[0])):
-            return self._stretch(match.text, indexes)
-        box = {"box": _percent(match.box.rect, size)} if match.box else {}
-        return {"sheet": indexes[0], **box}
+        size = self._size(sheet)
+        if size and match.box:
+            return {"sheet": sheet, "box": _percent(match.box.rect, size)}
+        if not size and end:
+            stretch = f"{self._in_browser(sheet, start)},{self._in_browser(sheet, end)}"
+            return {"sheet": sheet, "stretch": stretch}
+        return {"sheet": sheet}
 
     def shown(self) -> Iterator[str]:
         """Yield the HTML of each sheet."""
@@ -175,21 +190,14 @@ class _Sheets:
             about.get("page_height") or max(1, *(x["box"][3] for x in lines)) * 1.05
         )
 
-    def _stretch(self, text: str, indexes: Sequence[int]) -> dict[str, object]:
-        """Text has no boxes, so equal values take the places that their words have, in turn."""
-        words = r"(?:[\s|*]|<[^<>]*>)+".join(map(re.escape, text.split()))
-        pattern, key = re.compile(rf"(?<!\w){words}(?!\w)"), (text, indexes[0])
-        self._uses[key] += 1
-        places = ((n, found) for n in indexes for found in pattern.finditer(self._passages[n].text))
-        if not (used := list(islice(places, self._uses[key]))):
-            return {"sheet": indexes[0]}
-        index, found = used[-1]
-        # A browser counts in UTF-16, and reads any line end as one character.
-        start, end = (
-            len(found.string[:at].replace("\r\n", "\n").encode("utf-16-le")) // 2
-            for at in found.span()
-        )
-        return {"sheet": index, "stretch": f"{start},{end}"}
+    def _in_browser(self, sheet: int, offset: int) -> int:
+        """A browser counts in UTF-16, and reads any line end as one character."""
+        if sheet not in self._odd:
+            text = self._passages[sheet].text
+            doubled = [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]
+            self._odd[sheet] = doubled, [found.start() for found in re.finditer("\r\n", text)]
+        doubled, dropped = self._odd[sheet]
+        return offset + bisect_left(doubled, offset) - bisect_left(dropped, offset)
 
     def _caption(self, passage: Passage) -> str:
         about = passage.metadata

@@ -1,28 +1,32 @@
-"""Cuts a text into windows that overlap, so that a row that one cuts is whole in the next."""
+"""Cuts pages into windows that overlap, so that a row that one cuts is whole in the next."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from .._passages import Passage
+from ..._layout import PageModel
+from ..._layout.excerpts import cut_to_fit, excerpt
+from ..._layout.model import Span
 
 # A table of this length comes to about 10,000 tokens of JSON, a third of what an answer may have.
 _WINDOW_CHARS = 12_000
 _OVERLAP_CHARS = 1_000
 _FEWEST_SHARED = 2
 _LONGEST_LINE = 1_000
-_PIECE_OF_A_LONG_LINE = re.compile(r".{80,400}?(?:[.!?;]\s+|。)|.{1,400}(?:\s+|$)|.{1,400}", re.S)
-_TABLE_RULE = re.compile(r"\|?(?:\s*:?-{3,}:?\s*\|)+[\s:-]*")
-_DELIMITERS = ",;\t"
+_PIECE_OF_A_LONG_LINE = 400
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A line, a row of an HTML table, or a piece of a long line, with the space after it."""
+    """A row of a page, or a piece of a long one, with the marks and the space after it."""
 
+    page: PageModel = field(repr=False)
+    span: Span
     text: str
-    heading: tuple[int, ...] = ()
+    heading: range = range(0)
     """The lines that name the columns of its table."""
     is_furniture: bool = False
     """Whether most pages have it, as they do a header, a page number or a sum carried forward."""
@@ -47,6 +51,13 @@ class Window:
         """What those lines say."""
         return "".join(self.lines[number].text for number in self.numbers).strip()
 
+    def pages(self) -> Iterator[tuple[PageModel, list[int]]]:
+        """Yield the excerpt of each page that those lines are on, and their numbers."""
+        for _, group in groupby(self.numbers, lambda number: id(self.lines[number].page)):
+            numbers = list(group)
+            spans = _merged(self.lines[number].span for number in numbers)
+            yield excerpt(self.lines[numbers[0]].page, spans), numbers
+
     def shares_little(self, end: int) -> bool:
         """Whether a row could be whole neither here nor in a window that goes up to `end`."""
         shared = [line.text for line in self.lines[self.start : end] if not line.is_furniture]
@@ -70,9 +81,9 @@ class Window:
         return start
 
 
-def windows_of(passages: Sequence[Passage]) -> list[Window]:
+def windows_of(pages: Sequence[PageModel]) -> list[Window]:
     """Return the windows, in order. With no text, there are none."""
-    lines = _lines(passages)
+    lines = _lines(pages)
     windows: list[Window] = []
     start = end = 0
     while end < len(lines):
@@ -94,24 +105,60 @@ def covering(windows: Iterable[Window]) -> list[Window]:
     return kept
 
 
-def _lines(passages: Sequence[Passage]) -> list[Line]:
-    pages = [list(_pieces(passage.text.strip() + "\n\n")) for passage in passages]
-    seen_on = Counter(form for page in pages for form in _lone_forms(page).values())
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in spans:
+        if merged and merged[-1][1] == start:
+            start = merged.pop()[0]
+        merged.append((start, end))
+    return merged
+
+
+class _Start(NamedTuple):
+    """Where a line begins on its page."""
+
+    at: int
+    heading: range
+    """Counted from the page's first line."""
+    is_margin: bool
+
+
+def _lines(pages: Sequence[PageModel]) -> list[Line]:
+    starts = [list(_starts(page)) for page in pages]
+    texts = [_texts(page, own) for page, own in zip(pages, starts, strict=True)]
+    forms = list(map(_lone_forms, texts))
+    seen_on = Counter(form for page in forms for form in page.values())
     lines: list[Line] = []
-    for page in pages:
-        heading: tuple[int, ...] = ()
-        is_delimited, forms = _is_delimited(page), _lone_forms(page)
-        for index, text in enumerate(page):
-            here = len(lines)
-            if index and _TABLE_RULE.fullmatch(text.strip()):
-                heading = (here - 1, here)
-            elif "<table" in text or (is_delimited and not index):
-                heading = (here,) if "<th" in text or is_delimited else ()
-            elif not (is_delimited or "|" in text or "<t" in text):
-                heading = ()
-            is_furniture = index in forms and seen_on[forms[index]] > max(1, len(pages) / 2)
-            lines.append(Line(text, heading, is_furniture))
+    for page, own_starts, own_texts, own_forms in zip(pages, starts, texts, forms, strict=True):
+        first = len(lines)
+        for index, (start, text) in enumerate(zip(own_starts, own_texts, strict=True)):
+            heading = range(first + start.heading.start, first + start.heading.stop)
+            is_usual = index in own_forms and seen_on[own_forms[index]] > max(1, len(pages) / 2)
+            span = start.at, start.at + len(text)
+            if index + 1 == len(own_texts):
+                text = text.rstrip() + "\n\n"
+            lines.append(Line(page, span, text, heading, start.is_margin or is_usual))
     return lines
+
+
+def _starts(page: PageModel) -> Iterator[_Start]:
+    count = 0
+    for block in page.blocks:
+        first, heading = count, range(0)
+        for index, row in enumerate(block.rows):
+            start = row.start if index else block.start
+            pieces = [(start, row.end)]
+            if row.end - start > _LONGEST_LINE:
+                pieces = list(cut_to_fit(page.markdown, pieces[0], _PIECE_OF_A_LONG_LINE))
+            count += len(pieces)
+            if index < block.header_rows:
+                heading = range(first, count)
+            yield from (_Start(at, heading, block.kind == "margin") for at, _ in pieces)
+
+
+def _texts(page: PageModel, starts: list[_Start]) -> list[str]:
+    offsets = [*(start.at for start in starts), len(page.markdown)]
+    return [page.markdown[start:end] for start, end in pairwise(offsets)]
 
 
 def _lone_forms(page: list[str]) -> dict[int, str]:
@@ -119,17 +166,3 @@ def _lone_forms(page: list[str]) -> dict[int, str]:
     forms = [re.sub(r"-?\d[\d.,]*", "0", text.strip()) for text in page]
     counts = Counter(forms)
     return {index: form for index, form in enumerate(forms) if counts[form] == 1}
-
-
-def _pieces(text: str) -> Iterator[str]:
-    for line in re.findall(r"(?s)\S.*?(?:</tr>\s*|\n\s*)", text):
-        yield from _PIECE_OF_A_LONG_LINE.findall(line) if len(line) > _LONGEST_LINE else [line]
-
-
-def _is_delimited(page: list[str]) -> bool:
-    """Whether it reads as a CSV file whose first line has names, and no values."""
-    if not page[2:] or any(char.isdigit() for char in page[0]):
-        return False
-    return any(
-        all(line.count(d) >= page[0].count(d) > 0 for line in page[:20]) for d in _DELIMITERS
-    )

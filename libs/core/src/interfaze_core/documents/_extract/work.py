@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..._errors import InterfazeError, InvalidInputError, SourceError, StructuredOutputError
-from ...results import Evidence, ground
+from ..._layout import PageModel
+from ...results import Evidence
+from ...results._grounding import trace
 from .._options import LoadOptions
 from .._page_ranges import as_text
-from .._pipeline import LoadResult, load
+from .._pipeline import LoadResult, load_pages
 from .._sources import Source
 from .._stages import Work
 from .asking import Asker
@@ -33,7 +36,7 @@ def extract(
     source: Source, options: LoadOptions, given: Any, instructions: str | None, least: float
 ) -> Work[Extraction]:
     """Extract from a source. A failure is kept, to be raised or listed when its turn comes."""
-    loaded = yield from load(source, options.model_copy(update={"include_boxes": True}))
+    loaded, pages = yield from load_pages(source, options)
     result = Extraction(
         loaded.source, error=loaded.error, warnings=loaded.warnings, skipped=loaded.skipped
     )
@@ -44,11 +47,11 @@ def extract(
     result._original = Original.of(source, loaded.passages, options.password)
     try:
         schema, asker = Schema(given), Asker(options, instructions)
-        reading, lost = yield from _read(loaded, schema, asker)
+        reading, lost = yield from _read(pages, schema, asker)
         if lost:
             result.doubts[""] = " ".join([result.doubts.get("", ""), *lost]).lstrip()
         result.warnings += dict.fromkeys(asker.warnings)
-        _conclude(result, reading, schema, loaded)
+        _conclude(result, reading, schema, pages)
         result.doubts |= _weak(result.evidence, least, result.doubts)
     # Not only ours: a validator of the user's may raise anything.
     except Exception as cause:
@@ -60,17 +63,12 @@ def extract(
     return result
 
 
-def _read(loaded: LoadResult, schema: Schema, asker: Asker) -> Work[tuple[Node, list[str]]]:
-    if not (windows := windows_of(loaded.passages)):
+def _read(pages: list[PageModel], schema: Schema, asker: Asker) -> Work[tuple[Node, list[str]]]:
+    if not (windows := windows_of(pages)):
         raise InvalidInputError("No text was found in it.")
     answers = yield from asker.fill(schema.for_windows, windows)
-    readings = [
-        (
-            window,
-            reading_of(answer, window, schema, locate=len(answers) > 1 or len(loaded.passages) > 1),
-        )
-        for window, answer in answers
-    ]
+    locate = len(answers) > 1 or len(pages) > 1
+    readings = [(window, reading_of(x, window, schema, locate=locate)) for window, x in answers]
     reading, lost = merged(readings, schema.shape)
     if texts := dict(written_texts(reading)):
         combined = yield from asker.combine({path: candidates(x) for path, x in texts.items()})
@@ -81,20 +79,17 @@ def _read(loaded: LoadResult, schema: Schema, asker: Asker) -> Work[tuple[Node, 
     return reading, lost
 
 
-def _conclude(result: Extraction, reading: Node, schema: Schema, loaded: LoadResult) -> None:
-    # The typed pages of a mail's or an archive's files do not say which file they are from.
-    is_one_file = all(p.metadata["source"] == loaded.source for p in loaded.passages)
-    document = loaded if is_one_file else loaded.passages
+def _conclude(result: Extraction, reading: Node, schema: Schema, pages: list[PageModel]) -> None:
     found = plain(reading, schema.shape)
     try:
         data = schema.validate(found)
     except StructuredOutputError:
-        result.evidence = ground(found, document, schema=schema.given)
+        result.evidence = _grounded(found, schema, pages, result)
         result.doubts |= _weak(result.evidence, 0, {})
         raise
     # Pydantic 1 has models that `ground` does not know.
     walked = found if schema.is_pydantic_v1 else data
-    evidence = ground(walked, document, schema=schema.given)
+    evidence = _grounded(walked, schema, pages, result)
     defaults = set()
     for path, leaf in origins(walked, reading):
         if leaf is None:
@@ -107,6 +102,15 @@ def _conclude(result: Extraction, reading: Node, schema: Schema, loaded: LoadRes
         if any(path[: step.start()] in defaults for step in re.finditer(r"[.\[]|$", path)):
             evidence[path] = Evidence(item.value, "unchecked")
     result.data, result.evidence = data, evidence
+
+
+def _grounded(
+    data: Any, schema: Schema, pages: list[PageModel], result: Extraction
+) -> dict[str, Evidence]:
+    """Return the evidence, and keep the places of its matches for the review page."""
+    traced = trace(data, pages, schema.given)
+    result._original = replace(result._original, spans=traced.spans())
+    return traced.evidence
 
 
 def _gaps(loaded: LoadResult) -> dict[str, str]:

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..._errors import InvalidInputError
-from ...results import Evidence
+from ...results import Evidence, Match
 from .extraction import Extraction
 from .values import as_json, as_text
 
@@ -80,10 +80,14 @@ def _record(extraction: Extraction) -> dict[str, Any]:
 
 
 def _described(item: Evidence) -> dict[str, Any]:
-    found = item.match
-    match = found and asdict(found) | {"box": found.box and found.box.rect}
+    match = item.match and _placed(item.match)
     value = as_json(item.value)
     return {"value": value, "status": item.status, "verified": item.verified, "match": match}
+
+
+def _placed(match: Match) -> dict[str, Any]:
+    rects = {"box": match.box and match.box.rect, "boxes": [box.rect for box in match.boxes]}
+    return asdict(match) | rects
 
 
 def _rows(extraction: Extraction) -> Iterator[dict[str, Any]]:

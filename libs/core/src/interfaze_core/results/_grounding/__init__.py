@@ -7,16 +7,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
+from ..._layout.model import PageModel, PlacedWord
 from .._ocr import Match
 from .anchors import Cell
+from .columns import Columns
 from .document import Document, Place
 from .finding import Finder
 from .labels import Labels
 from .leaves import Leaf, leaves_of
 from .placing import place_alone
-from .sources import sheets_of
+from .sources import pages_of
 from .tables import Table
 
 Status: TypeAlias = Literal[
@@ -54,22 +56,56 @@ def ground(data: object, results: object, *, schema: object = None) -> dict[str,
             are enums, and which are marked `"inferred": true`. Those are not checked.
     """
     leaves = leaves_of(data, schema)
-    document = Document(sheets_of(results))
-    places = dict(_places([leaf for leaf in leaves if leaf.checked], document))
-    return {
-        leaf.path: Evidence(leaf.value, cast("Status", place.status), document.match(place))
-        if (place := places.get(leaf.path))
-        else Evidence(leaf.value, "not_found" if leaf.checked else "unchecked")
-        for leaf in leaves
-    }
+    return _traced(leaves, pages_of(results)).evidence
+
+
+class Traced(NamedTuple):
+    """The evidence for some data, and the words behind it."""
+
+    evidence: dict[str, Evidence]
+    words: dict[str, list[tuple[int, PlacedWord]]]
+    """For each path that has a match, its words, each with the index of its page."""
+
+    def spans(self) -> dict[str, tuple[int, int, int]]:
+        """Return the index of each match's first page, and its start and end in that Markdown."""
+        spans = {}
+        for path, words in self.words.items():
+            page = words[0][0]
+            own = [word for index, word in words if index == page]
+            spans[path] = page, min(word.start for word in own), max(word.end for word in own)
+        return spans
+
+
+def trace(data: object, pages: Sequence[PageModel], schema: object = None) -> Traced:
+    """Do as `ground`, for pages whose models are at hand."""
+    return _traced(leaves_of(data, schema), pages)
+
+
+def _traced(leaves: Sequence[Leaf], pages: Sequence[PageModel]) -> Traced:
+    document = Document(pages)
+    places = dict(_places(leaves, document))
+    traced = Traced({}, {})
+    for leaf in leaves:
+        if place := places.get(leaf.path):
+            evidence = Evidence(leaf.value, cast("Status", place.status), document.match(place))
+            tokens = [document.tokens[token] for token in place.tokens]
+            traced.words[leaf.path] = [(token.page, token.word) for token in tokens]
+        else:
+            evidence = Evidence(leaf.value, "not_found" if leaf.checked else "unchecked")
+        traced.evidence[leaf.path] = evidence
+    return traced
 
 
 def _places(leaves: Sequence[Leaf], document: Document) -> Iterator[tuple[str, Place]]:
-    finder, labels = Finder(document, (leaf.value for leaf in leaves)), Labels(document)
+    checked = [leaf for leaf in leaves if leaf.checked]
+    finder, labels = Finder(document, (leaf.value for leaf in checked)), Labels(document)
+    listed: dict[str, list[Leaf]] = defaultdict(list)
+    for leaf in leaves:
+        listed[_without_indexes(leaf.item)].append(leaf)
     # The lists of all items of a list count as one, as the sections of a table do.
     lists: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     objects: dict[str, list[Cell]] = defaultdict(list)
-    for leaf in leaves:
+    for leaf in checked:
         column = _without_indexes(leaf.path.removeprefix(leaf.item))
         cell = Cell(
             leaf.path, column, leaf.label, leaf.value, finder.places(leaf.value, leaf.label)
@@ -79,8 +115,9 @@ def _places(leaves: Sequence[Leaf], document: Document) -> Iterator[tuple[str, P
         else:
             objects[leaf.parent].append(cell)
     item_rows: set[int] = set()
-    for items in lists.values():
-        table = Table(list(items.values()), document, finder, labels)
+    for name, items in lists.items():
+        columns = Columns(listed[name], document)
+        table = Table(list(items.values()), document, finder, labels, columns)
         item_rows.update(table.rows)
         yield from table.place()
     for cells in objects.values():

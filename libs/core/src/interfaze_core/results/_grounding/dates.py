@@ -6,7 +6,8 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from .._matching import UNSPACED, folded, unaccented
+from ..._layout.wording import UNSPACED
+from .._matching import folded, unaccented
 
 Clock: TypeAlias = tuple[int, int, int | None]
 """Hour, minute and second."""

@@ -181,10 +181,11 @@ class Finder:
             for key in keys
             for start, end in index.get(key, ())
         ]
+        found = [p for p in found if not self._document.spans_cells(p)]
         return [p._replace(status="equivalent") if self._has_other_digits(p) else p for p in found]
 
     def _has_other_digits(self, place: Place) -> bool:
-        return bool(re.search(r"[^\D0-9]", self._document.tokens[place.tokens[0]].text))
+        return bool(re.search(r"[^\D0-9]", self._document.tokens[place.tokens[0]].word.text))
 
     def _index(self, read: _Reader) -> _Index:
         index: _Index = defaultdict(list)

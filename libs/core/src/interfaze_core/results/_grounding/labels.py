@@ -35,7 +35,8 @@ class Labels:
     def beside(self, name: str, place: Place) -> float:
         """Return how well a place is labelled: just before it, else in its row, else above it."""
         document, wanted = self._document, _stems_of_name(name)
-        row, column = document.row_of(place), document.columns[place.tokens[0]]
+        row = document.row_of(place)
+        column = place.tokens[0] - document.rows[row].start
         before = document.words(document.rows[row][max(0, column - 4) : column + 1])
         # A label ends at the value before it.
         label = re.split(r"\d\S* (?=[^\W\d]{2})", before)[-1]

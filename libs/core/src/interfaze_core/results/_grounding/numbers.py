@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-from .._matching import UNSPACED
+from ..._layout.wording import UNSPACED
 
 _SIGNS = "$£¥¢\u0e3f\u20a0-\u20c0"
 _CODES = (

@@ -1,26 +1,24 @@
-"""Turns whatever holds a document's text into sheets: pages, and stretches of speech."""
+"""Turns whatever holds a document's text into page models."""
 
-import json
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
 
+from ..._layout import PageModel, from_document, from_speech
+from ..._layout.text.alignment import with_boxes
 from .._collect import Results, get_results
 from .._ocr import OcrResult, Page
+from .._page_models import lines_of, markdown_of, models_of
 from .._texts import Segment, Transcript
-from .._view import count, field, items, number
+from .._view import items
 
 
-class Sheet(NamedTuple):
-    """A page, or some speech, and the name of the document that it is from."""
-
-    source: str | None
-    content: Page | Sequence[Segment]
-
-
-def sheets_of(given: object) -> list[Sheet]:
-    """Return the sheets in anything that `ground` takes."""
-    sheets: list[Sheet] = []
+def pages_of(given: object) -> list[PageModel]:
+    """Return the pages, and the stretches of speech, in anything that `ground` takes."""
+    loaded: list[PageModel] = []
+    typed: list[Page] = []
     segments: list[Segment] = []
     passages: list[Any] = []
     replies: list[Any] = []
@@ -32,17 +30,22 @@ def sheets_of(given: object) -> list[Sheet]:
         elif isinstance(part, Transcript):
             replies.append({"name": "speech_to_text", "result": part.raw})
         elif isinstance(part, Page):
-            sheets.append(Sheet(None, part))
+            typed.append(part)
         elif isinstance(part, Segment):
             segments.append(part)
         elif hasattr(part, "passages"):
-            sheets += _of_loaded(part)
+            loaded += _of_loaded(part)
         elif _text_of_passage(part) is not None:
             passages.append(part)
         else:
             replies += get_results(part).raw
-    speech = [Sheet(None, segments)] if segments else []
-    return [*sheets, *speech, *_of_passages(passages), *_of_results(get_results(replies))]
+    return [
+        *loaded,
+        *models_of([(page, None) for page in typed]),
+        *([from_speech(segments)] if segments else []),
+        *_of_passages(passages),
+        *_of_results(get_results(replies)),
+    ]
 
 
 def _parts(given: Any) -> Iterator[Any]:
@@ -55,35 +58,47 @@ def _parts(given: Any) -> Iterator[Any]:
         yield getattr(given, "node", given)
 
 
-def _of_results(results: Results) -> Iterator[Sheet]:
+def _of_results(results: Results) -> Iterator[PageModel]:
     several = len(results.ocr) + len(results.transcripts) > 1
     for index, scan in enumerate(results.ocr):
-        yield from (Sheet(f"ocr[{index}]" if several else None, page) for page in scan.pages)
+        for page in models_of(list(zip(scan.pages, markdown_of(scan), strict=True))):
+            yield replace(page, source=f"ocr[{index}]" if several else None)
     for index, speech in enumerate(results.transcripts):
-        segments = speech.segments or [Segment(speech.text)]
-        yield Sheet(f"transcripts[{index}]" if several else None, segments)
+        page = from_speech(speech.segments or [Segment(speech.text)])
+        yield replace(page, source=f"transcripts[{index}]" if several else None)
 
 
-def _of_loaded(loaded: Any) -> Iterator[Sheet]:
-    """Read a loader's result. Its typed pages have the boxes, its passages the file's name."""
-    source = getattr(loaded, "source", None)
-    pages: dict[int | None, list[Page]] = {}
+def _of_loaded(loaded: Any) -> Iterator[PageModel]:
+    """Read a loader's result. Its passages have the text, and its typed results boxes and times."""
+    typed: dict[int | None, list[Page]] = defaultdict(list)
     for page in getattr(loaded, "pages", ()):
-        pages.setdefault(page.number, []).append(page)
-    segments, recordings = getattr(loaded, "segments", ()), set()
-    for sheet in _of_passages(loaded.passages):
-        if isinstance(shown := sheet.content, Page):
-            typed = pages.get(shown.number, [])
-            # A converted file has no typed pages, and must not take those of the next file.
-            is_typed = typed and all(word in shown.text for word in typed[0].text.split()[:2])
-            yield sheet._replace(content=typed.pop(0)) if is_typed else sheet
-        elif segments:
-            recordings.add(sheet.source)
-        else:
-            yield sheet
-    yield from (Sheet(source, page) for rest in pages.values() for page in rest)
+        typed[page.number].append(page)
+    segments = getattr(loaded, "segments", ())
+    spoken = [p for p in loaded.passages if segments and "start_seconds" in p.metadata]
+    written = [p for p in loaded.passages if not (segments and "start_seconds" in p.metadata)]
+    for (_, number), chunks in groupby(_of_passages(written), lambda p: (p.source, p.number)):
+        models = list(chunks)
+        own = _own_page(typed[number], models)
+        lines = lines_of(own) if own else []
+        for model in models:
+            if own and not model.lines:
+                model = replace(with_boxes(model, lines), width=own.width, height=own.height)
+            yield model
     if segments:
-        yield Sheet(recordings.pop() if len(recordings) == 1 else source, segments)
+        names = {passage.metadata["source"] for passage in spoken}
+        source = names.pop() if len(names) == 1 else getattr(loaded, "source", None)
+        yield replace(from_speech(segments), source=source)
+
+
+def _own_page(typed: list[Page], models: list[PageModel]) -> Page | None:
+    """Take the typed page of some text. A converted file has none, and must not take another's."""
+    ours = {word.text for model in models for word in model.words()}
+    text = " ".join(model.markdown for model in models)
+    for index, page in enumerate(typed):
+        theirs = page.text.split()
+        if 2 * sum(word in ours or word in text for word in theirs) > len(theirs):
+            return typed.pop(index)
+    return None
 
 
 def _text_of_passage(value: Any) -> str | None:
@@ -94,46 +109,12 @@ def _text_of_passage(value: Any) -> str | None:
     return text if isinstance(text, str) else "" if hasattr(value, "page_content") else None
 
 
-def _of_passages(passages: Sequence[Any]) -> Iterator[Sheet]:
-    # Each chunk of a page carries the boxes of the whole page.
+def _of_passages(passages: Sequence[Any]) -> Iterator[PageModel]:
+    """Yield each passage once. Two retrievers may find the same."""
     seen = set()
     for passage in passages:
-        about, text = passage.metadata, _text_of_passage(passage) or ""
-        name = about.get("source") or about.get("file_path") or about.get("file_name")
-        source, page = str(name) if name else None, count(about.get("page_label"))
-        boxes = about.get("boxes")
-        identity = (source, page, about.get("start_seconds"), str(boxes or text))
-        if identity in seen:
-            continue
-        seen.add(identity)
-        if "start_seconds" in about:
-            times = [about["start_seconds"], about.get("end_seconds")]
-            turns = text.splitlines()
-            yield Sheet(source, [Segment({"text": turn, "timestamp": times}) for turn in turns])
-        else:
-            size = number(about.get("page_width")), number(about.get("page_height"))
-            yield Sheet(source, Page({"text": text, "lines": _lines_in(boxes)}, page, *size))
-
-
-def _lines_in(boxes: Any) -> list[dict[str, Any]]:
-    try:
-        listed = json.loads(boxes) if isinstance(boxes, str) else boxes
-    except ValueError:
-        return []
-    names = ("top_left_x", "top_left_y", "bottom_right_x", "bottom_right_y")
-    return [
-        {
-            "text": field(line, "text"),
-            "average_confidence": field(line, "confidence"),
-            **dict(zip(names, items(field(line, "box")), strict=False)),
-        }
-        for line in items(listed)
-    ]
-
-
-def plain_lines(text: str) -> list[str]:
-    """Return a text's lines, with each row of an HTML or Markdown table as one."""
-    text = re.sub(r"(?is)<tr\b.*?</tr>", lambda row: " ".join(row[0].split()) + "\n", text)
-    text = re.sub(r"(?i)</?(?:table|thead|tbody|tr|td|th|br)\b[^<>]*>|\*\*", " ", text)
-    lines = (line.strip() for line in text.splitlines())
-    return [line.replace("|", " ") if line.startswith("|") else line for line in lines if line]
+        page = from_document(_text_of_passage(passage) or "", passage.metadata)
+        identity = (page.source, page.number, passage.metadata.get("start_seconds"), page.markdown)
+        if identity not in seen:
+            seen.add(identity)
+            yield page

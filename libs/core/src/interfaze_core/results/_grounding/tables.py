@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from .anchors import Cell, anchors_of, intruders
+from .columns import Columns
 from .document import Document, Place
 from .finding import Finder, Places
 from .labels import Labels
@@ -19,8 +20,14 @@ class Table:
     """The items of one list, each with its row. Rows between two items may belong to either."""
 
     def __init__(
-        self, items: Sequence[Sequence[Cell]], document: Document, finder: Finder, labels: Labels
+        self,
+        items: Sequence[Sequence[Cell]],
+        document: Document,
+        finder: Finder,
+        labels: Labels,
+        columns: Columns,
     ) -> None:
+        self._columns = columns
         self._items, self._document, self._finder = items, document, finder
         self._anchors = anchors_of(items, labels)
         self._intruders = intruders(items, self._anchors)
@@ -55,7 +62,8 @@ class Table:
                 elif (swapped := self._swaps.true_row(index, cell)) is not None:
                     yield cell.path, cell.places[swapped][0]._replace(status="misplaced")
                 elif place := self._place(cell, row, mine, index in self._intruders):
-                    yield cell.path, place
+                    is_astray = self._columns.is_anothers(cell, place)
+                    yield cell.path, place._replace(status="misplaced") if is_astray else place
 
     def _carried_down(self, index: int, cell: Cell) -> int | None:
         """Return the row of a date that is printed once for several items, as in a statement."""
@@ -77,6 +85,7 @@ class Table:
             return cell.places[row][0]._replace(status="misplaced")
         own = [p for at in self._own_rows(cell, row) for p in cell.places[at]]
         if len(own) > 1:
+            own = [place for place in own if not self._columns.is_anothers(cell, place)] or own
             own = [place for place in own if self._swaps.fits(cell.column, place)] or own
         free = [place for place in own if place.start not in self._taken]
         apart = [place for place in free if place.tokens[0] not in mine]

@@ -6,11 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from .._matching import UNSPACED, splits_a_word, unaccented
+from ..._layout.wording import UNSPACED
+from .._matching import splits_a_word, unaccented
 from .document import Document, Place
 
 # A text can begin and end only between these.
 _ATOM = re.compile(rf"{UNSPACED.pattern}|\d+(?:[.,']\d+)*|(?:(?!{UNSPACED.pattern})[^\W\d_])+|\S")
+_HYPHENATED = re.compile(r"(?<=[^\W\d_])-\n")
 _GOES_ON = re.compile(r"\d[-/:]\d")
 _LOOKALIKES = str.maketrans("oli|sbz", "0111582")
 _LEAST_SIMILAR = 80
@@ -42,7 +44,10 @@ def exact_places(document: Document, keys: Iterable[str]) -> dict[str, list[Plac
             seen.add((len(key), end))
             is_new = candidate == key and not (found[key] and found[key][-1].start == start)
             if is_new and not _is_inside(text, end):
-                found[key].append(Place(start, end, tokens, "exact"))
+                place = Place(start, end, tokens, "exact")
+                found[key] += [] if document.spans_cells(place) else [place]
+            if _HYPHENATED.match(text, end):
+                paths += _after_a_hyphen(document, key, tokens)
             if atom := _ATOM.match(text, end):
                 paths.append((key + atom[0], atom.end(), tokens))
             elif _has_longer(wanted, key):
@@ -53,6 +58,15 @@ def exact_places(document: Document, keys: Iterable[str]) -> dict[str, list[Plac
                         for joined in _joins(key, atom[0], at_a_break=text[end] == "\n"):
                             paths.append((joined, atom.end(), (*tokens, token)))
     return found
+
+
+def _after_a_hyphen(
+    document: Document, key: str, tokens: tuple[int, ...]
+) -> Iterator[tuple[str, int, tuple[int, ...]]]:
+    """Yield the ways on for a word that a line's end may have broken, without its hyphen."""
+    for token in document.followers(tokens[-1]):
+        if atom := _ATOM.match(document.text, document.tokens[token].start):
+            yield key + atom[0], atom.end(), (*tokens, token)
 
 
 def _joins(key: str, atom: str, *, at_a_break: bool) -> list[str]:
@@ -133,7 +147,7 @@ class Misreadings:
         return ours == theirs or not ours or sum(map(str.isalpha, text)) >= 20
 
     def _stretches(self, rows: Iterable[int], length: int) -> Iterator[Sequence[int]]:
-        """Yield the tokens around each row, in the order of lines and in that of rows."""
+        """Yield the tokens around each row: as many as the text needs, and as many rows."""
         all_rows, skeletons = self._document.rows, self._skeletons
         for row in filter(all_rows.__getitem__, rows):
             first, last = min(all_rows[row]), max(all_rows[row])

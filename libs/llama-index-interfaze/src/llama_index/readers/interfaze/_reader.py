@@ -14,8 +14,15 @@ from llama_index.core.schema import Document
 from interfaze_core.documents import FILE_SUFFIXES, Loader, LoaderOptions, Passage, Sources
 
 # Metadata counts against the chunk size unless both the LLM and the embedding go without it.
-_FOR_CITING = ("source", "source_name", "title", "page_label", "start_seconds", "end_seconds")
-_FOR_EMBEDDING = ("title",)
+_FOR_EMBEDDING = ("title", "headings")
+_FOR_CITING = (
+    *_FOR_EMBEDDING,
+    "source",
+    "source_name",
+    "page_label",
+    "start_seconds",
+    "end_seconds",
+)
 _LINK = re.compile(r"https?://", re.IGNORECASE)
 
 

@@ -10,16 +10,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TypeAlias
+
+from ..margins import MARGIN_LINES
 
 _CUTS_KEPT = 4
 _UNMATCHED_WEIGHT = 4
 """Plain text that the Markdown lacks is usual, as headers are. The reverse is not."""
 _CHARACTERS_AHEAD = 2000
 _PAGES_AHEAD = 50
-_MARGIN_LINES = 3
-"""The most lines that a header or a footer has."""
 _LONGEST_MARGIN_LINE = 200
 _MOST_STRAY_LINES = 2
 """Lines that the Markdown may lack besides those, such as a note in the margin."""
@@ -33,10 +33,16 @@ _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+")
 _PAGE_NUMBER = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
 
 
+def adds_structure(markdown: str, text: str) -> bool:
+    """Say whether what may be Markdown has more than some plain text has."""
+    has_more_blocks = markdown.strip().count("\n\n") > text.count("\n\n")
+    return has_more_blocks or "".join(markdown.split()) != "".join(text.split())
+
+
 def cut_markdown(markdown: str, texts: list[str]) -> list[str | None]:
     """Return the Markdown for each plain text, or `None` where the two do not agree.
 
-    The Markdown has no headers or footers. Those that no other page repeats are put back.
+    The Markdown has no headers or footers, so they are put back.
     """
     spans = _blocks(markdown)
     margins = Counter(margin for text in texts for _, margin in _margins(_lines(text)))
@@ -47,7 +53,7 @@ def cut_markdown(markdown: str, texts: list[str]) -> list[str | None]:
     for (start, end), page in zip(spans, _assign(blocks, pages) if pages else [], strict=False):
         extents[filled[page]] = (extents.get(filled[page], (start, end))[0], end)
     return [
-        _completed(markdown[slice(*extents[index])], text, margins) if index in extents else None
+        _completed(markdown[slice(*extents[index])], text) if index in extents else None
         for index, text in enumerate(texts)
     ]
 
@@ -90,7 +96,7 @@ def _lines(text: str) -> list[str]:
 
 def _margins(lines: list[str]) -> list[tuple[int, _Margin]]:
     """Return the index of each line that may be a header or a footer, and what it would repeat."""
-    reach = min(_MARGIN_LINES, len(lines))
+    reach = min(MARGIN_LINES, len(lines))
     return [
         (place % len(lines), (place, _key(_PAGE_NUMBER.sub("", lines[place]))))
         for place in range(-reach, reach)
@@ -175,11 +181,12 @@ def _steps(cut: _Cut, lines: list[str], pages: list[_Plain], lean: float) -> Ite
         skipped, position = skipped + len(page.key) - position, 0
 
 
-def _completed(markdown: str, text: str, margins: Counter[_Margin]) -> str | None:
+def _completed(markdown: str, text: str) -> str | None:
     """Return a page's Markdown with its own header and footer, unless it lacks more than those."""
     lines = _lines(text)
     words = _known_words(markdown)
     lacking = {index for index, line in enumerate(lines) if _is_lacking(line, words)}
+    lacking |= _lacking_at_the_ends(lines, markdown)
     outer = _margins(lines)
     if (
         len(lacking) == len(lines)
@@ -187,11 +194,26 @@ def _completed(markdown: str, text: str, margins: Counter[_Margin]) -> str | Non
         or any(len(lines[index]) > _LONGEST_MARGIN_LINE for index in lacking)
     ):
         return None
-    own = sorted(lacking - {index for index, margin in outer if margins[margin] > 1})
     body = min(set(range(len(lines))) - lacking)
-    above = [lines[index] for index in own if index < body]
-    below = [lines[index] for index in own if index > body]
+    above = [lines[index] for index in sorted(lacking) if index < body]
+    below = [lines[index] for index in sorted(lacking) if index > body]
     return "\n\n".join([*above, markdown, *below])
+
+
+def _lacking_at_the_ends(lines: list[str], markdown: str) -> set[int]:
+    """Return the lines of a header or a footer whose words the body has too."""
+    keys, written = [_key(line) for line in lines], _key(_unmarked(markdown))
+    printed = "".join(keys)
+    lacking = set()
+    ends = (range(len(keys)), written.startswith), (range(len(keys))[::-1], written.endswith)
+    for indexes, is_at_the_end in ends:
+        for index, inner in pairwise(indexes[: MARGIN_LINES + 1]):
+            key = keys[index]
+            is_written = is_at_the_end(key) and key != keys[inner]
+            if is_written or printed.count(key) <= written.count(key):
+                break
+            lacking.add(index)
+    return lacking
 
 
 def _known_words(markdown: str) -> set[str]:

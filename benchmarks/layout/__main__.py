@@ -1,0 +1,13 @@
+"""Prints the table for the folder that is given."""
+
+import argparse
+from pathlib import Path
+
+from . import __doc__ as method
+from . import report
+
+parser = argparse.ArgumentParser(description=method, formatter_class=argparse.RawTextHelpFormatter)
+parser.add_argument("folder", type=Path, help="where the data sets are")
+parser.add_argument("--ocr", type=Path, help="also run real OCR, and keep its results here")
+given = parser.parse_args()
+report(given.folder, given.ocr)

@@ -1,0 +1,265 @@
+"""Groups a region's rows into headings, paragraphs, list items and tables.
+
+Lengths in the constants are in heights of the text.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from ..lines import OcrWord
+from ..model import Kind
+from ..wording import (
+    BULLET,
+    HYPHENS,
+    LIST_MARK,
+    SECTION_NUMBER,
+    ends_a_sentence,
+    is_figure,
+    starts_small,
+    word_count,
+)
+from .rows import Runs, height_of, level_of, text_in
+from .runs import middle
+from .tables import tables_in
+
+_PARAGRAPH_STEP = 1.3
+"""Times the region's leading."""
+_WIDEST_LEADING = 2.6
+"""As in a text that is double-spaced."""
+_INDENT = 0.7
+_LARGER = 1.2
+"""Times the height of the body's text. OCR's heights vary by less."""
+_TITLE = 1.5
+_LONGEST_HEADING = 16
+"""In words."""
+_LONGEST_TITLE = 8
+"""In words, where neither size nor weight shows a heading."""
+_WORDS_IN_A_LINE = 4
+"""The fewest that a line has if its sentence wraps."""
+_NAMED_SECTION = re.compile(
+    r"(?i)(?:part|item|article|section|chapter|note|appendix) [\dIVXA-D]+\b"
+)
+
+
+@dataclass(slots=True)
+class Draft:
+    """A block whose Markdown is not written yet."""
+
+    kind: Kind
+    rows: list[list[list[OcrWord]]]
+    """The words of each cell of each row."""
+    level: int = 0
+    header_rows: int = 0
+    wrapped: set[int] = field(default_factory=set)
+    """The rows that only go on with the one above, because that was full."""
+
+
+def plain_rows(lines: Sequence[Sequence[OcrWord]]) -> list[Draft]:
+    """Return some lines as they are, with no guess at their structure."""
+    rows = [[list(words)] for words in lines if words]
+    return [Draft("paragraph", rows)] if rows else []
+
+
+def drafts_of(
+    rows: list[Runs], body_height: float, rules: Sequence[tuple[float, float, float]]
+) -> Iterator[Draft]:
+    """Yield the blocks of one region."""
+    prose = _Prose(rows, body_height)
+    done = 0
+    for table in tables_in(rows, rules):
+        yield from prose.drafts(rows[done : table.printed.start])
+        cells = [[[w for run in cell for w in run.words] for cell in row] for row in table.rows]
+        yield Draft("table", cells, header_rows=table.header_rows)
+        yield from plain_rows(_followers(rows[table.printed.start : table.printed.stop]))
+        done = table.printed.stop
+    yield from prose.drafts(rows[done:])
+
+
+def continued(drafts: list[Draft], following: list[Draft]) -> None:
+    """Add the next region's blocks. A sentence that runs on into it stays in one paragraph."""
+    if drafts and following and _runs_on(drafts[-1], following[0]):
+        last, rest = drafts[-1], following.pop(0)
+        last.wrapped |= {len(last.rows) + index for index in {0, *rest.wrapped}}
+        last.rows += rest.rows
+    drafts += following
+
+
+def _runs_on(last: Draft, first: Draft) -> bool:
+    if last.kind not in ("paragraph", "item") or first.kind != "paragraph" or not last.wrapped:
+        return False
+    end, start = last.rows[-1][-1][-1].text, first.rows[0][0][0].text
+    return start[0].islower() and not ends_a_sentence(end)
+
+
+def _followers(rows: list[Runs]) -> list[Sequence[OcrWord]]:
+    return [line.words for row in rows for run in row for line in run.followers]
+
+
+class _Prose:
+    """The measures of one region, by which its rows outside tables are grouped."""
+
+    def __init__(self, rows: list[Runs], body_height: float) -> None:
+        self._body_height = body_height
+        self._right = max(row[-1].right for row in rows)
+        self._left = min(row[0].left for row in rows)
+        steps = sorted(_step(above, below) for above, below in pairwise(rows))
+        flowing = [_step(a, b) for a, b in pairwise(rows) if b[0].text[0].islower()]
+        usual = middle(flowing) if len(flowing) > 2 else steps[len(steps) // 4] if steps else 1
+        self._leading = min(max(usual, 1), _WIDEST_LEADING)
+        bold = sum(len(row[0].text) for row in rows if row[0].is_bold)
+        self._is_all_bold = len(rows) > 4 and bold > 0.8 * sum(len(row[0].text) for row in rows)
+
+    def drafts(self, rows: list[Runs]) -> Iterator[Draft]:
+        """Yield the blocks of some rows."""
+        groups: list[list[Runs]] = []
+        for row in rows:
+            if groups and not self._starts_a_block(groups[-1], row):
+                groups[-1].append(row)
+            else:
+                groups.append([row])
+        groups = [part for group in groups for part in self._without_title(group)]
+        wrapped = [self._wrapped(group) for group in groups]
+        for index, group in enumerate(groups):
+            leads_prose = any(wrapped[index + 1 : index + 2])
+            yield _draft(group, self._heading_level(group, leads_prose), wrapped[index])
+
+    def _without_title(self, group: list[Runs]) -> list[list[Runs]]:
+        """Part a title from the prose that follows it with no space between."""
+        if len(group) < 3 or not _is_title(text_in(group[0])) or starts_small(group[1][0].text):
+            return [group]
+        is_above_prose = self._is_short(group[0], group[1]) and 1 in self._wrapped(group[1:])
+        return [group[:1], group[1:]] if is_above_prose else [group]
+
+    def _starts_a_block(self, group: list[Runs], row: Runs) -> bool:
+        above = group[-1]
+        step = _step(above, row)
+        if starts_small(row[0].text) and step < _WIDEST_LEADING and not _is_marked(row):
+            return step > _PARAGRAPH_STEP * self._leading and ends_a_sentence(above[-1].text)
+        if step > _PARAGRAPH_STEP * self._leading:
+            return True
+        if not 1 / _LARGER < height_of(row) / height_of(above) < _LARGER:
+            return not self._is_full(above, row, self._right)
+        if _is_bold(above) != _is_bold(row) and not self._is_full(above, row, self._right):
+            return True
+        if _is_bold(above) and not self._is_all_bold and self._is_short(above, row):
+            return True
+        has_ended = ends_a_sentence(above[-1].text)
+        if _is_marked(row):
+            is_in_a_list = _is_marked(group[0]) and row[0].left < group[0][0].left + row[0].height
+            return has_ended or is_in_a_list or not self._is_full(above, row, self._right)
+        indent = (row[0].left - above[0].left) / row[0].height
+        if _is_marked(group[0]):
+            return has_ended and indent < -_INDENT
+        return has_ended and len(group) > 1 and abs(indent) > _INDENT
+
+    def _heading_level(self, group: list[Runs], leads_prose: bool) -> int:
+        """Return 0 for what is no heading."""
+        if len(group) > 3 or _followers(group):
+            return 0
+        text = " ".join(map(text_in, group))
+        mark = group[0][0].words[0].text
+        is_numbered = bool(SECTION_NUMBER.fullmatch(mark) or _NAMED_SECTION.match(text))
+        if any(len(row) > 1 + is_numbered for row in group):
+            return 0
+        if word_count(text) > _LONGEST_HEADING or is_figure(text) or len(text) < 3:
+            return 0
+        if text[0].islower() or text[0] in "([" or text[-1] in ",;" or BULLET.match(text):
+            return 0
+        size = min(map(height_of, group)) / self._body_height
+        is_bold = all(map(_is_bold, group)) and not self._is_all_bold
+        if text[-1] == "." and not (is_bold and is_numbered):
+            return 0
+        if size >= _TITLE:
+            return 1
+        depth = mark.rstrip(".").count(".") if is_numbered else 0
+        if size >= _LARGER:
+            return min(2 + depth, 4)
+        if len(group) > 1 and not is_bold:
+            return 0
+        # OCR does not say what is bold, so there a title shows by the prose below it.
+        if not (is_bold or (leads_prose and _is_title(text)) or (is_numbered and text.isupper())):
+            return 0
+        if is_numbered:
+            return min(2 + depth, 4)
+        return 3 if text.isupper() else 4
+
+    def _wrapped(self, group: list[Runs]) -> set[int]:
+        """Return the rows that go on with a full line of prose. Others keep their line break."""
+        right = max(row[-1].right for row in group)
+        full = {
+            index
+            for index, (above, row) in enumerate(pairwise(group), 1)
+            if self._is_full(above, row, right) and _may_wrap(above, row)
+        }
+        running_on = sum(starts_small(group[index][0].text) for index in full)
+        has_a_sentence = any(ends_a_sentence(row[-1].text) for row in group[1:])
+        is_listing = all(is_figure(group[index - 1][-1].words[-1].text) for index in full)
+        if (running_on and has_a_sentence) or (running_on > 1 and not is_listing):
+            return full
+        return {
+            index for index in range(1, len(group)) if _is_broken(*group[index - 1 : index + 1])
+        }
+
+    def _is_short(self, above: Runs, row: Runs) -> bool:
+        """Whether a line leaves room for the next word, even if it is centred."""
+        return not self._is_full(above, row, self._right + above[0].left - self._left)
+
+    @staticmethod
+    def _is_full(above: Runs, row: Runs, right: float) -> bool:
+        """Whether a row's first word would hardly have fitted on the line above."""
+        word = row[0].extents[0]
+        return above[-1].right + word.right - word.left + 2 * word.height > right
+
+
+def _draft(group: list[Runs], level: int, wrapped: set[int]) -> Draft:
+    kind: Kind = "heading" if level else "item" if _is_marked(group[0]) else "paragraph"
+    draft = Draft(kind, [], level)
+    for index, row in enumerate(group):
+        if index in wrapped or (level and index):
+            draft.wrapped.add(len(draft.rows))
+        draft.rows.append([run.words for run in row])
+        draft.rows += [[list(words)] for words in _followers([row]) if words]
+    return draft
+
+
+def _is_title(text: str) -> bool:
+    """Whether a few words have a section's number, or capitals as a title does."""
+    words = text.split()
+    if len(words) > _LONGEST_TITLE or text[-1] in ".,;:" or is_figure(words[-1]):
+        return False
+    if SECTION_NUMBER.fullmatch(words[0]) and not LIST_MARK.fullmatch(words[0]):
+        return len(words) > 1 and words[1][0].isupper()
+    long = [word for word in words if len(word) > 3]
+    return bool(long) and all(word[0].isupper() for word in long)
+
+
+def _step(above: Runs, below: Runs) -> float:
+    return (level_of(below) - level_of(above)) / min(height_of(above), height_of(below))
+
+
+def _is_bold(row: Runs) -> bool:
+    return row[0].is_bold and row[-1].is_bold
+
+
+def _is_marked(row: Runs) -> bool:
+    """Whether it starts with a list's mark, before some text."""
+    words = row[0].words
+    if not LIST_MARK.fullmatch(words[0].text):
+        return False
+    return len(words) > 1 or (len(row) > 1 and not is_figure(row[1].text))
+
+
+def _may_wrap(above: Runs, row: Runs) -> bool:
+    if _is_broken(above, row):
+        return True
+    has_a_value = len(above) > 1 and is_figure(above[-1].text)
+    return word_count(text_in(above)) >= _WORDS_IN_A_LINE and not has_a_value
+
+
+def _is_broken(above: Runs, row: Runs) -> bool:
+    """Whether a word was hyphenated between two rows."""
+    end, start = above[-1].text, row[0].text
+    is_in_prose = start[0].islower() or (start[0].isalpha() and word_count(end) >= _WORDS_IN_A_LINE)
+    return end[-1] in HYPHENS and end[-2:-1].isalpha() and is_in_prose

@@ -1,0 +1,234 @@
+"""Parts a page into regions in reading order: its columns, and what stands above and below them.
+
+A gap between two runs is followed up and down the page, for as long as no word crosses it. It is a
+gutter if prose flows past it, and the two sides do not keep step as a table's cells do. Lengths in
+the constants are in heights of the text.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..wording import HYPHENS, LIST_MARK, ends_a_sentence, is_figure, starts_small, word_count
+from .rows import Runs, height_of, level_of
+from .runs import Run, middle
+
+_NARROWEST_GUTTER = 0.5
+_WIDEST_LEADING = 2.3
+_APART = 2.6
+"""A step down that is blank on both sides, and so parts the columns from what is above or below."""
+_PARAGRAPH_STEP = 1.2
+"""Times the leading."""
+_MOST_COLUMNS = 8
+_WORDS_IN_A_LINE = 3
+"""The fewest that a line of prose has."""
+_FULL = 0.7
+"""The share of its column's width that a line fills if the sentence goes on."""
+_PLAINLY_PROSE = 6
+"""So many lines that run on are prose, whatever else their column holds."""
+
+
+class _Gutter(NamedTuple):
+    left: float
+    right: float
+
+
+def regions_of(rows: list[Runs], depth: int = 1) -> list[list[Runs]]:
+    """Return the rows of each region."""
+    if depth > _MOST_COLUMNS:
+        return [rows]
+    regions: list[list[Runs]] = []
+    done = 0
+    refused: list[tuple[_Gutter, int]] = []
+    for index in range(len(rows)):
+        if index < done:
+            continue
+        refused = [(gutter, stop) for gutter, stop in refused if stop > index]
+        for gap in _gaps(rows[index : index + 2]):
+            if any(gap.left < old.right and old.left < gap.right for old, _ in refused):
+                continue
+            gutter, start, stop = _follow(rows, gap, index, done)
+            columns = _Columns(rows[start:stop], gutter)
+            if not (kept := columns.extent()):
+                refused.append((gutter, max(stop, index + 1)))
+                continue
+            regions.append(rows[done : start + kept.start])
+            for side in columns.sides:
+                regions += regions_of(
+                    [row for row in side[kept.start : kept.stop] if row], depth + 1
+                )
+            done = start + kept.stop
+            break
+    return [region for region in (*regions, rows[done:]) if region]
+
+
+def _gaps(rows: list[Runs]) -> Iterator[_Gutter]:
+    """Yield the gaps beside a phrase. It takes two rows, as columns' lines need not be level."""
+    runs = sorted((run for row in rows for run in row), key=lambda run: run.left)
+    before = runs[0]
+    for after in runs[1:]:
+        is_wide = after.left - before.right >= _NARROWEST_GUTTER * after.height
+        if is_wide and (_is_phrase(before) or _is_phrase(after)):
+            yield _Gutter(before.right, after.left)
+        if after.right > before.right:
+            before = after
+
+
+def _follow(rows: list[Runs], gutter: _Gutter, index: int, first: int) -> tuple[_Gutter, int, int]:
+    """Follow a gap down and up. Return what is left of it, and the rows that it passes."""
+    start = stop = index
+    while stop < len(rows) and (narrower := _through(rows[stop], gutter)):
+        gutter, stop = narrower, stop + 1
+    while start > first and (narrower := _through(rows[start - 1], gutter)):
+        gutter, start = narrower, start - 1
+    return gutter, start, stop
+
+
+def _through(row: Runs, gutter: _Gutter) -> _Gutter | None:
+    left, right = gutter
+    if len(row) == 1 and row[0].text.isdecimal() and left < row[0].left < right:
+        return None  # A page's number, under the gutter.
+    for run in row:
+        if run.right > left and run.left < right:
+            if run.left - left > right - run.right:
+                right = run.left
+            else:
+                left = run.right
+            if right - left < _NARROWEST_GUTTER * run.height:
+                return None
+    return _Gutter(left, right)
+
+
+def _is_phrase(run: Run) -> bool:
+    return word_count(run.text) >= _WORDS_IN_A_LINE and not is_figure(run.text)
+
+
+def _ends_in_a_value(row: Runs) -> bool:
+    """Whether a figure stands apart at its end, as in a table."""
+    return len(row) > 1 and is_figure(row[-1].text)
+
+
+class _Side:
+    """What stands on one side of a gap, by the index of its row."""
+
+    def __init__(self, rows: list[Runs], *, is_left: bool) -> None:
+        self.rows = {index: row for index, row in enumerate(rows) if row}
+        beside = {index: _beside(row, is_left) for index, row in self.rows.items()}
+        phrases = {
+            index: run
+            for index, run in beside.items()
+            if _is_phrase(run) and not _ends_in_a_value(self.rows[index])
+        }
+        widths = sorted(run.right - run.left for run in phrases.values())
+        self.width = widths[len(widths) * 9 // 10] if widths else 0
+        self.flowing = {
+            below
+            for above, below in pairwise(self.rows)
+            if above in phrases and self._runs_on(phrases[above], beside[below])
+        }
+        """The rows that go on with the sentence above them."""
+
+    def _runs_on(self, above: Run, below: Run) -> bool:
+        if below.y - above.y > _WIDEST_LEADING * above.height:
+            return False
+        if above.right - above.left < _FULL * self.width:
+            return False
+        if starts_small(below.text) or above.text[-1] in f",{HYPHENS}":
+            return True
+        is_justified = abs(above.right - below.right) < above.height / 4
+        is_long = word_count(above.text) >= 2 * _WORDS_IN_A_LINE
+        return is_justified and is_long and above.text[:8] != below.text[:8]
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether enough of its lines run on."""
+        return len(self.flowing) >= min(_PLAINLY_PROSE, max(1, 0.4 * (len(self.rows) - 1)))
+
+    def paragraphs(self) -> set[int]:
+        """Return the rows whose sentence runs on."""
+        return {above for above, below in pairwise(self.rows) if below in self.flowing}
+
+    def starts(self) -> set[int]:
+        """Return the rows that begin something: after a blank, or after a sentence's end."""
+        steps = {b: level_of(self.rows[b]) - level_of(self.rows[a]) for a, b in pairwise(self.rows)}
+        if not self.is_prose:
+            leading = middle(steps.values()) if steps else 0
+            return {index for index, step in steps.items() if step > _PARAGRAPH_STEP * leading}
+        leading = middle(steps[index] for index in self.flowing)
+        found = set()
+        for above, below in pairwise(self.rows):
+            is_spaced = steps[below] > _PARAGRAPH_STEP * leading
+            has_ended = ends_a_sentence(self.rows[above][-1].text) or above not in self.flowing
+            if below not in self.flowing and (is_spaced or has_ended):
+                found.add(below)
+        return found
+
+
+def _beside(row: Runs, is_left: bool) -> Run:
+    """Return the run that is next to the gap. A list's mark does not count."""
+    if is_left:
+        return row[-1]
+    return row[1] if len(row) > 1 and LIST_MARK.fullmatch(row[0].text) else row[0]
+
+
+class _Columns:
+    """The rows that a gap passes, on its two sides."""
+
+    def __init__(self, rows: list[Runs], gutter: _Gutter) -> None:
+        self._rows = rows
+        self.sides = (
+            [[run for run in row if run.left < gutter.left] for row in rows],
+            [[run for run in row if run.left >= gutter.left] for row in rows],
+        )
+        self._left = _Side(self.sides[0], is_left=True)
+        self._right = _Side(self.sides[1], is_left=False)
+
+    def extent(self) -> range | None:
+        """Return the rows that stand in two columns, if any do."""
+        flowing = self._left.flowing | self._right.flowing
+        if not flowing:
+            return None
+        kept = self._trimmed(min(flowing), max(flowing))
+        left = _Side(self.sides[0][kept.start : kept.stop], is_left=True)
+        right = _Side(self.sides[1][kept.start : kept.stop], is_left=False)
+        return kept if _are_columns(left, right) else None
+
+    def _trimmed(self, first: int, last: int) -> range:
+        """Leave out what stands apart from the prose, such as a footer or a table across both."""
+        breaks = [index for index in range(1, len(self._rows)) if self._is_apart(index)]
+        parts = [range(*pair) for pair in pairwise([0, *breaks, len(self._rows)])]
+        while parts[0].stop <= first and self._is_outside(parts[0]):
+            del parts[0]
+        while parts[-1].start > last and self._is_outside(parts[-1]):
+            del parts[-1]
+        return range(parts[0].start, parts[-1].stop)
+
+    def _is_apart(self, index: int) -> bool:
+        above, below = self._rows[index - 1 : index + 1]
+        return level_of(below) - level_of(above) > _APART * min(height_of(above), height_of(below))
+
+    def _is_outside(self, part: range) -> bool:
+        level = sum(index in self._left.rows and index in self._right.rows for index in part)
+        return len(part) <= 2 or level >= 0.7 * len(part)
+
+
+def _are_columns(left: _Side, right: _Side) -> bool:
+    if not (left.rows and right.rows):
+        return False
+    if left.is_prose and right.is_prose:
+        return not _keep_step(left, right)
+    prose, other = (left, right) if len(left.flowing) > len(right.flowing) else (right, left)
+    if len(prose.flowing) < _PLAINLY_PROSE or len(prose.flowing) < len(prose.rows) / 2:
+        return False
+    # A table's other cells come once for each paragraph. Another column has no regard for them.
+    is_dense = len(other.rows) > 2 * (len(prose.starts()) + 1)
+    is_marks = all(LIST_MARK.fullmatch(row[-1].text) for row in other.rows.values())
+    return is_dense and not is_marks and not _keep_step(left, right)
+
+
+def _keep_step(left: _Side, right: _Side) -> bool:
+    """Whether the two sides begin anew in the same rows, as the cells of a table do."""
+    paragraphs = left.paragraphs() | right.paragraphs()
+    ours, theirs = left.starts() & paragraphs, right.starts() & paragraphs
+    shared = len(ours & theirs)
+    return shared >= 2 and shared >= 0.7 * min(len(ours), len(theirs))

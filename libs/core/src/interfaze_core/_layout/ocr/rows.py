@@ -1,0 +1,152 @@
+"""Joins runs into the rows that were printed, allowing for curled paper.
+
+From left to right, each run joins the row that points at it. Lengths in the constants are in
+heights of the text.
+"""
+
+import math
+from collections import defaultdict
+from itertools import product
+from typing import TypeAlias
+
+from .runs import STEEPEST, Extent, Run, middle
+
+Runs: TypeAlias = list[Run]
+"""One printed row, from the left."""
+
+_PATCH = 4
+"""The side of the squares in which the paper's slope is measured."""
+_STIFFNESS = 10
+"""How much level text a slope is averaged with, so that one short word cannot bend a row."""
+_MOST_CANDIDATES = 8
+"""Rows tried at one height, which keeps a heap of boxes from taking quadratic time."""
+_TOUCHING = 0.3
+"""Runs of two lines that are closer than this are one, as a word and its footnote's mark are."""
+
+
+def rows_of(runs: list[Run]) -> list[Runs]:
+    """Return the rows, from the top."""
+    if not runs:
+        return []
+    unit = middle(run.height for run in runs)
+    slopes = _Slopes(runs, unit)
+    rows: list[Runs] = []
+    # For each height on the page, the runs there that end a row so far, with their ends and rows.
+    ends: defaultdict[int, list[tuple[Run, complex, Runs]]] = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.left):
+        start, end = _ends(run)
+        level = int(start.imag // unit)
+        reach = 2 if slopes.is_curled or run.height > unit else 1
+        best, least = None, 1.0
+        for at in range(level - reach, level + reach + 1):
+            for candidate in ends[at][-_MOST_CANDIDATES:]:
+                last, last_end, _ = candidate
+                drift = slopes.drift(last_end, start)
+                if drift < run.height and (miss := _miss(last, run, drift)) < least:
+                    best, least = candidate, miss
+        if best:
+            last, last_end, row = best
+            row.append(run)
+            if run.right <= last.right:
+                continue
+            ends[int(last_end.imag // unit)].remove(best)
+        else:
+            rows.append(row := [run])
+        ends[int(end.imag // unit)].append((run, end, row))
+    rows.sort(key=level_of)
+    return [_without_seams(row) for row in rows]
+
+
+def level_of(row: Runs) -> float:
+    """Return the height on the page at which a row stands."""
+    if len(row) == 1:
+        return row[0].y
+    return sum(run.y for run in row) / len(row)
+
+
+def height_of(row: Runs) -> float:
+    """Return the height of a row's text, by its longest run."""
+    if len(row) == 1:
+        return row[0].height
+    return max(row, key=lambda run: len(run.text)).height
+
+
+def text_in(row: Runs) -> str:
+    """Return what a row says."""
+    return " ".join([run.text for run in row])
+
+
+def _ends(run: Run) -> tuple[complex, complex]:
+    extents = sorted(run.extents)
+    return _centre(extents[:3]), _centre(extents[-3:])
+
+
+def _centre(extents: list[Extent]) -> complex:
+    """The median of up to three words, of which one may be raised or have a wrong box."""
+    first, last = extents[0], extents[-1]
+    if len(extents) < 3:
+        return complex((first.left + last.right) / 2, (first.y + last.y) / 2)
+    inner = extents[1]
+    return complex((inner.left + inner.right) / 2, middle((first.y, inner.y, last.y)))
+
+
+def _miss(last: Run, run: Run, drift: float) -> float:
+    """Return how far a run is from where a row points. From 1 on it is not in that row."""
+    small, large = sorted((last.height, run.height))
+    if last.right - run.left <= small / 2:
+        return drift / min(0.55 * large, small)
+    # Only a tick box may lie over the words beside it.
+    if _is_mark(last) or _is_mark(run):
+        return drift / (small / 3)
+    return math.inf
+
+
+def _is_mark(run: Run) -> bool:
+    return len(run.words) == 1 and run.right - run.left < 2 * run.height
+
+
+def _without_seams(row: Runs) -> Runs:
+    joined = row[:1]
+    for run in row[1:]:
+        last = joined[-1]
+        is_another_line = run.words[0].line != last.words[-1].line
+        is_touching = run.left - last.right < _TOUCHING * max(run.height, last.height)
+        # OCR pads a line's box, so that those of two cells may touch. A mark is smaller.
+        is_raised = min(run.height, last.height) < 0.85 * max(run.height, last.height)
+        if is_another_line and is_touching and (is_raised or not run.text[0].isdigit()):
+            joined[-1] = last.joined_with(run)
+        else:
+            joined.append(run)
+    return joined
+
+
+class _Slopes:
+    """The slope that is left in each part of a levelled page."""
+
+    def __init__(self, runs: list[Run], unit: float) -> None:
+        self._unit = unit
+        self._sums: dict[tuple[int, int], complex] = {}
+        extents = [extent for run in runs for extent in run.extents]
+        self.is_curled = any(extent.slope for extent in extents)
+        if not self.is_curled:
+            return
+        for left, right, y, _, slope in extents:
+            if abs(slope) <= STEEPEST:
+                column, level = self._patch(complex((left + right) / 2, y))
+                for near in product(range(column - 1, column + 2), range(level - 1, level + 2)):
+                    self._sums[near] = self._sums.get(near, 0) + (right - left) * complex(1, slope)
+
+    def drift(self, start: complex, end: complex) -> float:
+        """Return how far above or below a point is from where a row through another would be."""
+        step = end - start
+        if not self.is_curled:
+            return abs(step.imag)
+        return abs(step.imag - step.real * (self._at(start) + self._at(end)) / 2)
+
+    def _at(self, point: complex) -> float:
+        total = self._sums.get(self._patch(point), 0j)
+        return total.imag / (total.real + _STIFFNESS * self._unit)
+
+    def _patch(self, point: complex) -> tuple[int, int]:
+        size = _PATCH * self._unit
+        return int(point.real // size), int(point.imag // size)

@@ -1,0 +1,186 @@
+"""Finds the stretches of rows that may be tables. Lengths are in heights of the text."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...headers import has_values
+from ...wording import LIST_MARK, is_figure, starts_small, word_count
+from ..rows import Runs, height_of, level_of
+from ..runs import Run
+
+_WIDEST_STEP = 4.5
+"""Between two rows that line up."""
+_CLOSE = 1.8
+"""The step to a line that goes on with a cell, or that names some columns."""
+_APART = 2.2
+_LARGER = 1.25
+_RECENT_ROWS = 6
+"""The rows whose gaps a new one is held against, which keeps the work linear."""
+_MOST_LONE_LINES = 3
+"""In a row, in the first column: a section's label, or the lines of a long one."""
+_BEFORE_A_FIGURE = re.compile(r"[A-Z]{0,2}[$\u00a3\u00a5\u20a0-\u20c0]\(?|[(<>\u2264\u2265]")
+_AFTER_A_FIGURE = re.compile(r"\)?%\)?|\)|\*{1,3}")
+_FIELD = re.compile(r"(?<!\d)[:\uff1a]")
+_LEADER = re.compile(r"[.\u2026\u00b7_ ]{3,}")
+_CAPTION = re.compile(
+    r"(?i)(?:table|figure|fig\.|exhibit|chart) [A-Z]{0,2}[-.]?[\dIVX]|(?:sources?|notes?):"
+)
+
+
+def with_signs_attached(row: Runs) -> Runs:
+    """Join to its neighbour a currency sign, a list's mark or a leader that stands apart."""
+    joined = row[:1]
+    for run in row[1:]:
+        if _belong_together(joined[-1], run):
+            joined[-1] = joined[-1].joined_with(run)
+        else:
+            joined.append(run)
+    return [part for run in joined for part in _parted_at_leader(run)]
+
+
+def _belong_together(before: Run, after: Run) -> bool:
+    if _BEFORE_A_FIGURE.fullmatch(before.text):
+        return is_figure(after.text) and not _BEFORE_A_FIGURE.match(after.text)
+    if _AFTER_A_FIGURE.fullmatch(after.text):
+        return before.text[-1].isdigit() and after.left - before.right < after.height
+    if LIST_MARK.fullmatch(before.text):
+        return not is_figure(after.text) and after.left - before.right < 3 * after.height
+    return bool(_LEADER.fullmatch(after.text)) and not is_figure(before.text)
+
+
+def _parted_at_leader(run: Run) -> list[Run]:
+    """The dots that lead to a figure fill the gap before it."""
+    if ".." not in run.text and ". ." not in run.text:
+        return [run]
+    for index in range(len(run.words) - 1, 1, -1):
+        if run.words[index - 1].text.endswith("..") and not _LEADER.fullmatch(
+            run.words[index].text
+        ):
+            label = Run(run.words[:index], run.extents[:index], run.is_bold)
+            value = Run(run.words[index:], run.extents[index:], followers=run.followers)
+            return [label, value]
+    return [run]
+
+
+def extents_of(rows: list[Runs]) -> Iterator[range]:
+    """Yield the indexes of each stretch of rows whose gaps line up."""
+    done = index = 0
+    while index < len(rows):
+        if len(rows[index]) < 2 or _is_caption(rows[index]):
+            index += 1
+            continue
+        stop, across = _grown_down(rows, index)
+        if len(across) < 2:
+            index += 1
+            continue
+        yield range(_grown_up(rows, index, done, across), stop)
+        done = index = stop
+
+
+def _grown_down(rows: list[Runs], start: int) -> tuple[int, list[Runs]]:
+    """Return where the table that starts at a row stops, and its rows of several runs."""
+    across, stop, lone = [rows[start]], start + 1, 0
+    for index in range(start + 1, len(rows)):
+        row, recent = rows[index], across[-_RECENT_ROWS:]
+        step = _step(rows[index - 1], row)
+        if step > _WIDEST_STEP or _is_caption(row):
+            break
+        if len(row) > 1:
+            if not _lines_up(row, recent) or _starts_anew(rows, index, across):
+                break
+            across.append(row)
+            stop, lone = index + 1, 0
+        elif _is_prose_across(row[0], recent):
+            break
+        elif stop == index and step < _CLOSE and _goes_on(row[0], recent):
+            stop = index + 1
+        elif (lone := lone + 1) > _MOST_LONE_LINES:
+            break
+    return stop, across
+
+
+def _grown_up(rows: list[Runs], start: int, first: int, across: list[Runs]) -> int:
+    """Take in the lone lines above that name a column or several."""
+    body = max(across[: 2 * _RECENT_ROWS], key=lambda row: (len(row), -row[0].left))
+    right = max(row[-1].right for row in across)
+    while start > first and _step(rows[start - 1], rows[start]) < _CLOSE:
+        above = rows[start - 1]
+        is_over_values = above[0].left > body[0].right and above[-1].right > body[1].left
+        is_over_values = is_over_values and above[-1].right < right + 2 * above[0].height
+        is_centred = abs(above[0].left - body[0].left - (right - above[-1].right)) < body[0].height
+        is_title = height_of(above) > _LARGER * height_of(body)
+        if not is_over_values or is_title or _is_caption(above) or (is_centred and len(body) > 3):
+            break
+        start -= 1
+    return start
+
+
+def _step(above: Runs, below: Runs) -> float:
+    return (level_of(below) - level_of(above)) / max(height_of(above), height_of(below))
+
+
+def _is_caption(row: Runs) -> bool:
+    return bool(_CAPTION.match(row[0].text)) and (len(row) <= 2 or row[0].text.endswith(":"))
+
+
+def _gaps(row: Runs) -> list[tuple[float, float]]:
+    return [(before.right, after.left) for before, after in pairwise(row)]
+
+
+def _lines_up(row: Runs, recent: list[Runs]) -> bool:
+    """Whether half of a row's gaps pass a recent row, or half of that row's gaps pass it."""
+    for other in reversed(recent):
+        for one, two in ((row, other), (other, row)):
+            gaps = _gaps(one)
+            if 2 * sum(not _is_covered(gap, two) for gap in gaps) > len(gaps):
+                return True
+    return False
+
+
+def _is_covered(gap: tuple[float, float], row: Runs) -> bool:
+    return any(run.left <= gap[0] and gap[1] <= run.right for run in row)
+
+
+def _starts_anew(rows: list[Runs], index: int, across: list[Runs]) -> bool:
+    """Whether a row is the header of another table: names below figures or a form."""
+    row, last = rows[index], across[-1]
+    if any(is_figure(run.text) for run in row[1:]):
+        return False
+    if len(row) > 2 and not is_fields(row) and (len(row) > len(last) or is_fields(last)):
+        below = rows[index + 1 : index + 3]
+        is_after_data = any(is_fields(other) or _has_values(other) for other in across[-3:])
+        if is_after_data and any(map(_has_values, below)):
+            return True
+    is_apart = _step(rows[index - 1], row) > _APART
+    return is_apart and len(across) > 2 and any(is_figure(run.text) for run in last[1:])
+
+
+def is_fields(row: Runs) -> bool:
+    """Say whether a row is of a form, as "Date: 4 May" is. It names no columns."""
+    return any(_FIELD.search(run.text) for run in row)
+
+
+def _has_values(row: Runs) -> bool:
+    return has_values([run.text for run in row])
+
+
+def _is_prose_across(run: Run, recent: list[Runs]) -> bool:
+    """Whether a lone line starts in the first column, and runs over most of the others."""
+    widest = max(recent, key=len)
+    starts_first = run.left < widest[0].right
+    covered = sum(run.right > (cell.left + cell.right) / 2 for cell in widest[1:])
+    if len(widest) == 2 and not is_figure(widest[1].text):
+        covered = run.right > widest[1].left
+    return starts_first and covered > (len(widest) - 1) / 2 and word_count(run.text) > 3
+
+
+def _goes_on(run: Run, recent: list[Runs]) -> bool:
+    """Whether a lone line below the last row is the rest of one of its cells."""
+    widest = max(recent, key=len)
+    under = [cell for cell in widest if cell.left < run.right and run.left < cell.right]
+    if len(under) != 1:
+        return False
+    if under[0] is widest[0]:
+        return starts_small(run.text)
+    return not is_figure(under[0].text) or is_figure(run.text)

@@ -1,0 +1,150 @@
+"""Writes a page's blocks as Markdown, and notes where each word comes to stand."""
+
+import re
+from collections.abc import Container, Iterable
+
+from ..lines import OcrWord
+from ..model import Block, Cell, PlacedWord, Row
+from ..wording import BULLET, HYPHENS, UNSPACED
+from .blocks import Draft
+
+# At the start of a line, these would make a heading, a quote, a table, a rule or a code block.
+_MARKUP = re.compile(r"#{1,6}$|[>|]|```|~~~|[-=]{3,}$")
+_PUNCTUATION = ".,;:!?()[]\"'\u201c\u201d\u2018\u2019"
+# These are seldom the first syllable of a word, and often half of a compound.
+_COMPOUNDING = frozenset(("self", "non", "well", "half", "long", "short", "third", "high", "low"))
+
+
+def written(drafts: Iterable[Draft], vocabulary: Container[str]) -> tuple[str, tuple[Block, ...]]:
+    """Return the Markdown and its blocks.
+
+    Args:
+        drafts: The page's blocks, in reading order.
+        vocabulary: The document's words in lower case, which show where a hyphen belongs.
+    """
+    writer = _Writer(vocabulary)
+    blocks: list[Block] = []
+    for draft in drafts:
+        if blocks:
+            is_in_a_list = draft.kind == blocks[-1].kind == "item"
+            writer.add("\n" if is_in_a_list and _has_markdown_mark(draft) else "\n\n")
+        blocks.append(writer.table(draft) if draft.kind == "table" else writer.text(draft))
+    return "".join(writer.pieces), tuple(blocks)
+
+
+def as_term(word: str) -> str:
+    """Return a word as a vocabulary has it."""
+    return word.strip(_PUNCTUATION).lower()
+
+
+def _has_markdown_mark(draft: Draft) -> bool:
+    mark = draft.rows[0][0][0].text
+    return bool(BULLET.fullmatch(mark) or re.fullmatch(r"[-*]|\d+[.)]", mark))
+
+
+class _Writer:
+    def __init__(self, vocabulary: Container[str]) -> None:
+        self.pieces: list[str] = []
+        self._length = 0
+        self._vocabulary = vocabulary
+
+    def add(self, text: str) -> None:
+        self.pieces.append(text)
+        self._length += len(text)
+
+    def text(self, draft: Draft) -> Block:
+        start = self._length
+        first = draft.rows[0][0][0]
+        if draft.kind == "heading":
+            self.add("#" * draft.level + " ")
+        rows = []
+        for index, row in enumerate(draft.rows):
+            row_start = self._length if index else start
+            if index not in draft.wrapped and _MARKUP.match(row[0][0].text):
+                self.add("\\")
+            following = draft.rows[index + 1][0][0] if index + 1 in draft.wrapped else None
+            cells: list[Cell] = []
+            for cell in row:
+                if cells:
+                    self.add(" ")
+                cells.append(self._cell(cell, following if cell is row[-1] else None))
+                if draft.kind == "item" and cell[0] is first and BULLET.fullmatch(first.text):
+                    self._replace_bullet(len(cell))
+            rows.append(Row(row_start, self._length, tuple(cells)))
+            if following:
+                self.add(self._between(row[-1][-1].text, following.text))
+            elif index + 1 < len(draft.rows):
+                self.add("\n")
+        return Block(draft.kind, start, self._length, tuple(rows), draft.level)
+
+    def table(self, draft: Draft) -> Block:
+        start, width = self._length, len(draft.rows[0])
+        rule = "|" + " --- |" * width
+        if not draft.header_rows:
+            # Markdown has no table without a header, and a row of values must not pass for one.
+            self.add("|" + "  |" * width + f"\n{rule}\n")
+        rows = []
+        for index, row in enumerate(draft.rows):
+            if index:
+                self.add("\n")
+            row_start, cells = self._length, []
+            self.add("|")
+            for cell in row:
+                self.add(" ")
+                cells.append(self._cell(cell, None, in_table=True))
+                self.add(" |")
+            rows.append(Row(row_start, self._length, tuple(cells)))
+            if not index and draft.header_rows:
+                self.add(f"\n{rule}")
+        return Block("table", start, self._length, tuple(rows), header_rows=draft.header_rows)
+
+    def _cell(
+        self, words: list[OcrWord], following: OcrWord | None, in_table: bool = False
+    ) -> Cell:
+        """Write some words. `following` is the one that goes on after them, on the next line."""
+        placed = []
+        pieces, length = self.pieces, self._length
+        for word, after in zip(words, [*words[1:], following], strict=False):
+            text = word.text
+            space = "" if after is following or (after and after.joined) else " "
+            if after and after.line != word.line and _is_below(after, word):
+                space = space and self._between(text, after.text)
+                if self._is_hyphenated(text, after.text):
+                    text = text[:-1]
+            if in_table:
+                text = text.replace("|", r"\|")
+            end = length + len(text)
+            placed.append(PlacedWord(word.text, length, end, word.rect, word.confidence, word.line))
+            pieces.append(text + space)
+            length = end + len(space)
+        self._length = length
+        return tuple(placed)
+
+    def _replace_bullet(self, words: int) -> None:
+        """Write Markdown's mark over the bullet that starts the last few words."""
+        self.pieces[-words] = "-" + self.pieces[-words][1:]
+
+    @staticmethod
+    def _between(end: str, start: str) -> str:
+        """Return what stands for the line break between two words."""
+        is_split = end[-1] in HYPHENS and end[-2:-1].isalnum() and start not in ("and", "or", "to")
+        is_unspaced = not end[-1].isascii() and UNSPACED.match(start)
+        return "" if (is_split and not start[0].isdigit()) or is_unspaced else " "
+
+    def _is_hyphenated(self, end: str, start: str) -> bool:
+        """Whether a line's last hyphen is the typesetter's, and no part of the word."""
+        if end[-1] not in HYPHENS or self._between(end, start):
+            return False
+        head, tail = as_term(end[:-1]), as_term(start)
+        if end[-1] == "\u00ad" or head + tail in self._vocabulary:
+            return True
+        if not (head.isalpha() and start[0].islower()) or "-" in tail or end.isupper():
+            return False
+        return f"{head}-{tail}" not in self._vocabulary and head not in _COMPOUNDING
+
+
+def _is_below(word: OcrWord, other: OcrWord) -> bool:
+    """Whether two words of different lines are not side by side, as after a raised mark."""
+    if not (word.rect and other.rect):
+        return True
+    return not (word.rect[0] - other.rect[0] >= 0 and word.rect[1] < other.rect[3] - 1)

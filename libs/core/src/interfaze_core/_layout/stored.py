@@ -1,0 +1,132 @@
+"""The `boxes` of a passage's metadata, written and read. It is a stored format.
+
+`docs/page-text.md` describes it. Before version 0.3 a line had no `words`.
+Then each of its words has the line's box.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from .lines import OcrLine, OcrWord, spelled_as
+from .model import PageModel, PlacedWord, PrintedLine, Rect, around, text_of
+from .speech import from_speech
+from .text import from_text
+from .text.alignment import with_boxes
+
+
+class _Turn(NamedTuple):
+    text: str
+    start: float | None
+    end: float | None
+    speaker: None = None
+
+
+def from_document(text: str, metadata: Mapping[str, Any]) -> PageModel:
+    """Return the model of a passage, a LangChain document or a LlamaIndex node."""
+    name = metadata.get("source") or metadata.get("file_path") or metadata.get("file_name")
+    source = str(name) if name else None
+    if "start_seconds" in metadata:
+        times = _number(metadata["start_seconds"]), _number(metadata.get("end_seconds"))
+        speech = from_speech([_Turn(turn, *times) for turn in text.split("\n")])
+        return replace(speech, source=source)
+    page = with_boxes(from_text(text, source), lines_in(metadata.get("boxes")))
+    label = str(metadata.get("page_label", "")).removesuffix(".0")
+    return replace(
+        page,
+        source=source,
+        number=int(label) or None if label.isdecimal() else None,
+        width=_number(metadata.get("page_width")),
+        height=_number(metadata.get("page_height")),
+    )
+
+
+def boxes_of(page: PageModel, parts: Iterable[PageModel] | None = None) -> Iterator[str]:
+    """Yield the `boxes` of some excerpts of a page, or else that of the whole page."""
+    sizes = Counter(word.line for word in page.words())
+    for part in [page] if parts is None else parts:
+        runs = [(line, list(words)) for line, words in groupby(_on_lines(part), _line_of)]
+        entries = []
+        for line, words in runs:
+            is_whole = len(words) == sizes[line]
+            entries.append(_entry(page.lines[line] if is_whole else _part_of(words), words))
+        if parts is None:
+            entries += [_entry(line, []) for n, line in enumerate(page.lines) if not sizes[n]]
+        yield as_json([entry for entry in entries if entry["box"]])
+
+
+def as_json(entries: list[Any]) -> str:
+    """Return some lines in the stored form."""
+    return json.dumps(entries, ensure_ascii=False, separators=(",", ":"))
+
+
+def entries_in(boxes: Any) -> list[dict[str, Any]]:
+    """Return the lines of stored `boxes`. What is not of this format has none."""
+    try:
+        entries = json.loads(boxes) if isinstance(boxes, str) else boxes
+    except ValueError:
+        return []
+    return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
+
+
+def lines_in(boxes: Any) -> list[OcrLine]:
+    """Return the lines of stored `boxes`, with their words."""
+    lines = []
+    for index, entry in enumerate(entries_in(boxes)):
+        text, rect = str(entry.get("text") or ""), _rect(entry.get("box"))
+        printed = PrintedLine(text, rect, _number(entry.get("confidence")))
+        words = [
+            OcrWord(str(word[0]), _rect(word[1:5]), _number(word[5]), index)
+            for word in entry.get("words") or ()
+            if isinstance(word, list) and len(word) == 6 and word[0]
+        ]
+        lines.append(OcrLine(printed, spelled_as(text, words, OcrWord(*printed, index))))
+    return lines
+
+
+def _on_lines(page: PageModel) -> Iterator[PlacedWord]:
+    return (word for word in page.words() if word.line is not None)
+
+
+def _line_of(word: PlacedWord) -> int:
+    return word.line or 0
+
+
+def _part_of(words: list[PlacedWord]) -> PrintedLine:
+    rects = [word.rect for word in words if word.rect]
+    scores = [word.confidence for word in words if word.confidence is not None]
+    confidence = round(sum(scores) / len(scores), 4) if scores else None
+    return PrintedLine(text_of(words), around(rects) if rects else None, confidence)
+
+
+def _entry(line: PrintedLine, words: list[PlacedWord]) -> dict[str, Any]:
+    rects = [word.rect for word in words if word.rect]
+    rect = line.rect or (around(rects) if rects else None)
+    entry: dict[str, Any] = {"text": line.text, "box": rect, "confidence": line.confidence}
+    if any(own != line.rect for own in rects):
+        entry["words"] = [[w.text, *map(_short, w.rect), w.confidence] for w in words if w.rect]
+    return entry
+
+
+def _short(value: float) -> float:
+    return int(value) if value == int(value) else value
+
+
+def _rect(box: Any) -> Rect | None:
+    sides = [_number(side) for side in box] if isinstance(box, list | tuple) else []
+    if len(sides) != 4:
+        return None
+    left, top, right, bottom = sides
+    if left is None or top is None or right is None or bottom is None:
+        return None
+    return left, top, right, bottom
+
+
+def _number(value: Any) -> float | None:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return None

@@ -1,0 +1,16 @@
+"""Makes the page model from text that states its own structure. The text stays as it is."""
+
+from ..model import PageModel
+from .delimited import table_in
+from .markdown import blocks_in
+
+
+def from_text(text: str, name: str | None = None) -> PageModel:
+    """Return the model of Markdown, of delimited text such as CSV, or of plain text.
+
+    Args:
+        text: Any text.
+        name: Of its file, whose suffix may say that it is delimited.
+    """
+    table = table_in(text, name)
+    return PageModel(text, (table,) if table else tuple(blocks_in(text)))

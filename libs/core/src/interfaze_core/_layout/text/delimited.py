@@ -1,0 +1,73 @@
+"""Reads CSV and its like as a table. The `csv` module does not say where a cell stands."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from ..model import Block, PlacedWord, Row, Span
+from .markdown import header_of, words_in
+
+_DELIMITERS = "\t;,|"
+"""Of two that fit, the first wins: a file with semicolons has commas in its amounts."""
+_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+_SAMPLE_ROWS, _SAMPLE_CHARS = 50, 100_000
+_ALIKE, _ALIKE_IF_NAMED = 0.9, 0.5
+"""The share of rows that must have the usual number of cells. A named file may have a title."""
+_CELLS = {
+    delimiter: re.compile(
+        rf'(?: *"(?P<quoted>(?:[^"]|"")*)" *(?=[{delimiter}\r\n]|\Z)|(?P<bare>[^{delimiter}\r\n]*))'
+        rf"(?:(?P<more>[{delimiter}])|\r?\n|\r|\Z)"
+    )
+    for delimiter in _DELIMITERS
+}
+# As in "1,950.00", and as in "a, b".
+_COMMA_OF_PROSE = re.compile(r"(?<=\d),(?=\d{2,3}(?!\d))|[,;] ")
+
+
+def table_in(text: str, name: str | None) -> Block | None:
+    """Return the one table that a text is, if it is delimited."""
+    is_named = (name or "").lower().endswith(_SUFFIXES)
+    delimiter = _delimiter(text[:_SAMPLE_CHARS], is_named)
+    if not delimiter:
+        return None
+    rows = [_row(text, span, cells) for span, cells in _records(text, delimiter)]
+    header_rows = min(header_of(rows), len(rows) - 1)
+    return Block("table", rows[0].start, rows[-1].end, tuple(rows), header_rows=header_rows)
+
+
+def _delimiter(sample: str, is_named: bool) -> str | None:
+    best, best_share = None, 0.0
+    for delimiter in _DELIMITERS if is_named else _DELIMITERS[:-1]:
+        if delimiter not in sample:
+            continue
+        records = list(islice(_records(sample, delimiter), _SAMPLE_ROWS))
+        width, alike = Counter(len(cells) for _, cells in records).most_common(1)[0]
+        share = alike / len(records)
+        if width < 2 or share <= best_share or share < (_ALIKE_IF_NAMED if is_named else _ALIKE):
+            continue
+        first = sample[slice(*records[0][0])]
+        is_plain = delimiter in _COMMA_OF_PROSE.sub("", first) and (len(records) > 1 or width > 2)
+        if is_named or (is_plain and not first.lstrip().startswith(("|", "<", "{", "[", "#"))):
+            best, best_share = delimiter, share
+    return best
+
+
+def _records(text: str, delimiter: str) -> Iterator[tuple[Span, list[Span]]]:
+    """Yield the span of each record that is not blank, and those of its cells."""
+    start, cells = 0, []
+    for found in _CELLS[delimiter].finditer(text):
+        cells.append(found.span("bare" if found["quoted"] is None else "quoted"))
+        if not found["more"]:
+            end = found.start() + len(found[0].rstrip("\r\n"))
+            if len(cells) > 1 or found[0].strip():
+                yield (start, end), cells
+            start, cells = found.end(), []
+
+
+def _row(text: str, span: Span, cells: list[Span]) -> Row:
+    return Row(*span, tuple(tuple(map(_unquoted, words_in(text, *cell))) for cell in cells))
+
+
+def _unquoted(word: PlacedWord) -> PlacedWord:
+    return word._replace(text=word.text.replace('""', '"')) if '""' in word.text else word

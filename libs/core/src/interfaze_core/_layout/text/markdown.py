@@ -1,0 +1,155 @@
+"""Reads the blocks of Markdown, with tables in pipes or in HTML.
+
+Markdown libraries do not say where in the source a cell or a word stands.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+
+from ..headers import header_size
+from ..model import Block, Cell, Kind, PlacedWord, Row, text_of
+
+_RULE = r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)*[ \t]*:?-+:?[ \t]*\|?[ \t\r]*$"
+_BLOCK = re.compile(
+    rf"""
+    (?P<code>^[ ]{{0,3}}(?P<fence>```|~~~)(?s:.*?)(?:^[ ]{{0,3}}(?P=fence).*|\Z))
+    | (?P<heading>^[ ]{{0,3}}(?P<marks>\#{{1,6}})[ \t]+\S.*)
+    | (?P<html>(?i:<table\b|<tr\b(?=[^<>]*>\s*<t[dh]))(?s:.*?)(?:(?i:</table>)|\Z))
+    | (?P<pipes>^(?:[ \t]*\|.*\|[ \t\r]*$|(?=.*\|).*\n(?=.*\|){_RULE})(?:\n(?=.*\|).*)*)
+    | (?P<item>^[ \t]*(?:[-*+]|\d{{1,9}}[.)])[ \t]+\S.*)
+    | (?P<line>\S(?:[^<\n]+|<(?!(?i:table\b)))*)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_RULE_LINE = re.compile(_RULE, re.MULTILINE)
+_LINE = re.compile(r"\S.*")
+_BAR = re.compile(r"(?<!\\)\|")
+_HTML_ROW = re.compile(r"(?is)<tr\b.*?(?:</tr>|(?=<tr\b|</table>)|\Z)")
+_HTML_CELL = re.compile(r"(?is)<t[dh]\b([^<>]*)>(.*?)(?=</t[dhr]>|<t[dh]\b|\Z)")
+_COLSPAN = re.compile(r"(?i)colspan=[\"']?(\d{1,2})")
+_ROWSPAN = re.compile(r"(?i)rowspan=[\"']?(\d{1,3})")
+_TAG = r"(?i:</?(?:table|caption|thead|tbody|tr|td|th|br|b|i|p|strong|em)\b[^<>]*>)"
+# A space that does not break groups a number's digits.
+_TOKEN = re.compile(
+    rf"{_TAG}|\*\*|(?P<word>(?:[^\s<*]+|(?!{_TAG})<|\*(?!\*)"
+    r"|(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d)))+)"
+)
+_ESCAPE = re.compile(r"\\(?=[|#>`~=*_-])")
+_WIDE_GAP = re.compile(r"\t| {3,}")
+# A printed page may have "# of items" or "** COPY **", which are not of these forms.
+_PLAINLY_MARKUP = re.compile(
+    rf"(?m)^#{{2,6}} \w|^# [^\W\da-z].*\n\n|\*\*[^\W\d][^*\n]*[a-z:]\*\*"
+    rf"|<t(?:able|r)\b|\|.*\n(?=.*\|.*---){_RULE}"
+)
+
+
+def is_markdown(text: str) -> bool:
+    """Say whether a text has marks that OCR would hardly read off a page."""
+    has_a_mark = any(mark in text for mark in ("# ", "**", "<t", "---"))
+    return has_a_mark and bool(_PLAINLY_MARKUP.search(text))
+
+
+def blocks_in(text: str) -> Iterator[Block]:
+    """Yield the blocks. Lines with no blank one between them are one paragraph or item."""
+    kind: Kind = "paragraph"
+    rows: list[Row] = []
+    for found in _BLOCK.finditer(text):
+        start, end = found.span()
+        is_next_line = bool(rows) and text.count("\n", rows[-1].end, start) == 1
+        if rows and not (found["line"] and is_next_line):
+            yield Block(kind, rows[0].start, rows[-1].end, tuple(rows))
+            rows = []
+        if found["line"] or found["item"]:
+            if not rows:
+                kind = "item" if found["item"] else "paragraph"
+            rows.append(_line(text, start, end))
+        elif found["heading"]:
+            row = Row(start, end, (words_in(text, found.end("marks"), end),))
+            yield Block("heading", start, end, (row,), level=len(found["marks"]))
+        elif found["code"]:
+            lines = (_line(text, *line.span()) for line in _LINE.finditer(text, start, end))
+            yield Block("code", start, end, tuple(lines))
+        else:
+            yield _html_table(text, start, end) if found["html"] else _pipe_table(text, start, end)
+    if rows:
+        yield Block(kind, rows[0].start, rows[-1].end, tuple(rows))
+
+
+def words_in(text: str, start: int, end: int) -> Cell:
+    """Return the words of a stretch, without its marks and tags."""
+    words = []
+    for found in _TOKEN.finditer(text, start, end):
+        if word := found["word"]:
+            plain = _ESCAPE.sub("", word) if "\\" in word else word
+            words.append(PlacedWord(plain, *found.span()))
+    return tuple(words)
+
+
+def header_of(rows: list[Row]) -> int:
+    """Return how many of some rows are their table's header."""
+    return header_size([[text_of(cell) for cell in row.cells] for row in rows[:10]])
+
+
+def _line(text: str, start: int, end: int) -> Row:
+    """Plain text lines its columns up with spaces."""
+    cells, position = [], start
+    for gap in _WIDE_GAP.finditer(text, start, end):
+        cells.append(words_in(text, position, gap.start()))
+        position = gap.end()
+    cells.append(words_in(text, position, end))
+    return Row(start, end, tuple(filter(None, cells)))
+
+
+def _pipe_table(text: str, start: int, end: int) -> Block:
+    rows: list[Row] = []
+    has_header = False
+    for line in _LINE.finditer(text, start, end):
+        if len(rows) == 1 and not has_header and _RULE_LINE.match(line[0]):
+            has_header = True
+        else:
+            rows.append(_pipe_row(text, line.start(), line.start() + len(line[0].rstrip())))
+    if not has_header:
+        return Block("table", start, end, tuple(rows))
+    if not any(rows[0].cells):
+        return Block("table", start, end, tuple(rows[1:]))
+    return Block("table", start, end, tuple(rows), header_rows=max(1, header_of(rows)))
+
+
+def _pipe_row(text: str, start: int, end: int) -> Row:
+    bars = [bar.start() for bar in _BAR.finditer(text, start, end)]
+    starts = [start, *(bar + 1 for bar in bars)]
+    spans = list(zip(starts, [*bars, end], strict=True))
+    # The outer bars are optional.
+    spans = spans[bars[:1] == [start] : len(spans) - (bars[-1:] == [end - 1])]
+    return Row(start, end, tuple(words_in(text, *span) for span in spans))
+
+
+def _html_table(text: str, start: int, end: int) -> Block:
+    rows = []
+    taken: dict[int, int] = {}
+    """For each column that a cell from above reaches into, the row before which it ends."""
+    position = start
+    for index, found in enumerate(_HTML_ROW.finditer(text, start, end)):
+        if loose := words_in(text, position, found.start()):  # Such as a caption.
+            rows.append(Row(loose[0].start, loose[-1].end, (loose,)))
+        cells: list[Cell] = []
+        for cell in _HTML_CELL.finditer(text, *found.span()):
+            while taken.get(len(cells), 0) > index:
+                cells.append(())
+            across, down = (_span(pattern, cell[1]) for pattern in (_COLSPAN, _ROWSPAN))
+            taken |= dict.fromkeys(range(len(cells), len(cells) + across), index + down)
+            words = words_in(text, *cell.span(2))
+            cells.append(tuple(word._replace(text=html.unescape(word.text)) for word in words))
+            cells += [()] * (across - 1)
+        rows.append(Row(*found.span(), tuple(cells)))
+        position = found.end()
+    for line in _LINE.finditer(text, position, end):  # The table was never closed.
+        if (row := _line(text, *line.span())).cells:
+            rows.append(row)
+    return Block("table", start, end, tuple(rows), header_rows=header_of(rows) if rows[1:] else 0)
+
+
+def _span(pattern: re.Pattern[str], attributes: str) -> int:
+    found = pattern.search(attributes)
+    return max(1, int(found[1])) if found else 1
