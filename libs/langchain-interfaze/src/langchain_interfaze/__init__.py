@@ -1,5 +1,6 @@
 """An independent LangChain and LangGraph integration for Interfaze."""
 
+from contextlib import suppress as _suppress
 from importlib import import_module
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
@@ -16,7 +17,8 @@ __all__ = [
     "read_attachments",
 ]
 
-__version__ = _metadata.version("langchain-interfaze")
+with _suppress(_metadata.PackageNotFoundError):  # The source may be copied, and not installed.
+    __version__ = _metadata.version("langchain-interfaze")
 
 # Imported on first use, so that a program that only chats starts no slower for them.
 _LAZY = {
