@@ -109,6 +109,17 @@ class Asker:
         [found] = yield from self._ask(_COMBINE, schema, [text])
         return found["answer"] if isinstance(found.get("answer"), dict) else {}
 
+    def ask(self, task: str, schema: OutputSchema, texts: list[str]) -> Work[list[Any]]:
+        """Return an answer that fits the schema for each text."""
+        from ..._structured.check import check
+
+        results = yield from self._ask(f"{task}\n{_ABOUT_THE_TEXT}", schema, texts)
+        for found in results:
+            if "answer" not in found:
+                raise LengthFinishReasonError("The token limit cut off the answer.")
+            check(schema.response_format["json_schema"]["schema"], found["answer"])
+        return [found["answer"] for found in results]
+
     def _fill(self, schema: OutputSchema, windows: list[Window]) -> Work[list[tuple[Window, Any]]]:
         answered = []
         results = yield from self._ask(_FILL, schema, [window.text for window in windows])

@@ -13,10 +13,10 @@ from .review import review_page
 
 @dataclass(slots=True)
 class Extraction:
-    """What was extracted from one source. For a mail or an archive, from all that is inside."""
+    """What was extracted from one document. Without `kinds`, that is all of one source."""
 
     source: str
-    """Its name."""
+    """Its name. With `kinds`, a member of a mail or an archive has its own."""
     data: Any = None
     """An object of the schema. `None` if there is an `error`."""
     evidence: dict[str, Evidence] = field(default_factory=dict, repr=False)
@@ -24,7 +24,7 @@ class Extraction:
     doubts: dict[str, str] = field(default_factory=dict)
     """Why it needs review, by each field's path. What concerns the whole is under `""`."""
     usage: Usage = field(default_factory=Usage, repr=False)
-    """What its requests cost."""
+    """What its requests cost. The first document of a packet has the cost of them all."""
     error: SourceError | None = None
     """Why it failed."""
     unread_pages: dict[str, list[int]] = field(default_factory=dict, repr=False)
@@ -35,6 +35,12 @@ class Extraction:
     """What was left out, each with the reason."""
     # An argument, since a LangGraph checkpoint gives every field to the constructor.
     _original: Original = field(default_factory=Original, kw_only=True, repr=False, compare=False)
+    values: Any = field(default=None, repr=False)
+    """All that was read, as plain JSON under the schema's keys, also if it did not validate."""
+    kind: str | None = None
+    """Its key in the extractor's `kinds`. `None` without `kinds`, or if it is of none of them."""
+    pages: list[int] = field(default_factory=list)
+    """The numbers of its pages in `source`. Empty for a source with none, such as a recording."""
 
     @property
     def needs_review(self) -> bool:

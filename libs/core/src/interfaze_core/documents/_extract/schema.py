@@ -116,6 +116,14 @@ class Schema:
             relaxed = {**target, **relaxed}
         self.for_windows = OutputSchema(relaxed, self._json.get("title") or "extraction")
 
+    @property
+    def description(self) -> str:
+        """What kind of document it is for: its own description, or else its fields."""
+        row = self.shape.item if "array" in self.shape.types else self.shape
+        if described := self.shape.says("description") or row.says("description"):
+            return " ".join(str(described).split())
+        return f"It has these fields: {', '.join(row.says('properties') or ())}."
+
     def validate(self, value: Any) -> Any:
         """Return the user's object, or raise `StructuredOutputError`."""
         try:

@@ -81,14 +81,14 @@ class Window:
         return start
 
 
-def windows_of(pages: Sequence[PageModel]) -> list[Window]:
+def windows_of(pages: Sequence[PageModel], chars: int | None) -> list[Window]:
     """Return the windows, in order. With no text, there are none."""
     lines = _lines(pages)
     windows: list[Window] = []
     start = end = 0
     while end < len(lines):
         end, size = start, 0
-        while end < len(lines) and size < _WINDOW_CHARS:
+        while end < len(lines) and size < (chars or _WINDOW_CHARS):
             size += len(lines[end].text)
             end += 1
         windows.append(Window(lines, start, end))

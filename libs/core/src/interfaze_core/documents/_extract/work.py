@@ -1,26 +1,33 @@
 """Takes one source from its file to its extraction. A worker on another machine could too."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import groupby, pairwise
+from math import inf
 from typing import Any
 
 from ..._errors import InterfazeError, InvalidInputError, SourceError, StructuredOutputError
 from ..._layout import PageModel
 from ...results import Evidence
 from ...results._grounding import trace
-from .._options import LoadOptions
-from .._page_ranges import as_text
+from .._page_ranges import as_text, chosen_pages
 from .._pipeline import LoadResult, load_pages
+from .._run.together import together
 from .._sources import Source
 from .._stages import Work
 from .asking import Asker
 from .extraction import Extraction
 from .merge import merged
+from .options import ExtractOptions
 from .original import Original
+from .packet import Packet
 from .readings import Node, Value, reading_of
 from .schema import Schema
 from .settling import candidates, origins, plain, written_texts
+from .sorting import Document, documents_in
+from .values import pages_in_words
 from .windows import windows_of
 
 # Any other warning of the loader says that text may be missing or wrong.
@@ -32,40 +39,133 @@ _DOUBTS = {
 }
 
 
-def extract(
-    source: Source, options: LoadOptions, given: Any, instructions: str | None, least: float
-) -> Work[Extraction]:
+def extract(source: Source, options: ExtractOptions) -> Work[Packet]:
     """Extract from a source. A failure is kept, to be raised or listed when its turn comes."""
     loaded, pages = yield from load_pages(source, options)
-    result = Extraction(
-        loaded.source, error=loaded.error, warnings=loaded.warnings, skipped=loaded.skipped
+    original = Original()
+    if not (loaded.error or loaded.source in loaded.skipped):
+        original = Original.of(source, loaded.passages, options.password)
+    return (yield from extract_loaded(loaded, pages, original, options))
+
+
+def extract_loaded(
+    loaded: LoadResult, pages: list[PageModel], original: Original, options: ExtractOptions
+) -> Work[Packet]:
+    """Extract from a source that was read. `pages` has the page model of each of its passages."""
+    whole = Extraction(
+        loaded.source,
+        error=loaded.error,
+        unread_pages=loaded.unread_pages,
+        warnings=loaded.warnings,
+        skipped=loaded.skipped,
+        pages=_page_numbers(loaded, loaded.source, options),
     )
-    result.unread_pages = loaded.unread_pages
     if loaded.error or loaded.source in loaded.skipped:
-        return result
-    result.doubts |= _gaps(loaded)
-    result._original = Original.of(source, loaded.passages, options.password)
+        return Packet.of(loaded.source, [whole])
+    whole.doubts |= _gaps(loaded)
+    whole._original = original
+    extractions = [whole]
+    with _keeping_failure(whole, loaded.source, options):
+        if not any(page.blocks for page in pages):
+            raise InvalidInputError("No text was found in it.")
+        if options.kinds:
+            extractions = yield from _extract_each(whole, loaded, pages, options)
+        else:
+            yield from _fill(whole, pages, Schema(options.output_schema), options)
+    return Packet.of(loaded.source, extractions)
+
+
+@contextmanager
+def _keeping_failure(result: Extraction, name: str, options: ExtractOptions) -> Iterator[None]:
     try:
-        schema, asker = Schema(given), Asker(options, instructions)
-        reading, lost = yield from _read(pages, schema, asker)
-        if lost:
-            result.doubts[""] = " ".join([result.doubts.get("", ""), *lost]).lstrip()
-        result.warnings += dict.fromkeys(asker.warnings)
-        _conclude(result, reading, schema, pages)
-        result.doubts |= _weak(result.evidence, least, result.doubts)
+        yield
     # Not only ours: a validator of the user's may raise anything.
     except Exception as cause:
         said = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
-        message = f"Nothing could be extracted from {source.name}. {said}"
-        result.error = SourceError(message, source=source.name)
+        message = f"Nothing could be extracted from {name}. {said}"
+        result.error = SourceError(message, source=result.source)
         result.error.is_retryable = getattr(cause, "is_retryable", False)
         result.error.__cause__ = cause.with_traceback(None) if options.continue_on_error else cause
+
+
+def _extract_each(
+    whole: Extraction, loaded: LoadResult, pages: list[PageModel], options: ExtractOptions
+) -> Work[list[Extraction]]:
+    """Return an extraction for each document of a mixed packet."""
+    schemas = {kind: Schema(given) for kind, given in (options.kinds or {}).items()}
+    asker = Asker(options, options.instructions)
+    documents = yield from documents_in(pages, schemas, asker)
+    whole.warnings += dict.fromkeys(asker.warnings)
+    passages = dict(zip(map(id, pages), loaded.passages, strict=True))
+    works = []
+    for document, numbers in zip(documents, _share_pages(documents, loaded, options), strict=True):
+        own = [passages[id(page)] for page in document.pages]
+        result = replace(
+            whole,
+            source=document.pages[0].source or whole.source,
+            kind=document.kind,
+            pages=numbers,
+            evidence={},
+            doubts=dict(whole.doubts),
+            warnings=list(whole.warnings),
+            _original=replace(whole._original, passages=own),
+        )
+        works.append(_extract_document(result, document.pages, schemas, options))
+    return (yield from together(works))
+
+
+def _extract_document(
+    result: Extraction, pages: list[PageModel], schemas: dict[str, Schema], options: ExtractOptions
+) -> Work[Extraction]:
+    name = f"{pages_in_words(result.pages)} of {result.source}" if result.pages else result.source
+    if result.kind is None:
+        doubt = f"None of the kinds ({', '.join(schemas)}) fits {name}."
+        result.doubts[""] = f"{doubt} {result.doubts.get('', '')}".rstrip()
+        return result
+    with _keeping_failure(result, name, options):
+        yield from _fill(result, pages, schemas[result.kind], options)
     return result
 
 
-def _read(pages: list[PageModel], schema: Schema, asker: Asker) -> Work[tuple[Node, list[str]]]:
-    if not (windows := windows_of(pages)):
-        raise InvalidInputError("No text was found in it.")
+def _page_numbers(loaded: LoadResult, file: str, options: ExtractOptions) -> list[int]:
+    """Return the pages of a file that were wanted, also those that are blank or were not read."""
+    numbers = set(loaded.unread_pages.get(file, ()))
+    total = 0
+    for passage in loaded.passages:
+        label = str(passage.metadata.get("page_label", ""))
+        if passage.metadata.get("source") == file and label.isdecimal():
+            numbers.add(int(label))
+            total = int(passage.metadata.get("total_pages", 0))
+    return sorted(numbers.union(chosen_pages(options.pages, total)))
+
+
+def _share_pages(
+    documents: list[Document], loaded: LoadResult, options: ExtractOptions
+) -> Iterator[list[int]]:
+    """Yield each document's page numbers. A page with no text goes with the document before it."""
+    for file, group in groupby(documents, lambda document: document.pages[0].source):
+        numbers = _page_numbers(loaded, file or loaded.source, options)
+        _, *starts = (document.pages[0].number or inf for document in group)
+        for start, end in pairwise([0, *starts, inf]):
+            yield [number for number in numbers if start <= number < end]
+
+
+def _fill(
+    result: Extraction, pages: list[PageModel], schema: Schema, options: ExtractOptions
+) -> Work[None]:
+    asker = Asker(options, options.instructions)
+    reading, lost = yield from _read(pages, schema, asker, options.window_chars)
+    if lost:
+        result.doubts[""] = " ".join([result.doubts.get("", ""), *lost]).lstrip()
+    result.warnings += dict.fromkeys(asker.warnings)
+    _conclude(result, reading, schema, pages)
+    result.doubts |= _weak(result.evidence, options.min_confidence, result.doubts)
+
+
+def _read(
+    pages: list[PageModel], schema: Schema, asker: Asker, window_chars: int | None
+) -> Work[tuple[Node, list[str]]]:
+    windows = windows_of(pages, window_chars)
     answers = yield from asker.fill(schema.for_windows, windows)
     locate = len(answers) > 1 or len(pages) > 1
     readings = [(window, reading_of(x, window, schema, locate=locate)) for window, x in answers]
@@ -80,7 +180,7 @@ def _read(pages: list[PageModel], schema: Schema, asker: Asker) -> Work[tuple[No
 
 
 def _conclude(result: Extraction, reading: Node, schema: Schema, pages: list[PageModel]) -> None:
-    found = plain(reading, schema.shape)
+    found = result.values = plain(reading, schema.shape)
     try:
         data = schema.validate(found)
     except StructuredOutputError:

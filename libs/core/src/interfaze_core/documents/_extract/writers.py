@@ -11,7 +11,7 @@ from typing import Any
 from ..._errors import InvalidInputError
 from ...results import Evidence, Match
 from .extraction import Extraction
-from .values import as_json, as_text
+from .values import as_json, as_text, pages_in_words
 
 _COLUMNS = ("source", "field", "value", "status", "page", "confidence", "needs_review", "note")
 _NUMBER = re.compile(r"-?\d[\d.,]*(?:[eE][+-]?\d+)?", re.ASCII)
@@ -70,7 +70,10 @@ def _each(extractions: Iterable[Extraction]) -> Iterable[Extraction]:
 def _record(extraction: Extraction) -> dict[str, Any]:
     return {
         "source": extraction.source,
+        "kind": extraction.kind,
+        "pages": extraction.pages,
         "data": as_json(extraction.data),
+        "values": extraction.values if extraction.data is None else None,
         "needs_review": extraction.needs_review,
         "doubts": extraction.doubts,
         "error": str(extraction.error) if extraction.error else None,
@@ -90,8 +93,16 @@ def _placed(match: Match) -> dict[str, Any]:
     return asdict(match) | rects
 
 
+def _document_name(extraction: Extraction) -> str:
+    """Tell the documents of one packet apart, as in `claim.pdf (invoice, pages 2-3)`."""
+    if extraction.kind is None:
+        return extraction.source
+    pages = f", {pages_in_words(extraction.pages)}" if extraction.pages else ""
+    return f"{extraction.source} ({extraction.kind}{pages})"
+
+
 def _rows(extraction: Extraction) -> Iterator[dict[str, Any]]:
-    source, doubts, evidence = extraction.source, extraction.doubts, extraction.evidence
+    source, doubts, evidence = _document_name(extraction), extraction.doubts, extraction.evidence
     if extraction.error:
         note = str(extraction.error)
         yield {"source": source, "status": "error", "needs_review": True, "note": note}
