@@ -12,7 +12,7 @@ from ._settings import Settings
 from ._transport.loop import aread_reply, arun, read_reply, run
 from ._transport.pool import Pool
 from ._transport.state import CallState
-from ._usage import UsageReporter
+from ._usage import Tracer, UsageReporter, tracers
 
 
 class Call:
@@ -61,6 +61,17 @@ class Call:
         finally:
             state.report_usage()  # asyncio closes `arun` only later.
 
+    @staticmethod
+    def add_tracer(tracer: Tracer) -> None:
+        """Have a function hear of every chat request in this process, and of each retry.
+
+        Args:
+            tracer: It gets the settings, the model and the task, in the caller's context. To hear
+                of the end too, it returns a function. That gets the usage in OpenAI's form and
+                the error, of which either may be `None`. Both must return quickly.
+        """
+        tracers.append(tracer)
+
     @classmethod
     def _over(cls, pool: Pool, settings: Settings, requests: list[ChatRequest]) -> Self:
         """Return a call over a client's own connections."""
@@ -70,7 +81,7 @@ class Call:
 
     def _start(self) -> CallState:
         first = self._requests[0]
-        usage = UsageReporter(first.body.get("model", ""), first.task)
+        usage = UsageReporter(self._settings, first.body.get("model", ""), first.task)
         return CallState(self._settings, self._requests, self._pool, usage)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -5,12 +5,19 @@ A worker thread sees them only if it runs in a copy of its caller's context.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeAlias
 
 from ._reply.usage import add_usage
+from ._settings import Settings
+
+OnEnd: TypeAlias = Callable[[dict[str, Any] | None, Exception | None], None]
+Tracer: TypeAlias = Callable[[Settings, str, str | None], OnEnd | None]
+
+tracers: list[Tracer] = []
+"""What `Call.add_tracer` was given. Unlike a meter, a tracer hears of the whole process."""
 
 
 class Meter:
@@ -67,17 +74,19 @@ def metered(meter: Meter | None = None) -> Iterator[Meter]:
 
 
 class UsageReporter:
-    """Tells the meters of one call's requests, which follow one another."""
+    """Tells the meters and the tracers of one call's requests, which follow one another."""
 
-    def __init__(self, model: str, task: str | None) -> None:
+    def __init__(self, settings: Settings, model: str, task: str | None) -> None:
+        self._settings = settings
         self._model = model
         self._task = task
         self._meters: tuple[Meter, ...] = ()
+        self._on_end: list[OnEnd] = []
 
     @property
     def is_awaited(self) -> bool:
-        """Whether a meter has yet to hear how the latest request ended."""
-        return bool(self._meters)
+        """Whether a meter or a tracer has yet to hear how the latest request ended."""
+        return bool(self._meters or self._on_end)
 
     def start(self) -> None:
         """Report that a request is about to be sent."""
@@ -85,10 +94,15 @@ class UsageReporter:
         meters = active_meters()
         for meter in meters:
             meter.before_request(self._model, self._task)
+        for tracer in tracers:
+            if on_end := tracer(self._settings, self._model, self._task):
+                self._on_end.append(on_end)
         self._meters = meters
 
-    def end(self, usage: dict[str, Any] | None) -> None:
+    def end(self, usage: dict[str, Any] | None, error: Exception | None = None) -> None:
         """Report how the latest request ended, unless that has been done."""
         meters, self._meters = self._meters, ()
         for meter in meters:
             meter.record(self._model, self._task, usage)
+        while self._on_end:
+            self._on_end.pop()(usage, error)

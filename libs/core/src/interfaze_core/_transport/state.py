@@ -38,7 +38,7 @@ class UsageListener(Protocol):
     def start(self) -> None:
         """Hear that a request is about to be sent. An error raised here stops it."""
 
-    def end(self, usage: dict[str, Any] | None) -> None:
+    def end(self, usage: dict[str, Any] | None, error: Exception | None = None) -> None:
         """Hear how the latest request ended. Only the first word of it counts."""
 
 
@@ -157,17 +157,18 @@ class CallState:
         self._result, last_events = outcome
         yield DecodedFrame(None, [*events, *last_events, ReplyDone(self._result)])
 
-    def report_usage(self) -> None:
+    def report_usage(self, error: Exception | None = None) -> None:
         """Report what the latest request has brought, however it ended. A repeat does nothing."""
         if self.usage.is_awaited:
-            self.usage.end(self._decoder.usage if self._body else None)
+            self.usage.end(self._decoder.usage if self._body else None, error)
 
     def delay_or_raise(self, error: Exception) -> float:
         """Return the seconds to wait before the request is repeated, or raise the error."""
-        self.report_usage()
         if self.abandoned:
+            self.report_usage()
             raise self.closed_error() from None
         failure = self._failure(error)
+        self.report_usage(failure)
         if self._body and isinstance(failure, InterfazeError) and failure.reply is None:
             self._decoder.flush(interrupted=True)
             failure.reply = self._reply()

@@ -61,7 +61,7 @@ class MessageBuilder:
             response_metadata=self._metadata(reply, precontext),
             tool_calls=valid,
             invalid_tool_calls=invalid,
-            usage_metadata=_usage(reply),
+            usage_metadata=to_usage_metadata(reply.usage),
         )
 
     def chunks(
@@ -94,7 +94,7 @@ class MessageBuilder:
         # Merging joins strings and adds numbers, so each of these is sent once.
         yield _chunk(
             response_metadata=self._metadata(reply, precontext),
-            usage_metadata=_usage(reply),
+            usage_metadata=to_usage_metadata(reply.usage),
             chunk_position="last",
         )
 
@@ -186,8 +186,9 @@ def _normalized_finish_reason(reply: Reply) -> str | None:
     return _FINISH_REASONS.get(reply.finish_reason, "other") if reply.finish_reason else None
 
 
-def _usage(reply: Reply) -> UsageMetadata | None:
-    if (usage := reply.usage) is None:
+def to_usage_metadata(usage: dict[str, Any] | None) -> UsageMetadata | None:
+    """Return OpenAI's token counts as LangChain's."""
+    if usage is None:
         return None
     input_details, output_details = InputTokenDetails(), OutputTokenDetails()
     prompt = usage.get("prompt_tokens_details", {})

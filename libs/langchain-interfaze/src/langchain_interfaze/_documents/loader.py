@@ -10,6 +10,7 @@ from pydantic import Field
 
 from interfaze_core.documents import Loader, LoaderOptions, Sources
 
+from .._child_runs import awith_child_runs, with_child_runs
 from .convert import to_document
 from .replay import Replay
 
@@ -57,11 +58,12 @@ class InterfazeLoader(Loader, BaseLoader):
 
     def lazy_load(self) -> Iterator[Document]:
         """Yield the documents, in the order of the sources."""
-        with closing(self.passages(self.sources, fs=self.fs)) as passages:
+        with closing(with_child_runs(self.passages(self.sources, fs=self.fs))) as passages:
             yield from map(to_document, passages)
 
     async def alazy_load(self) -> AsyncIterator[Document]:
         """Yield the documents, in the order of the sources."""
-        async with aclosing(self.apassages(self.sources, fs=self.fs)) as passages:
+        passages = awith_child_runs(self.apassages(self.sources, fs=self.fs))
+        async with aclosing(passages):
             async for passage in passages:
                 yield to_document(passage)

@@ -11,6 +11,7 @@ from langchain_core.retrievers import BaseRetriever
 
 from interfaze_core.documents import WebSearch
 
+from .._child_runs import achild_runs, child_runs
 from .convert import model_errors, to_document
 
 
@@ -27,14 +28,15 @@ class InterfazeSearchRetriever(WebSearch, BaseRetriever):
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:
-        with model_errors():
+        with child_runs(run_manager.get_child()), model_errors():
             return [to_document(hit) for hit in self.search(query, **_own(kwargs))]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:
-        with model_errors():
-            return [to_document(hit) for hit in await self.asearch(query, **_own(kwargs))]
+        async with achild_runs(run_manager.get_child()):
+            with model_errors():
+                return [to_document(hit) for hit in await self.asearch(query, **_own(kwargs))]
 
 
 def _own(kwargs: dict[str, Any]) -> dict[str, Any]:

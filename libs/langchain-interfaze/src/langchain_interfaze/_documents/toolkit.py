@@ -9,6 +9,7 @@ from langchain_core.tools import BaseTool, BaseToolkit, StructuredTool, ToolExce
 import interfaze_core as core
 from interfaze_core.documents import Tool, Toolbox
 
+from .._child_runs import achild_runs, child_runs
 from .convert import model_errors
 
 # What a model can mend by calling differently. A wrong key or an outage is raised to the program.
@@ -38,13 +39,14 @@ class InterfazeToolkit(Toolbox, BaseToolkit):
 
 def _to_langchain(tool: Tool) -> BaseTool:
     def run(*args: Any, **kwargs: Any) -> tuple[str, dict[str, Any]]:
-        with _tool_errors():
+        with child_runs(), _tool_errors():
             result = tool.run(*args, **kwargs)
         return result.text, result.raw
 
     async def arun(*args: Any, **kwargs: Any) -> tuple[str, dict[str, Any]]:
-        with _tool_errors():
-            result = await tool.arun(*args, **kwargs)
+        async with achild_runs():
+            with _tool_errors():
+                result = await tool.arun(*args, **kwargs)
         return result.text, result.raw
 
     return StructuredTool(

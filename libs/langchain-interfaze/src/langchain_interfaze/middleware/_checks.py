@@ -1,4 +1,4 @@
-"""Asks the guard about LangChain's messages. Its calls are core's, so no stream shows them."""
+"""Asks the guard about LangChain's messages. No stream of messages shows its calls."""
 
 import asyncio
 import logging
@@ -21,6 +21,7 @@ from interfaze_core import (
 )
 
 from .._chat.tool_results import dumps
+from .._child_runs import achild_runs, child_runs
 from .._documents.attachments import blocks_and_parts
 from .._documents.convert import model_errors
 from .._pickling import pickled_as
@@ -52,7 +53,7 @@ class Checker:
         """Return a verdict for each message, or raise the error of a check that failed."""
         verdicts: list[Verdict] = []
         for message in messages:
-            with _blocking_what_cannot_be_sent(message, verdicts):
+            with child_runs(), _blocking_what_cannot_be_sent(message, verdicts):
                 verdicts.append(self._client.tasks.guard(_parts(message), self._codes))
         return verdicts
 
@@ -60,9 +61,10 @@ class Checker:
         """Return a verdict for each message, or raise the error of a check that failed."""
         verdicts: list[Verdict] = []
         for message in messages:
-            with _blocking_what_cannot_be_sent(message, verdicts):
-                parts = await asyncio.to_thread(_parts, message)
-                verdicts.append(await self._async_client.tasks.guard(parts, self._codes))
+            async with achild_runs():
+                with _blocking_what_cannot_be_sent(message, verdicts):
+                    parts = await asyncio.to_thread(_parts, message)
+                    verdicts.append(await self._async_client.tasks.guard(parts, self._codes))
         return verdicts
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress as _suppress
 from importlib import metadata as _metadata
 
+from . import _spans  # noqa: F401
 from ._capture import capture
 from ._citations import citations
 from ._llm import Interfaze

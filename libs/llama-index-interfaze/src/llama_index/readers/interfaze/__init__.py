@@ -3,6 +3,7 @@
 from contextlib import suppress as _suppress
 from importlib import metadata as _metadata
 
+from ...llms.interfaze import _spans  # noqa: F401
 from ._attachments import aread_attachments, read_attachments
 from ._boxes import TrimBoxes
 from ._reader import InterfazeReader
