@@ -15,7 +15,7 @@ from llama_index.tools.interfaze import InterfazeToolSpec
 from openpyxl import Workbook
 
 import interfaze_core as core
-from interfaze_core import documents, inputs
+from interfaze_core import documents, inputs, results
 from interfaze_core.testing import FakeError, FakeReply
 from langchain_interfaze import ChatInterfaze
 from langchain_interfaze.middleware import InterfazeGuardMiddleware
@@ -82,6 +82,7 @@ def outcomes(fake, settings):
         "Extraction": extraction,
         "Extraction_failed": next(extractor.extract("gone.pdf")),
         "Evidence": extraction.evidence["rent"],
+        "Claim": results.cite("The rent is 950.", "Rent 950")[0],
         "Usage": extraction.usage,
         "LoadResult": loaded,
         "LoadResult_failed": next(loader.results("gone.pdf")),

@@ -5,6 +5,7 @@ malformed field is `None` or empty, never an error.
 """
 
 from .._pickling import publish as _publish
+from ._citing import Claim, cite
 from ._collect import Results, get_results, web_sources
 from ._detections import Detection, Detections
 from ._geometry import Box
@@ -22,6 +23,7 @@ from ._texts import (
 
 __all__ = [
     "Box",
+    "Claim",
     "Detection",
     "Detections",
     "Evidence",
@@ -38,6 +40,7 @@ __all__ = [
     "Transcript",
     "Translation",
     "Word",
+    "cite",
     "get_results",
     "ground",
     "web_sources",

@@ -122,12 +122,7 @@ class Document:
         tokens = [self.tokens[token] for token in place.tokens]
         text, page = text_of(token.word for token in tokens), self.pages[tokens[0].page]
         words = [token.word for token in tokens if token.page == tokens[0].page]
-        if (first := words[0].times) and (last := words[-1].times):
-            return Match(text, None, None, None, first[0], last[1], page.source)
-        rects = [word.rect for word in words if word.rect]
-        scores = [word.confidence for word in words if word.confidence is not None]
-        match = match_on_page(text, rects, scores, page.number, (page.width, page.height))
-        return replace(match, source=page.source)
+        return match_of_words(text, words, page)
 
     def edges(self, token: int) -> Rect | None:
         """Return the left, top, right and bottom of a token, if it has a box."""
@@ -165,6 +160,16 @@ class Document:
             self.rows.append(range(first, len(self.tokens)))
             if block.kind == "table":
                 self.tables[number] = block
+
+
+def match_of_words(text: str, words: Sequence[PlacedWord], page: PageModel) -> Match:
+    """Return the match for a text, with the boxes or the times of some words of a page."""
+    if (first := words[0].times) and (last := words[-1].times):
+        return Match(text, None, None, None, first[0], last[1], page.source)
+    rects = [word.rect for word in words if word.rect]
+    scores = [word.confidence for word in words if word.confidence is not None]
+    match = match_on_page(text, rects, scores, page.number, (page.width, page.height))
+    return replace(match, source=page.source)
 
 
 def _is_under(word: PlacedWord, other: PlacedWord) -> bool:

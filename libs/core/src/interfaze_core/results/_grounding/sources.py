@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ..._layout import PageModel, from_document, from_speech
+from ..._layout import PageModel, from_document, from_speech, from_text
 from ..._layout.text.alignment import with_boxes
 from .._collect import Results, get_results
 from .._ocr import OcrResult, Page
@@ -15,7 +15,7 @@ from .._texts import Segment, Transcript
 from .._view import items
 
 
-def pages_of(given: object) -> list[PageModel]:
+def pages_of(given: object, *, strings_are_text: bool = False) -> list[PageModel]:
     """Return the pages, and the stretches of speech, in anything that `ground` takes."""
     loaded: list[PageModel] = []
     typed: list[Page] = []
@@ -33,6 +33,8 @@ def pages_of(given: object) -> list[PageModel]:
             typed.append(part)
         elif isinstance(part, Segment):
             segments.append(part)
+        elif strings_are_text and isinstance(part, str) and not get_results(part).raw:
+            loaded.append(from_text(part))
         elif hasattr(part, "passages"):
             loaded += _of_loaded(part)
         elif _text_of_passage(part) is not None:

@@ -1,0 +1,69 @@
+"""An inverted index of the quotes of all sources."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from ..._layout.model import PageModel
+from .quotes import Quote, quotes_in
+
+_NUMBER = re.compile(r"\d+(?:[.,']\d+)+")
+_SPACED_NUMBER = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?")
+_NO_DIGITS = re.compile(r"\D+")
+_ENDING = 6
+"""In digits. A phone number has this many in common with its international form."""
+_UNSEEN_QUOTES = 20
+"""Added to their number, so that in a source of one sentence a word still has some weight."""
+
+
+class Index:
+    """Finds quotes, by their positions in `quotes`."""
+
+    def __init__(self, pages: Sequence[PageModel]) -> None:
+        self.pages = pages
+        self.quotes: list[Quote] = [quote for page in pages for quote in quotes_in(page)]
+        self._with_term: dict[str, list[int]] = defaultdict(list)
+        self._with_digits: dict[str, list[int]] = defaultdict(list)
+        for at, quote in enumerate(self.quotes):
+            for term in set(quote.terms):
+                self._with_term[term].append(at)
+            for digits in _all_digits(quote.text):
+                self._with_digits[digits].append(at)
+
+    def with_term(self, term: str) -> Sequence[int]:
+        """Return the quotes that have a term."""
+        return self._with_term.get(term, ())
+
+    def with_digits(self, number: str) -> Sequence[int]:
+        """Return the quotes that may have a number, in any notation and at any scale."""
+        return self._with_digits.get(_significant(number), ())
+
+    def with_ending(self, code: str) -> Sequence[int]:
+        """Return the quotes that have the last digits of a long code, however they are grouped."""
+        ending = _NO_DIGITS.sub("", code)[-_ENDING:]
+        if len(ending) < _ENDING:
+            return ()
+        return [at for at, digits in enumerate(self._digits) if ending in digits]
+
+    @cached_property
+    def _digits(self) -> list[str]:
+        return [_NO_DIGITS.sub("", quote.text) for quote in self.quotes]
+
+    def weight(self, count: int) -> float:
+        """Return the inverse document frequency of something that this many quotes have."""
+        return math.log((len(self.quotes) + _UNSEEN_QUOTES) / max(count, 1))
+
+
+def _all_digits(text: str) -> set[str]:
+    runs = re.findall(r"\d+", text)
+    if len(runs) < 2:
+        return {run.strip("0") for run in runs}
+    numbers = _NUMBER.findall(text) + _SPACED_NUMBER.findall(text)
+    return {run.strip("0") for run in runs} | set(map(_significant, numbers))
+
+
+def _significant(number: str) -> str:
+    """1,950.00 and 1.95 thousand both give 195."""
+    return "".join(filter(str.isdecimal, number)).strip("0")

@@ -1,0 +1,109 @@
+"""Cuts an answer into its statements: sentences, list items and table rows."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..._layout.model import Block, Span, text_of
+from ..._layout.text.markdown import blocks_in
+from .._matching import folded
+from .figures import Figure, figures_in
+from .sentences import sentences_in, trimmed
+from .terms import terms_in
+
+# At any depth, as in a list. One that is never closed runs to the end.
+_CODE_BLOCK = re.compile(
+    r"(?ms)^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}(?![^\n]*`)|~{3,})"
+    r".*?(?:^[ \t>]*(?P=fence)[^\n]*|\Z)"
+)
+_INDENT = ("    ", "\t")
+_LIST_MARK = re.compile(
+    r"(?m)^[ \t>]*(?:(?:[-*+\u2022\u2013]|\**\(?(?:\d{1,3}(?:\.\d{1,2})*|[a-z])[.)]\**)[ \t]+"
+    r"|\d{1,3}[\u3001\uff0e\uff09](?!\d)|#{1,6}[ \t]+(?:\d{1,2}[.)] )?)*(?:\[[ x]\] )?"
+)
+# Notes, addresses and tags are no part of what is said.
+_NOT_SAID = re.compile(
+    r"""(?ix)
+    \[\^?\d{1,3}(?:\ ?[,;\u2013-]\ ?\d{1,3})*\]
+    | \u3010[^\u3010\u3011]{0,40}\u2020[^\u3011]{0,80}\u3011
+    | \u3010\d{1,3}\u3011 | [\[(](?:source|doc(?:ument)?|ref)s?:?\ ?\d{1,3}(?:,\ ?\d{1,3})*[\])]
+    | (?<=\])\([^\s()]*[./\#][^\s()]*\) | https?://[^\s<>()]+ | </?[a-z][a-z0-9]*\ ?/?>
+    | \(1\)(?=.{1,300}\(2\)) | (?:(?<=[,;]\ )|(?<=\band\ )|(?<=\bor\ ))\([2-9]\)(?=\ [^\W\d])
+    """
+)
+_ROW_NUMBERS = re.compile(r"(?i)#|no\.?|nr\.?|")
+
+
+class Statement(NamedTuple):
+    """What one claim says."""
+
+    start: int
+    end: int
+    terms: list[str]
+    figures: list[Figure]
+    context: frozenset[str]
+    """The terms of its table's header, or of the line that leads in to its list."""
+
+
+def statements_in(answer: str) -> Iterator[Statement]:
+    """Yield the statements of some Markdown, in order."""
+    text = _CODE_BLOCK.sub(_blank, answer)
+    lead_in: frozenset[str] = frozenset()
+    is_in_a_list = False
+    for block in blocks_in(text):
+        if _is_indented(text, block) and not is_in_a_list:
+            continue
+        is_in_a_list = block.kind == "item" or _is_indented(text, block)
+        if block.kind == "table":
+            yield from _of_table(text, block, lead_in)
+        elif is_in_a_list:
+            yield from _of_prose(text, block, lead_in)
+        elif statements := list(_of_prose(text, block, frozenset())):
+            # A heading states nothing, unless it has a figure.
+            yield from (s for s in statements if s.figures or block.kind != "heading")
+            lead_in = frozenset(statements[-1].terms)
+
+
+def _is_indented(text: str, block: Block) -> bool:
+    """Whether it is code, or else a further paragraph of a list's item."""
+    line_start = text.rfind("\n", 0, block.start) + 1
+    return line_start > 0 and block.kind == "paragraph" and text.startswith(_INDENT, line_start)
+
+
+def _of_prose(text: str, block: Block, context: frozenset[str]) -> Iterator[Statement]:
+    unmarked = _LIST_MARK.sub(_blank, text[block.start : block.end])
+    for start, end in sentences_in(unmarked, 0, len(unmarked), may_be_wrapped=False):
+        yield from _statement(
+            (block.start + start, block.start + end), unmarked[start:end], context
+        )
+
+
+def _of_table(text: str, table: Block, lead_in: frozenset[str]) -> Iterator[Statement]:
+    header = table.rows[0] if table.header_rows else None
+    context = lead_in | set(terms_in(folded(text_of(header.words))) if header else ())
+    is_numbered = _is_numbered(table)
+    for row in table.rows:
+        # A row's own number is no figure.
+        first = row.cells[0][-1].end if is_numbered and row is not header else row.start
+        for start, end in trimmed(text, row.start, row.end):
+            for statement in _statement((start, end), text[max(first, start) : end], context):
+                if statement.figures or row is not header:
+                    yield statement
+
+
+def _is_numbered(table: Block) -> bool:
+    firsts = [text_of(row.cells[0]) if row.cells else "" for row in table.rows]
+    if len(firsts) < 2 or not _ROW_NUMBERS.fullmatch(firsts[0]):
+        return False
+    return all(first.rstrip(".") == str(at) for at, first in enumerate(firsts[1:], 1))
+
+
+def _statement(span: Span, words: str, context: frozenset[str]) -> Iterator[Statement]:
+    said = _NOT_SAID.sub(_blank, words)
+    if any(map(str.isalnum, said)):
+        yield Statement(*span, terms_in(folded(said)), figures_in(said), context)
+
+
+def _blank(found: re.Match[str]) -> str:
+    """Spaces keep every offset as it is."""
+    return re.sub(r"[^\n]", " ", found[0])
