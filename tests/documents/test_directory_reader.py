@@ -129,3 +129,14 @@ def test_the_file_extractor_covers_what_is_read_here(fake, write):
     reader = InterfazeReader(converters={".dwg": bytes.hex})
     assert [document.text for document in directory("in", reader).load_data()] == ["**Hi**", "0001"]
     assert {".pptx", ".xls", ".eml", ".msg", ".epub", ".tif"} <= reader.file_extractor().keys()
+
+
+@pytest.mark.parametrize("chunk_size", [None, 500])
+@pytest.mark.parametrize("word", ["Rent ", "賃貸契約"])
+def test_a_long_title_leaves_room_for_the_text(fake, write, word, chunk_size):
+    title = word * 500
+    page = f"<title>{title}</title><h1>{title}</h1><h2>Pets</h2><p>None"
+    documents = InterfazeReader(chunk_size=chunk_size).load_data(write("a.html", page.encode()))
+    assert documents[0].metadata["title"].startswith(word * 10)
+    assert documents[0].metadata["title"].endswith("…")
+    assert SentenceSplitter(chunk_size=512)(documents)[-1].text.endswith("None")

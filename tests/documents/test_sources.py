@@ -12,6 +12,7 @@ from itertools import count
 from types import SimpleNamespace
 
 import pytest
+from fsspec import AbstractFileSystem
 from langchain_core.documents.base import Blob
 from starlette.datastructures import Headers, UploadFile
 
@@ -127,3 +128,21 @@ def test_a_blob_s_encoding_is_used():
 def test_a_link_keeps_its_stated_type(fake, mime, task):
     list(Loader().passages(Attachment("file", "https://example.com/download?id=1", mime)))
     assert [request.task for request in fake.requests] == [task]
+
+
+@pytest.mark.parametrize("base", [object, AbstractFileSystem])
+def test_a_file_system_needs_no_more_than_find(fake, base):
+    class Own(base):
+        def isdir(self, path):
+            return path == "in"
+
+        def find(self, path):
+            return ["in/b.txt", "in/a.txt"]
+
+        def info(self, path):
+            return {"name": path}
+
+        def open(self, path, mode):
+            return io.BytesIO(path.encode())
+
+    assert [p.text for p in Loader().passages("in", fs=Own())] == ["in/a.txt", "in/b.txt"]

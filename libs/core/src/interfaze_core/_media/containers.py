@@ -16,11 +16,12 @@ _MAIN_PARTS = {
     "word/document2.xml": types.DOCX,
     "ppt/presentation.xml": types.PPTX,
     "xl/workbook.xml": types.XLSX,
+    "xl/workbook.bin": types.XLSB,
 }
 _MAIN_STREAMS = {
     "__properties_version1.0": types.MSG,
-    "WordDocument": "application/msword",
-    "PowerPoint Document": "application/vnd.ms-powerpoint",
+    "WordDocument": types.DOC,
+    "PowerPoint Document": types.PPT,
     "Workbook": types.XLS,
     "Book": types.XLS,
 }
@@ -47,15 +48,15 @@ def in_zip(file: IO[bytes]) -> str | None:
     """Return the type of a ZIP archive, or `None` if it cannot be listed."""
     try:
         with zipfile.ZipFile(file) as archive:
-            names = set(archive.namelist())
+            names = {name.replace("\\", "/").lower() for name in archive.namelist()}
             if found := next((mime for name, mime in _MAIN_PARTS.items() if name in names), None):
                 return found
             if "mimetype" in names:
                 with archive.open("mimetype") as member:
                     stated = member.read(100).decode("latin-1").strip()
-                if stated.startswith("application/vnd.oasis.opendocument."):
-                    return stated
-            is_book = {"mimetype", "META-INF/container.xml"} <= names
+                if stated.startswith(types.OPENDOCUMENT):
+                    return re.sub(r"-(?:template|master|web)$", "", stated)
+            is_book = {"mimetype", "meta-inf/container.xml"} <= names
             return types.EPUB if is_book else types.ZIP
     # A damaged archive can make it raise nearly anything.
     except Exception:

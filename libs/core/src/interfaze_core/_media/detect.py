@@ -55,7 +55,7 @@ _HTML = re.compile(
 _MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*+)++")
 _ONLY_IN_MAIL = re.compile(r"^(?:received:\s+(?:from|by)\s|message-id:|from:.*@)", re.I | re.M)
 # Windows gives CSV files Excel's type, and TypeScript a video's. Exports misuse Office's suffixes.
-_NEVER_TEXT = (types.XLS, types.XLSX, types.MSG, types.ZIP, "application/msword", "video/mp2t")
+_NEVER_TEXT = (types.XLS, types.XLSX, types.MSG, types.ZIP, types.DOC, "video/mp2t")
 _SHARED_CONTAINERS = (
     {"video/mp4", "audio/mp4", "video/quicktime", "video/3gpp"},
     {"video/webm", "audio/webm", "video/x-matroska"},

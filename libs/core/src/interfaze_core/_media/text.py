@@ -27,7 +27,13 @@ _SUPERSETS = {
     "gb2312": "gb18030",
     "gbk": "gb18030",
     "shift_jis": "cp932",
+    "shift-jis": "cp932",
+    "sjis": "cp932",
     "x-sjis": "cp932",
+    "windows-31j": "cp932",
+    "iso-2022-jp": "iso2022_jp_ext",
+    "iso-8859-9": "cp1254",
+    "tis-620": "cp874",
     "euc-kr": "cp949",
     "ks_c_5601-1987": "cp949",
     "windows-874": "cp874",
@@ -86,7 +92,8 @@ def decode(data: bytes, charset: str | None = None) -> Decoded:
     if not any(sign in data for sign in _UNLIKE_UTF8) and is_utf8(data):
         return Decoded(data.decode())
     if declared := _XML_ENCODING.match(data[:200].decode("latin-1")):
-        return Decoded(data.decode(declared[2]))
+        with suppress(UnicodeError, LookupError):
+            return Decoded(data.decode(read_as(declared[2])))
     encoding, is_sure = detect(data)
     if encoding is None and is_utf8(data):
         return Decoded(data.decode())
@@ -113,6 +120,11 @@ def is_utf8(data: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
+
+
+def is_utf16(data: bytes) -> bool:
+    """Whether a text that begins in ASCII is in UTF-16 or UTF-32, with a byte order mark or not."""
+    return b"\0" in data[:4]
 
 
 def read_as(label: str) -> str:

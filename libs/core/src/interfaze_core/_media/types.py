@@ -9,6 +9,12 @@ DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 XLS = "application/vnd.ms-excel"
+XLSB = "application/vnd.ms-excel.sheet.binary.macroenabled.12"
+DOC = "application/msword"
+PPT = "application/vnd.ms-powerpoint"
+RTF = "application/rtf"
+OPENDOCUMENT = "application/vnd.oasis.opendocument."
+"""How the types of ODT, ODS and ODP files begin."""
 MSG = "application/vnd.ms-outlook"
 EML = "message/rfc822"
 EPUB = "application/epub+zip"
@@ -59,7 +65,7 @@ CONVERTED = {
     "video/mpeg": ("mpg", "mpeg"),
     "video/x-flv": ("flv",),
 }
-# Documents and containers that a loader reads with no request.
+# Documents and containers that a chat tells by name too. A loader reads these and more itself.
 READ_HERE = {
     PPTX: ("pptx",),
     XLSX: ("xlsx", "xlsm"),

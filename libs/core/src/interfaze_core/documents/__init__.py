@@ -5,6 +5,7 @@ The LangChain and LlamaIndex classes are thin layers over these, and another int
 
 from .._pickling import publish as _publish
 from ._attachments import AttachmentOptions, AttachmentReader
+from ._convert.formats import FILE_SUFFIXES
 from ._extract.extraction import Extraction
 from ._extract.writers import write_csv, write_jsonl
 from ._extractor import Extractor
@@ -14,7 +15,7 @@ from ._passages import Passage, trim_boxes
 from ._pipeline import LoadResult
 from ._run.planning import Plan
 from ._search import WebSearch
-from ._sources import FILE_SUFFIXES, Sources
+from ._sources import Sources
 from ._tools import Tool, Toolbox, ToolResult
 
 __all__ = [

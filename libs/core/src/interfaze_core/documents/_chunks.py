@@ -9,7 +9,7 @@ from .._layout import PageModel, from_text
 from .._layout.chunks import Chunker
 from .._layout.excerpts import excerpt
 from .._layout.stored import boxes_of
-from ._passages import Passage, Piece, storable
+from ._passages import Passage, Piece, heading_path, storable
 
 
 class Found(NamedTuple):
@@ -61,7 +61,7 @@ def _chunks(found: Found, chunker: Chunker, boxes: bool) -> Iterator[Passage]:
         place = f"{found.piece.place} chunk {index}"
         passage = found.passage(place=place, text=chunk.text, details=details)
         # Even if it is empty, so that every chunk has the key.
-        passage.metadata["headings"] = storable(" > ".join(chunk.headings))
+        passage.metadata["headings"] = heading_path(chunk.headings)
         yield passage
 
 

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,6 +11,10 @@ from .._layout import PageModel, from_document
 from .._layout.stored import as_json, entries_in
 
 Metadata: TypeAlias = dict[str, str | int | float]
+
+# LlamaIndex counts a title against the size of each chunk, and raises if no room is left. The limit
+# is in bytes of UTF-8, which follow the count of tokens more closely than characters do.
+_LONGEST_TITLE = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +52,30 @@ class Piece(NamedTuple):
             for name, value in {"source": source, **self.details}.items()
             if value not in (None, "")
         }
+        if "title" in metadata:
+            metadata["title"] = shortened(str(metadata["title"]))
         return Passage(str(uuid.uuid5(uuid.NAMESPACE_URL, key)), storable(self.text), metadata)
 
 
 def storable(text: str) -> str:
     """Postgres refuses NUL, and UTF-8 has no form for half a surrogate pair."""
     return well_formed(text.replace("\0", ""))
+
+
+def shortened(title: str, among: int = 1) -> str:
+    """Cut a title that is too long for metadata. `among` is how many share the room."""
+    encoded, most = storable(title).encode(), _LONGEST_TITLE // among
+    if len(encoded) <= most:
+        return encoded.decode()
+    return encoded[:most].decode(errors="ignore").rstrip() + "…"
+
+
+def heading_path(headings: Sequence[str]) -> str:
+    """Return the headings above a chunk as one text, short enough for metadata."""
+    path = storable(" > ".join(headings))
+    if shortened(path) == path:
+        return path
+    return " > ".join(shortened(heading, among=len(headings)) for heading in headings)
 
 
 def trim_boxes(text: str, metadata: Mapping[str, Any]) -> dict[str, Any]:

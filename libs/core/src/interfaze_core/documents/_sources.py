@@ -9,7 +9,6 @@ from typing import Any, Protocol, TypeAlias
 
 from .._errors import InvalidInputError
 from .._json import well_formed
-from .._media import types
 from .._media.attachment import Attachment
 from .._media.source import is_url
 from .._url_secrets import public_url
@@ -38,14 +37,6 @@ class Blob(Protocol):
 OneSource: TypeAlias = str | os.PathLike[str] | bytes | Readable | Blob | Attachment
 Sources: TypeAlias = OneSource | Iterable[OneSource]
 """Paths of files or folders, http(s) URLs, bytes, binary files or uploads: one, or any number."""
-
-FILE_SUFFIXES = tuple(
-    f".{extension}"
-    for mime, extensions in types.KNOWN.items()
-    if mime in types.READ_HERE or not types.is_text(mime)
-    for extension in extensions
-)
-"""The suffixes of all that a loader reads, but for plain text."""
 
 # Microsoft Office keeps a lock file beside each open document.
 HIDDEN = (".", "~$")

@@ -1,35 +1,17 @@
 """Turns a source into what can be used: text that is read here, or media that the service reads."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ..._errors import InterfazeError, InvalidInputError
 from ..._media import types
 from .._files import File
 from .._sources import Skipped
 from .._stages import Media
-from .archive import read_archive
-from .book import read_book
 from .custom import converter_for, read_with
-from .html import read_html
+from .formats import FORMATS, Reader
 from .job import Item, Job
-from .mail import read_eml
-from .outlook import read_msg
-from .slides import read_slides
 from .text import read_text
 from .word import fit_word_file
-from .workbook import read_xls, read_xlsx
-
-_Reader = Callable[[File, Job], Iterator[Item]]
-_READERS: dict[str | None, _Reader] = {
-    types.PPTX: read_slides,
-    types.XLSX: read_xlsx,
-    types.XLS: read_xls,
-    types.HTML: read_html,
-    types.EPUB: read_book,
-    types.EML: read_eml,
-    types.MSG: read_msg,
-    types.ZIP: read_archive,
-}
 
 
 def convert(media: Media, job: Job) -> Iterator[Item]:
@@ -39,14 +21,14 @@ def convert(media: Media, job: Job) -> Iterator[Item]:
         yield media
     elif converter := converter_for(file, mime, job.options.converters or {}):
         yield read_with(converter, file)
-    elif file.in_folder and mime not in types.KNOWN:
+    elif file.in_folder and mime not in types.KNOWN and mime not in FORMATS:
         yield Skipped(file.name, "unsupported type")
     elif mime == types.DOCX:
         yield from _read(fit_word_file, file, job)
-    elif task and not (file.in_folder and mime in _READERS):
+    elif task and not (file.in_folder and mime in FORMATS):
         yield media
-    elif mime in _READERS:
-        yield from _read(_READERS[mime], file, job)
+    elif mime in FORMATS:
+        yield from _read(FORMATS[mime].read, file, job)
     elif mime and types.is_text(mime):
         yield from read_text(file, job)
     elif mime in types.KNOWN:
@@ -58,7 +40,8 @@ def convert(media: Media, job: Job) -> Iterator[Item]:
         )
 
 
-def _read(reader: _Reader, file: File, job: Job) -> Iterator[Item]:
+def _read(reader: Reader, file: File, job: Job) -> Iterator[Item]:
+    job.admit(file.size())
     try:
         yield from reader(file, job)
     except InterfazeError:

@@ -29,8 +29,8 @@ def read_archive(file: File, job: Job) -> Iterator[Item]:
         if CONTENT_TYPES in archive.namelist():  # Its parts are no documents.
             if not file.in_folder:
                 raise InvalidInputError(
-                    "It is a kind of Office file that is not read, such as XLSB or Visio. "
-                    "Save it as XLSX or PDF, or add it to converters=."
+                    "It is a kind of Office file that is not read, such as Visio. "
+                    "Save it as a PDF, or add it to converters=."
                 )
             yield Skipped(file.name, "unsupported type")
             return

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from ..._errors import InternalInputError
 from ..._json import well_formed
+from .._files import File
 from .._options import LoadOptions
 from .._passages import Piece
 from .._sources import Source
@@ -19,6 +20,11 @@ MAX_EXPANDED_BYTES = 20 * 2**30
 MAX_EXPANSION = 100
 """How many times its own size a source may unpack to, once that is over `_ALWAYS_ALLOWED`."""
 _ALWAYS_ALLOWED = 100 * 2**20
+_LONGEST_NAME = 300
+# In characters. A few kilobytes of a workbook can repeat one long string in any number of cells.
+_TEXT_ALWAYS_ALLOWED = 20_000_000
+CAPTION_LENGTH = 60
+"""Beside a picture, a text of no more characters may be only the caption of a scan."""
 
 
 class OverLimitError(InternalInputError):
@@ -50,6 +56,7 @@ class _Unpacked:
     source_bytes: int = 0
     members: int = 0
     bytes: int = 0
+    characters: int = 0
     names: Counter[str] = field(default_factory=Counter)
 
 
@@ -76,9 +83,21 @@ class Job:
         check_members(total.members)
         check_size(total.bytes, total.source_bytes, _ALWAYS_ALLOWED)
 
+    def count_text(self, characters: int) -> None:
+        """Count the text that a reader makes, and refuse too much."""
+        total = self._unpacked
+        total.characters += characters
+        limit = max(_TEXT_ALWAYS_ALLOWED, MAX_EXPANSION * total.source_bytes)
+        if total.characters > limit:
+            raise OverLimitError(
+                f"Its text is over the limit of {limit:,} characters for a file of its size."
+            )
+
     def name_for(self, container: str, member: str) -> str:
         """Return a member's name as a source. A second `a.pdf` becomes `a (2).pdf`."""
         taken = self._unpacked.names
+        if len(member) > _LONGEST_NAME:  # It goes into the metadata. The end has the suffix.
+            member = f"{member[: _LONGEST_NAME // 2]}…{member[-_LONGEST_NAME // 2 :]}"
         name = wanted = well_formed(f"{container}/{member}".replace("\0", ""))
         suffix = PurePosixPath(wanted).suffix
         while name in taken:
@@ -108,3 +127,13 @@ def page(text: str, number: int = 1, total: int = 1, **details: Any) -> list[Pie
     """Return a slide, a sheet, a chapter or a whole file as a page, unless it is blank."""
     details = {"page_label": str(number), "total_pages": total, **details}
     return [Piece(f"page {number}", text, details)] if text.replace("\0", "").strip() else []
+
+
+def single_page(file: File, job: Job, text: str, *, has_picture: bool) -> Iterator[Item]:
+    """Yield a file that is one text, with a warning if it may be a scan."""
+    job.count_text(len(text))
+    if has_picture and len(text) <= CAPTION_LENGTH:
+        yield Note(
+            "Pictures are not read, and it has little else. Save it as a PDF to have them read."
+        )
+    yield Text(file.name, page(text))

@@ -6,17 +6,18 @@ import email.errors
 import email.policy
 import mimetypes
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from email.message import Message
 from typing import Any
 
 from ..._errors import InvalidInputError
-from ..._extras import MissingExtraError
+from ..._extras import MissingExtraError, needing
 from ..._media import types
-from ..._media.text import charset_in, decode_labelled, is_utf8, read_as
+from ..._media.text import charset_in, decode, decode_labelled, is_utf8, is_utf16, read_as
 from .._files import File
-from .._sources import Unreadable
+from .._sources import Skipped, Unreadable
 from .._stages import Text
 from .html import declared_charset, to_markdown
 from .job import Item, Job, Note, page
@@ -27,6 +28,12 @@ _MARKUP = re.compile(rb"<style[^<]*|<[^<>]*>", re.IGNORECASE)
 _BODIES = ("text/plain", "text/html", "message/delivery-status", "multipart/")
 _ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BQ]\?)", re.IGNORECASE)
 _MAILBOX_LINE = re.compile(rb"^From \S+ .*\d.*\n(?=[\w-]+:)", re.MULTILINE)
+_ENCODED = ("base64", "quoted-printable")
+_SEALED = ("application/pkcs7-mime", "application/x-pkcs7-mime")
+_SEALED_HEADERS = (
+    b"Content-Type: application/pkcs7-mime; name=smime.p7m\nContent-Transfer-Encoding: base64\n\n"
+)
+_SEQUENCE = b"\x30"  # How ASN.1 begins.
 _FOLDER = re.compile(r"\A(?:.*\\|(?:\.*/)+)")
 
 
@@ -45,7 +52,10 @@ class _Policy(email.policy.EmailPolicy):  # type: ignore[type-arg, unused-ignore
 
 def read_eml(file: File, job: Job) -> Iterator[Item]:
     """Yield a mail in the Internet's format, or each of those in a mailbox."""
-    data = file.read().removeprefix(b"\xef\xbb\xbf").lstrip()
+    data = file.read()
+    # An editor or PowerShell has saved it anew, whatever charset its parts still name.
+    is_resaved = is_utf16(data)
+    data = (decode(data).text.encode() if is_resaved else data).removeprefix(BOM_UTF8).lstrip()
     if _MAILBOX_LINE.match(data) and len(mails := _MAILBOX_LINE.split(data)[1:]) > 1:
         job.admit(len(data), len(mails))
         for number, mail in enumerate(mails, 1):
@@ -59,6 +69,8 @@ def read_eml(file: File, job: Job) -> Iterator[Item]:
     del data
     texts, attached = [], []
     for part in _leaves(message):
+        if is_resaved and part.get("Content-Transfer-Encoding", "").lower() not in _ENCODED:
+            part.set_param("charset", "utf-8")
         if not _is_body(part):
             attached.append(part)
             continue
@@ -73,11 +85,40 @@ def read_eml(file: File, job: Job) -> Iterator[Item]:
         yield Note("It ends too early, so its last part may be cut short.")
     headers = {name: _header(message, name) for name in _HEADERS}
     yield letter(file.name, headers, "\n\n".join(filter(None, texts)))
-    for number, part in enumerate(attached, 1):
+    yield from _attachments(attached, file.name, job)
+
+
+def signed_content(data: bytes, name: str, job: Job) -> tuple[str, list[Item]]:
+    """Return the body and the attachments in what Outlook keeps of a signed mail."""
+    job.admit(0, data.lower().count(b"\ncontent-type:"))
+    if data.startswith(_SEQUENCE):
+        data = _SEALED_HEADERS + base64.encodebytes(data)
+    parts = list(_leaves(email.message_from_bytes(data, policy=_Policy())))
+    texts = [_body(part, job)[0].strip() for part in parts if _is_body(part)]
+    attached = [part for part in parts if not _is_body(part)]
+    return "\n\n".join(texts), list(_attachments(attached, name, job))
+
+
+def _attachments(parts: list[Any], mail: str, job: Job) -> Iterator[Item]:
+    for number, part in enumerate(parts, 1):
         mime, charset = part.get_content_type(), part.get_content_charset()
-        name = job.name_for(file.name, attachment_name(part.get_filename(), number, mime))
+        name = job.name_for(mail, attachment_name(part.get_filename(), number, mime))
         stated = f"{mime}; charset={charset}" if charset else mime
-        yield File(name, _content(part), in_folder=True, stated_type=stated)
+        if mime in _SEALED:
+            yield Skipped(name, "encrypted, or signed and needs the extra office")
+        else:
+            yield File(name, _content(part), in_folder=True, stated_type=stated)
+
+
+def _unsealed(sealed: bytes) -> bytes:
+    """Return the MIME entity that S/MIME has signed. The signature is not checked."""
+    with needing("office", "Reading a signed mail"):
+        from asn1crypto.cms import ContentInfo
+
+    envelope = ContentInfo.load(sealed)
+    if envelope["content_type"].native != "signed_data":
+        raise ValueError("it is encrypted")
+    return bytes(envelope["content"]["encap_content_info"]["content"].native)
 
 
 def _body(part: Any, job: Job) -> tuple[str, list[Note]]:
@@ -132,6 +173,9 @@ def _header(message: Message, name: str) -> str:
 
 def _leaves(part: Any) -> Iterator[Any]:
     """Yield the parts that hold content. Of a body's alternative forms, only one counts."""
+    if part.get_content_type() in _SEALED:
+        with suppress(ValueError, TypeError, MissingExtraError):
+            part = email.message_from_bytes(_unsealed(_content(part)), policy=part.policy)
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         yield part
         return

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -10,7 +9,6 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipI
 
 from ..._errors import InvalidInputError
 from ..._extras import needing
-from ..._media import types
 from .._files import File
 from .._scratch import ScratchFile
 from .job import Job, check_members, check_size
@@ -19,9 +17,6 @@ from .job import Job, check_members, check_size
 _MARKUP_ALWAYS_ALLOWED = 20 * 2**20
 CONTENT_TYPES = "[Content_Types].xml"
 """Every Office file has this part."""
-_SHOW_OR_TEMPLATE = re.compile(
-    rb"application/[\w.-]+(?:presentationml|powerpoint)\.(?:slideshow|template)[\w.]*\.main"
-)
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _DIRECTORY_BYTES = 2**24
 # `zipfile` expands all that it has read of these at once, so it must read little.
@@ -105,24 +100,7 @@ def repacked(
                 with copy.open(entry, "w") as target:
                     if is_embedded(member):
                         target.write(replace(member))
-                    elif member.filename == CONTENT_TYPES:
-                        target.write(_as_a_presentation(part_of(archive, member)))
                     else:
                         target.writelines(unpack(archive, member))
         file.seek(0)
         yield file
-
-
-def _as_a_presentation(content_types: bytes) -> bytes:
-    """python-pptx refuses a slide show or a template, though only this label differs."""
-    return _SHOW_OR_TEMPLATE.sub(f"{types.PPTX}.main".encode(), content_types)
-
-
-@contextmanager
-def markup_only(file: File, job: Job) -> Iterator[IO[bytes]]:
-    """Give an Office file without the pictures and videos that its library would load."""
-    with (
-        open_archive(file, job, is_document=True) as archive,
-        repacked(archive, lambda _: b"") as copy,
-    ):
-        yield copy

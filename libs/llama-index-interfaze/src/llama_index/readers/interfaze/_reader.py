@@ -24,6 +24,8 @@ _FOR_CITING = (
     "end_seconds",
 )
 _LINK = re.compile(r"https?://", re.IGNORECASE)
+# Suffixes of files that more often end the name of a site.
+_DOMAINS = ("org", "rest", "wiki")
 
 
 class ReaderOptions(LoaderOptions, total=False):
@@ -118,6 +120,6 @@ def _name_for_link(url: str) -> str:
     host, _, path = re.split(r"[?#]", url.partition("://")[2])[0].partition("/")
     site = re.sub(r"[.:]", " ", host.removeprefix("www."))
     stem, dot, suffix = unquote(path).rstrip("/").rpartition("/")[2].rpartition(".")
-    is_file = dot + suffix.lower() in FILE_SUFFIXES
+    is_file = dot + suffix.lower() in FILE_SUFFIXES and suffix.lower() not in _DOMAINS
     name = f"{stem.replace('.', ' ')}{'.' if is_file else ' '}{suffix}".strip()
     return f"{name} ({site})" if name else site

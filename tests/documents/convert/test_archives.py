@@ -1,4 +1,4 @@
-"""Mail and archives, whose members take the same path as any file."""
+"""ZIP archives, whose members take the same path as any file."""
 
 import os
 import pickle
@@ -10,81 +10,11 @@ import pytest
 
 from interfaze_core import SourceError
 from interfaze_core.documents import Loader, LoadWarning
-from tests.documents.office import (
-    compound_file,
-    epub_of,
-    mail_of,
-    outlook_storage,
-    with_part,
-    zip_of,
-)
+from tests.documents.convert.files import by_source, result_of, scan
+from tests.documents.office import epub_of, with_part, zip_of
 from tests.documents.service import Echo
-from tests.support.samples import PNG
 
 pytestmark = pytest.mark.usefixtures("fake")
-
-
-def scan(text):
-    return PNG + f"#{text}".encode()
-
-
-def found(loaded):
-    return [(metadata["source"], text) for text, metadata in loaded]
-
-
-async def test_a_mail_gives_its_body_and_then_its_attachments(fake, load, write):
-    fake.script(Echo())
-    mail = mail_of(
-        ("a.png", "image/png", scan("one")),
-        ("a.png", "application/octet-stream", scan("two")),
-        ("more.zip", "application/zip", zip_of({"in/b.txt": "three", "c.exe": b"MZ\0\1"})),
-        subject="Loyer d'été",
-    )
-    mail.add_attachment("Да", charset="koi8-r", filename="ответ.txt")
-    mail.add_attachment(mail_of(body="Earlier", subject="Old"))
-    people = "From: a@example.com\nTo: b@example.com\n"
-    assert found(await load(write("mail.eml", mail.as_bytes()))) == [
-        ("mail.eml", f"{people}Subject: Loyer d'été\n\nSee attached."),
-        ("mail.eml/a.png", "one"),
-        ("mail.eml/a (2).png", "two"),
-        ("mail.eml/more.zip/in/b.txt", "three"),
-        ("mail.eml/ответ.txt", "Да\n"),
-        ("mail.eml/attachment 5.eml", f"{people}Subject: Old\n\nEarlier"),
-    ]
-    assert len(set(load.ids)) == 6
-    assert load.loader.skipped == {"mail.eml/more.zip/c.exe": "unsupported type"}
-
-
-@pytest.mark.parametrize(
-    ("plain", "body"),
-    [("The rent is 950", "The rent is 950"), (" ", None), ("Use HTML", None)],
-)
-def test_one_form_of_a_body_is_read(write, plain, body):
-    mail = mail_of(body=plain)
-    mail.add_alternative("The rent is <b>950</b> now", subtype="html")
-    [passage] = Loader().passages(write("a.eml", mail.as_bytes()))
-    assert passage.text.partition("\n\n")[2] == (body or "The rent is **950** now")
-
-
-def test_an_outlook_message_gives_the_same(fake, write):
-    fake.script(Echo())
-    inner = outlook_storage({0x37: "Old", 0x1013: b"<b>Earlier</b>"}, bytes(24))
-    parts = {
-        "__recip_version1.0_#00000000": {0x3001: "Lettings", 0x39FE: "b@example.com", 0xC15: 2},
-        "__attach_version1.0_#00000000": {0x3707: "a.png", 0x3701: scan("one"), 0x3705: 1},
-    }
-    storages = {name: outlook_storage(values, bytes(8)) for name, values in parts.items()}
-    storages["__attach_version1.0_#00000001"] = outlook_storage(
-        {0x3001: "Old", 0x3705: 5}, bytes(8), **{"__substg1.0_3701000D": inner}
-    )
-    values = {0x37: "Loyer d'été", 0x1000: "See\r\nattached.", 0xC1F: "a@example.com"}
-    write("a.msg", compound_file(outlook_storage(values, bytes(32), **storages)))
-    assert {p.metadata["source"]: p.text for p in Loader().passages("a.msg")} == {
-        "a.msg": "From: <a@example.com>\nCc: Lettings <b@example.com>\nSubject: Loyer d'été\n\n"
-        "See\nattached.",
-        "a.msg/a.png": "one",
-        "a.msg/Old": "Subject: Old\n\n**Earlier**",
-    }
 
 
 async def test_members_run_side_by_side_and_one_may_fail(fake, load, write):
@@ -120,6 +50,31 @@ def test_a_member_s_name_is_only_a_label(write, method):
         ("in/a.zip/up (2).txt", "Root"),
     ]
     assert (os.listdir(), os.listdir("in")) == (["in"], ["a.zip"])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp866", "Документы/Договор аренды.txt"),
+        ("cp866", "Счёт.txt"),
+        ("cp850", "café.txt"),
+        ("cp932", "見積書/表計算ソフトについて.txt"),
+        ("gbk", "房屋租赁合同.txt"),
+        ("cp850", "Größe São Paulo.txt"),
+        ("utf-8", "Été.txt"),
+    ],
+)
+def test_a_member_s_name_is_read_in_its_code_page(write, encoding, name):
+    raw = name.encode(encoding)
+    write("a.zip", zip_of({"?" * len(raw): "Text"}, 0).replace(b"?" * len(raw), raw))
+    assert by_source(result_of("a.zip")) == {f"a.zip/{name}": "Text"}
+
+
+def test_aes_is_named_and_no_password_is_asked_for():
+    data = bytearray(zip_of({"a.txt": "Locked"}, zipfile.ZIP_STORED))
+    entry = data.index(b"PK\1\2")
+    data[entry + 8], data[entry + 10] = 1, 99
+    assert "locked with AES" in str(result_of(bytes(data), password="right").error)
 
 
 def nested(levels):

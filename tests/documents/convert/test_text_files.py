@@ -6,6 +6,7 @@ import pytest
 
 from interfaze_core import Attachment
 from interfaze_core.documents import Loader, LoadWarning
+from tests.documents.convert.files import result_of
 
 pytestmark = pytest.mark.usefixtures("fake")
 
@@ -115,3 +116,26 @@ def test_a_stated_latin_1_is_honoured_unless_the_text_is_utf8(label, encoding):
     text = "Größe: 40 m², 950 €"
     upload = Attachment("file", text.encode(encoding), f"text/plain; charset={label}", "a.txt")
     assert [passage.text for passage in Loader().passages(upload)] == [text]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Faktura już zapłacona"),
+        ("cp1250", "Nowe wiadomości"),
+        ("cp1250", "Neplatné číslo"),
+        ("cp1250", "A bérlő fizet"),
+        ("cp1250", "Nije moguće platiti"),
+        ("cp1250", "Comandă nouă"),
+        ("iso8859_2", "Faktury zostaną"),
+        ("big5", "停用"),
+    ],
+)
+def test_a_short_text_is_read_right_or_a_doubt_is_told(fake, write, encoding, text):
+    result = result_of(write("a.txt", text.encode(encoding)))
+    assert result.passages[0].text == text or "not certain" in str(result.warnings)
+
+
+def test_xml_may_be_in_a_wider_encoding_than_it_says(fake, write):
+    text = '<?xml version="1.0" encoding="Shift_JIS"?><a>①はじめに</a>'
+    assert result_of(write("a.xml", text.encode("cp932"))).passages[0].text == text

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|(General|.)', re.I)
 _DIGITS = ("0", "#", "?")
+_SHOWS_NOTHING = ";;;"
 _LAST_MOMENT = datetime.max.replace(microsecond=0)
 _CONDITION = re.compile(r"\[([<>=]+)(-?\d+(?:\.\d+)?)\]")
 _COMPARISONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
@@ -25,6 +26,8 @@ class _Format(NamedTuple):
 
 def cell_text(value: object, number_format: str | None) -> str:
     """Return a cell's value. Dates and times are in ISO form."""
+    if number_format == _SHOWS_NOTHING:
+        return ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
@@ -104,7 +107,7 @@ def _parse(section: str) -> _Format | None:
     before = "".join(text for text, _ in tokens[: places[0]])
     if places[0] and tokens[places[0] - 1] == (".", True):
         before, inner = before[:-1], [(".", True), *inner]
-    if before.endswith("."):
+    if before.endswith(".") and not before[-2:-1].isdigit():
         before += " "  # "Rs.50" would look like a half.
     point = inner.index((".", True)) if inner.count((".", True)) == 1 else len(inner)
     return _Format(

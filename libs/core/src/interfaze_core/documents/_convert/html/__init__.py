@@ -1,0 +1,86 @@
+"""HTML as Markdown. Nothing in it is run or fetched."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from ...._extras import MissingExtraError, needing
+from ...._media.text import charset_in, is_utf8
+from ..._files import File
+from ..._stages import Text
+from ..job import Item, Job, Note, page
+from ..text import text_of
+from .plain import plain_text
+from .styles import Styles
+from .tree import Page
+
+_DECLARED = re.compile(
+    rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE
+)
+_STYLE_SHEET = re.compile(
+    r"<style\b(?![^<>]*\bprint\b)[^<>]*>(.*?)(?:</style|\Z)|<link\b(?=[^<>]*stylesheet)([^<>]*)>",
+    re.IGNORECASE | re.DOTALL,
+)
+_ADDRESS = re.compile(r"""href\s*=\s*["']([^"']*)""", re.IGNORECASE)
+# A parsed tag takes about a kilobyte.
+_MOST_TAGS = 150_000
+_FEW_CHARACTERS = 200
+
+
+def read_html(file: File, job: Job) -> Iterator[Item]:
+    """Yield a web page as one page."""
+    data = file.read()
+    label = charset_in(file.stated_type) or declared_charset(data)
+    markup, notes = text_of(data, job.options.encoding, label)
+    try:
+        text, title, more = to_markdown(markup)
+    except MissingExtraError as error:
+        if file.in_folder:
+            raise
+        text, title, more = markup, "", [Note(f"It was loaded with its markup. {error}")]
+    yield from (*notes, *more)
+    yield Text(file.name, page(text, title=title))
+
+
+def declared_charset(data: bytes) -> str | None:
+    """Return the charset that a page says it is in, unless its bytes show that to be wrong."""
+    found = _DECLARED.search(data[: 2**16])
+    label = found[1].decode().lower() if found else None
+    # An editor that saves a page as UTF-8 leaves its declaration as it was.
+    is_stale = not data.isascii() and is_utf8(data)
+    return None if is_stale or (label or "").startswith(("utf-16", "unicode")) else label
+
+
+def to_markdown(
+    markup: str, style_sheet_at: Callable[[str], str | None] = lambda _: None
+) -> tuple[str, str, list[Note]]:
+    """Return a page's text, its title, and any warning."""
+    with needing("office", "Reading HTML"):
+        import bs4  # noqa: F401
+        import lxml  # noqa: F401
+        import markdownify  # noqa: F401
+        import tinycss2  # noqa: F401
+
+    markup = re.sub(r"<\?xml[^>]*>|\0", "", markup)
+    styles = _styles(markup, style_sheet_at)
+    if markup.count("<") - markup.count("</") > _MOST_TAGS:
+        said = f"It has over {_MOST_TAGS:,} tags, so it was read as plain text, not as Markdown."
+        return plain_text(markup, styles), "", [Note(said)]
+    tree = Page(markup, styles)
+    try:
+        text = tree.markdown(spare_cells=_MOST_TAGS)
+    except RecursionError:
+        text = plain_text(markup, styles)
+    notes = []
+    # A script may be meant to show it.
+    if tree.hidden_characters > max(len(text), _FEW_CHARACTERS):
+        notes.append(Note("Most of its text is hidden, and was left out."))
+    return text, tree.title, notes
+
+
+def _styles(markup: str, style_sheet_at: Callable[[str], str | None]) -> Styles:
+    sheets: list[str | None] = []
+    for inline, link in _STYLE_SHEET.findall(markup):
+        address = _ADDRESS.search(link)
+        sheets.append(style_sheet_at(address[1]) if address else inline)
+    are_all = all(sheet is not None and "@import" not in sheet for sheet in sheets)
+    return Styles(filter(None, sheets), are_all)

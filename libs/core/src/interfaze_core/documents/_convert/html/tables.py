@@ -1,0 +1,54 @@
+"""Brings an HTML table into the form that Markdown has for one."""
+
+import re
+from typing import Any
+
+_WIDEST_SPAN = 100
+
+
+def straighten(table: Any, soup: Any, spare_cells: int) -> int:
+    """Give each row a cell for each column, so that a value stays under its heading.
+
+    Return how many cells were added, since a few spans can stand for millions.
+    """
+    groups = [table, *table.find_all(["thead", "tbody", "tfoot"], recursive=False)]
+    rows = [row for row in table.find_all("tr") if row.find_parent("table") is table]
+    cells = [row.find_all(["td", "th"], recursive=False) for row in rows]
+    if table.find("table") or max(map(len, cells), default=0) < 2:  # It only lays out the page.
+        for element in (*groups, *rows, *(cell for row in cells for cell in row)):
+            element.name = "div"
+        return 0
+    # markdownify takes a row for the header only if nothing comes before it.
+    for element in table.find_all(["caption", "colgroup", "col"], recursive=False):
+        element.name = "p"
+        table.insert_before(element)
+    # It also searches the whole table for each group of rows, so those go.
+    for row in rows:
+        row.extract()
+    table.clear()
+    table.extend(rows)
+    for text in table.find_all(string=re.compile(r"\|")):
+        if not text.PREFIX:  # A comment has one.
+            text.replace_with(text.replace("|", r"\|"))
+    taken_until: dict[int, int] = {}
+    widths, added = [], 0
+    for number, row in enumerate(cells):
+        column = 0
+        for cell in row:
+            while taken_until.get(column, 0) > number and added < spare_cells:
+                cell.insert_before(soup.new_tag("td"))
+                column, added = column + 1, added + 1
+            cell["colspan"] = str(width := min(_span(cell, "colspan"), _WIDEST_SPAN))
+            until = number + _span(cell, "rowspan")
+            taken_until |= dict.fromkeys(range(column, column + width), until)
+            column += width
+        widths.append(column)
+    # Markdown drops the cells that lie beyond those of the header.
+    missing = min(max(widths) - widths[0], spare_cells - added)
+    rows[0].extend([soup.new_tag("td") for _ in range(missing)])
+    return added + missing
+
+
+def _span(cell: Any, attribute: str) -> int:
+    value = cell.get(attribute, "").strip()
+    return max(1, int(value[:6])) if value.isdecimal() else 1

@@ -1,0 +1,69 @@
+"""What an XLSX sheet has beside its values, and which openpyxl's streaming reader leaves out."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..ooxml import Package, is_on, link_id, parse_xml
+from .sheet import Sheet
+from .xlsx_simplify import split_sheet
+
+_LAST_COLUMN = 16_384
+_HIDDEN = re.compile(rb"""\shidden=["'][1t]""")
+# For its older versions, Excel repeats a thread as a plain comment, behind a notice.
+_NOTICE = re.compile(r"\A\[Threaded comment\].*?\bComment:", re.DOTALL)
+
+
+def add_annotations(sheet: Sheet, package: Package, path: str) -> dict[str, str]:
+    """Add its notes and what is hidden to a sheet. Return the addresses that its ranges link to."""
+    markup = package.part(path)
+    around = parse_xml(split_sheet(markup).without_cells)
+    for group in around.iterfind("{*}cols/{*}col"):
+        if is_on(group.get("hidden")):
+            last = min(int(group.get("max", 0)), _LAST_COLUMN)
+            sheet.hidden_columns.update(range(max(1, int(group.get("min", 1))), last + 1))
+    if _HIDDEN.search(markup):
+        sheet.hidden_rows.update(_hidden_rows(markup))
+    sheet.notes += _comments(package, path)
+    for drawing in map(parse_xml, map(package.part, package.linked(path, "drawing"))):
+        sheet.has_picture |= drawing.find(".//{*}pic") is not None
+        for box in drawing.iterfind(".//{*}txBody"):
+            sheet.notes.append(" ".join(map(_text, box.iterfind("{*}p"))))
+    links = package.links(path)
+    return {
+        found.get("ref"): links[link_id(found)].target
+        for found in around.iterfind("{*}hyperlinks/{*}hyperlink")
+        if link_id(found) in links
+    }
+
+
+def _hidden_rows(markup: bytes) -> Iterator[int]:
+    from lxml import etree
+
+    number = 0
+    for _, row in etree.iterparse(io.BytesIO(markup), tag="{*}row", resolve_entities=False):
+        number = int(row.get("r") or number + 1)
+        if is_on(row.get("hidden")):
+            yield number
+        row.clear()
+
+
+def _comments(package: Package, path: str) -> list[str]:
+    threads = [
+        (comment.get("ref"), comment.findtext("{*}text", ""))
+        for part in package.linked(path, "threadedComment")
+        for comment in parse_xml(package.part(part)).iterfind("{*}threadedComment")
+    ]
+    threaded = {place for place, _ in threads}
+    plain = [
+        (comment.get("ref"), _NOTICE.sub("", _text(comment)))
+        for part in package.linked(path, "comments")
+        for comment in parse_xml(package.part(part)).iterfind(".//{*}comment")
+        if comment.get("ref") not in threaded
+    ]
+    return [f"{place}: {text}" for place, text in (*plain, *threads)]
+
+
+def _text(element: Any) -> str:
+    return "".join(run.text or "" for run in element.iterfind(".//{*}t"))

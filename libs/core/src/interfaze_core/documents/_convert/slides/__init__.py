@@ -1,0 +1,1 @@
+"""Presentations: a page for each slide, with its notes and comments."""
