@@ -106,12 +106,8 @@ class _Filling:
         header = table.start, body[0].start
         closing = body[-1].end, table.end
         room = closing[1] - closing[0]
-        whole = sum(end - start + 2 for start, end in captions) + table.end - table.start
-        if self.has_body and whole <= self._size and not self._fits((table.start, table.end)):
-            self._start_with(captions)
         first = table.start, body[0].end
-        if self._own and not self._fits(first, room):
-            self._start_with(self._fitting(captions, first, room))
+        self._make_room_for(table, captions, first, room)
         for index, row in enumerate(body):
             span = (row.start, row.end) if index else first
             if index and not self._fits(span, room):
@@ -134,6 +130,14 @@ class _Filling:
             if text.strip():
                 self.chunks.append(Chunk(text.strip(), [*self._repeated, self._own], self.headings))
         self._repeated, self._own, self.has_body = [], None, False
+
+    def _make_room_for(self, table: Block, captions: list[Span], first: Span, room: int) -> None:
+        """Start a new chunk if that keeps a table whole, or if not even its first row fits."""
+        whole = sum(end - start + len("\n\n") for start, end in captions) + table.end - table.start
+        if self.has_body and whole <= self._size and not self._fits((table.start, table.end)):
+            self._start_with(captions)
+        if self._own and not self._fits(first, room):
+            self._start_with(self._fitting(captions, first, room))
 
     def _start_with(self, captions: list[Span]) -> None:
         """Start a chunk for a table. Captions that end the last chunk move over to it."""

@@ -20,12 +20,7 @@ def header_size(rows: Sequence[Sequence[str]]) -> int:
     first = next((n for n, row in enumerate(rows[: MOST_HEADER_ROWS + 1]) if has_values(row)), None)
     if first is None:
         return 1
-    valued = {
-        column
-        for row in rows[first : first + MOST_HEADER_ROWS]
-        for column, cell in enumerate(row)
-        if column and _is_value(cell)
-    }
+    valued = _columns_with_values(rows[first : first + MOST_HEADER_ROWS])
     # A row with nothing over the values, such as "Assets:", belongs to the body.
     size = first
     while size and not any(cell and n in valued for n, cell in enumerate(rows[size - 1])):
@@ -36,6 +31,10 @@ def header_size(rows: Sequence[Sequence[str]]) -> int:
 def has_values(row: Sequence[str]) -> bool:
     """Say whether a row has a figure after its first cell."""
     return any(map(_is_value, row[1:]))
+
+
+def _columns_with_values(rows: Sequence[Sequence[str]]) -> set[int]:
+    return {column for row in rows for column, cell in enumerate(row[1:], 1) if _is_value(cell)}
 
 
 def _is_value(cell: str) -> bool:

@@ -24,16 +24,20 @@ class Outline(NamedTuple):
 
 def margins_of(pages: Sequence[Sequence[T]], outline: Callable[[T], Outline]) -> list[T]:
     """Return the blocks that are margins, given each page's blocks. A page keeps some body."""
-    margins = []
-    for ends in ([blocks[:-1] for blocks in pages], [blocks[:0:-1] for blocks in pages]):
-        candidates = [list(_outermost(blocks, outline)) for blocks in ends]
-        pages_with = Counter(form for page in candidates for form in {form for _, form in page})
-        for page in candidates:
-            for block, form in page:
-                if pages_with[form] < 2:
-                    break
-                margins.append(block)
-    return margins
+    from_the_top = [blocks[:-1] for blocks in pages]
+    from_the_bottom = [blocks[:0:-1] for blocks in pages]
+    return [*_repeated(from_the_top, outline), *_repeated(from_the_bottom, outline)]
+
+
+def _repeated(pages: list[Sequence[T]], outline: Callable[[T], Outline]) -> Iterator[T]:
+    """Yield each page's first blocks, as far as another page starts with the same."""
+    candidates = [list(_outermost(blocks, outline)) for blocks in pages]
+    pages_with = Counter(form for page in candidates for form in {form for _, form in page})
+    for page in candidates:
+        for block, form in page:
+            if pages_with[form] < 2:
+                break
+            yield block
 
 
 def _outermost(blocks: Sequence[T], outline: Callable[[T], Outline]) -> Iterator[tuple[T, str]]:

@@ -1,12 +1,11 @@
 """The `boxes` of a passage's metadata, written and read. It is a stored format.
 
-`docs/page-text.md` describes it. Before version 0.3 a line had no `words`.
-Then each of its words has the line's box.
+`docs/page-text.md` describes it. Version 0.2 wrote no `words`, so each has its line's box.
 """
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -48,11 +47,7 @@ def boxes_of(page: PageModel, parts: Iterable[PageModel] | None = None) -> Itera
     """Yield the `boxes` of some excerpts of a page, or else that of the whole page."""
     sizes = Counter(word.line for word in page.words())
     for part in [page] if parts is None else parts:
-        runs = [(line, list(words)) for line, words in groupby(_on_lines(part), _line_of)]
-        entries = []
-        for line, words in runs:
-            is_whole = len(words) == sizes[line]
-            entries.append(_entry(page.lines[line] if is_whole else _part_of(words), words))
+        entries = list(_entries(part, page.lines, sizes))
         if parts is None:
             entries += [_entry(line, []) for n, line in enumerate(page.lines) if not sizes[n]]
         yield as_json([entry for entry in entries if entry["box"]])
@@ -85,6 +80,16 @@ def lines_in(boxes: Any) -> list[OcrLine]:
         ]
         lines.append(OcrLine(printed, spelled_as(text, words, OcrWord(*printed, index))))
     return lines
+
+
+def _entries(
+    part: PageModel, lines: Sequence[PrintedLine], sizes: Counter[int | None]
+) -> Iterator[dict[str, Any]]:
+    """Yield one for each printed line, or for as much of it as the part has."""
+    for line, group in groupby(_on_lines(part), _line_of):
+        words = list(group)
+        is_whole = len(words) == sizes[line]
+        yield _entry(lines[line] if is_whole else _part_of(words), words)
 
 
 def _on_lines(page: PageModel) -> Iterator[PlacedWord]:

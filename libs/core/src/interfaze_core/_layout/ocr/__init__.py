@@ -15,7 +15,8 @@ from ..wording import is_right_to_left
 from .blocks import Draft, continued, drafts_of, plain_rows
 from .columns import regions_of
 from .rows import rows_of
-from .runs import Levelling, middle, runs_of
+from .runs import Levelling, Run, middle, runs_of
+from .tables.grid import Rule
 from .writing import as_term, written
 
 _MOST_UNBOXED = 0.2
@@ -45,17 +46,32 @@ def _drafts(page: OcrPage) -> list[Draft]:
         return plain_rows([line.words for line in page.lines]) + left_over
     levelling = Levelling(page.lines, right_to_left=is_right_to_left(page.text))
     unplaced, runs = runs_of(page.lines, levelling)
+    rules = _rules(page) if levelling.is_upright else []
     drafts = plain_rows([line.words for line in unplaced])
-    if level := [run for run in runs if not run.is_askew]:
-        height = middle([run.height for run in level for _ in run.words])
-        rules = [(r[0], r[2], r[1]) for r in page.rules] if levelling.is_upright else []
-        for region in regions_of(rows_of(level)):
-            continued(drafts, list(drafts_of(region, height, rules)))
-    # A stamp would cut in two the sentence that it lies across.
+    for region in _blocks_by_region(runs, rules):
+        continued(drafts, region)
+    return drafts + _stamps(runs) + left_over
+
+
+def _rules(page: OcrPage) -> list[Rule]:
+    return [Rule(left, right, top) for left, top, right, _ in page.rules]
+
+
+def _blocks_by_region(runs: list[Run], rules: list[Rule]) -> list[list[Draft]]:
+    level = [run for run in runs if not run.is_askew]
+    if not level:
+        return []
+    body_height = middle([run.height for run in level for _ in run.words])
+    return [list(drafts_of(rows, body_height, rules)) for rows in regions_of(rows_of(level))]
+
+
+def _stamps(runs: list[Run]) -> list[Draft]:
+    """What is askew comes last, or it would cut in two the sentence that it lies across."""
+    drafts = []
     for run in runs:
         if run.is_askew:
             drafts += plain_rows([run.words, *(line.words for line in run.followers)])
-    return drafts + left_over
+    return drafts
 
 
 def _left_over(page: OcrPage, words: list[OcrWord]) -> list[list[OcrWord]]:

@@ -3,44 +3,30 @@
 Lengths in the constants are in heights of the text.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..lines import OcrWord
 from ..model import Kind
-from ..wording import (
-    BULLET,
-    HYPHENS,
-    LIST_MARK,
-    SECTION_NUMBER,
-    ends_a_sentence,
-    is_figure,
-    starts_small,
-    word_count,
-)
+from ..wording import HYPHENS, LIST_MARK, ends_a_sentence, is_figure, starts_small, word_count
+from .headings import LARGER, heading_level, is_title
 from .rows import Runs, height_of, level_of, text_in
 from .runs import middle
 from .tables import tables_in
+from .tables.grid import Rule
 
 _PARAGRAPH_STEP = 1.3
 """Times the region's leading."""
 _WIDEST_LEADING = 2.6
 """As in a text that is double-spaced."""
 _INDENT = 0.7
-_LARGER = 1.2
-"""Times the height of the body's text. OCR's heights vary by less."""
-_TITLE = 1.5
-_LONGEST_HEADING = 16
-"""In words."""
-_LONGEST_TITLE = 8
-"""In words, where neither size nor weight shows a heading."""
 _WORDS_IN_A_LINE = 4
 """The fewest that a line has if its sentence wraps."""
-_NAMED_SECTION = re.compile(
-    r"(?i)(?:part|item|article|section|chapter|note|appendix) [\dIVXA-D]+\b"
-)
+_LINES_THAT_SHOW_LEADING = 3
+_MOSTLY_BOLD = 0.8
+"""Of a region's characters. With more, bold is its body's own weight and marks no heading."""
+_MOST_ROWS_OF_A_BOLD_TITLE = 4
 
 
 @dataclass(slots=True)
@@ -62,9 +48,7 @@ def plain_rows(lines: Sequence[Sequence[OcrWord]]) -> list[Draft]:
     return [Draft("paragraph", rows)] if rows else []
 
 
-def drafts_of(
-    rows: list[Runs], body_height: float, rules: Sequence[tuple[float, float, float]]
-) -> Iterator[Draft]:
+def drafts_of(rows: list[Runs], body_height: float, rules: Sequence[Rule]) -> Iterator[Draft]:
     """Yield the blocks of one region."""
     prose = _Prose(rows, body_height)
     done = 0
@@ -104,12 +88,8 @@ class _Prose:
         self._body_height = body_height
         self._right = max(row[-1].right for row in rows)
         self._left = min(row[0].left for row in rows)
-        steps = sorted(_step(above, below) for above, below in pairwise(rows))
-        flowing = [_step(a, b) for a, b in pairwise(rows) if b[0].text[0].islower()]
-        usual = middle(flowing) if len(flowing) > 2 else steps[len(steps) // 4] if steps else 1
-        self._leading = min(max(usual, 1), _WIDEST_LEADING)
-        bold = sum(len(row[0].text) for row in rows if row[0].is_bold)
-        self._is_all_bold = len(rows) > 4 and bold > 0.8 * sum(len(row[0].text) for row in rows)
+        self._leading = min(max(_usual_step(rows), 1), _WIDEST_LEADING)
+        self._is_all_bold = _is_all_bold(rows)
 
     def drafts(self, rows: list[Runs]) -> Iterator[Draft]:
         """Yield the blocks of some rows."""
@@ -127,7 +107,7 @@ class _Prose:
 
     def _without_title(self, group: list[Runs]) -> list[list[Runs]]:
         """Part a title from the prose that follows it with no space between."""
-        if len(group) < 3 or not _is_title(text_in(group[0])) or starts_small(group[1][0].text):
+        if len(group) < 3 or not is_title(text_in(group[0])) or starts_small(group[1][0].text):
             return [group]
         is_above_prose = self._is_short(group[0], group[1]) and 1 in self._wrapped(group[1:])
         return [group[:1], group[1:]] if is_above_prose else [group]
@@ -139,68 +119,41 @@ class _Prose:
             return step > _PARAGRAPH_STEP * self._leading and ends_a_sentence(above[-1].text)
         if step > _PARAGRAPH_STEP * self._leading:
             return True
-        if not 1 / _LARGER < height_of(row) / height_of(above) < _LARGER:
-            return not self._is_full(above, row, self._right)
-        if _is_bold(above) != _is_bold(row) and not self._is_full(above, row, self._right):
+        is_full = self._is_full(above, row, self._right)
+        if not 1 / LARGER < height_of(row) / height_of(above) < LARGER:
+            return not is_full
+        if self._weight_parts(above, row, is_full):
             return True
-        if _is_bold(above) and not self._is_all_bold and self._is_short(above, row):
-            return True
-        has_ended = ends_a_sentence(above[-1].text)
         if _is_marked(row):
-            is_in_a_list = _is_marked(group[0]) and row[0].left < group[0][0].left + row[0].height
-            return has_ended or is_in_a_list or not self._is_full(above, row, self._right)
-        indent = (row[0].left - above[0].left) / row[0].height
-        if _is_marked(group[0]):
-            return has_ended and indent < -_INDENT
-        return has_ended and len(group) > 1 and abs(indent) > _INDENT
+            return not is_full or _starts_an_item(group, row)
+        return _starts_by_indent(group, row)
+
+    def _weight_parts(self, above: Runs, row: Runs, is_full: bool) -> bool:
+        """Whether bold type shows that one of two rows is a heading."""
+        if _is_bold(above) != _is_bold(row) and not is_full:
+            return True
+        return _is_bold(above) and not self._is_all_bold and self._is_short(above, row)
 
     def _heading_level(self, group: list[Runs], leads_prose: bool) -> int:
         """Return 0 for what is no heading."""
-        if len(group) > 3 or _followers(group):
-            return 0
-        text = " ".join(map(text_in, group))
-        mark = group[0][0].words[0].text
-        is_numbered = bool(SECTION_NUMBER.fullmatch(mark) or _NAMED_SECTION.match(text))
-        if any(len(row) > 1 + is_numbered for row in group):
-            return 0
-        if word_count(text) > _LONGEST_HEADING or is_figure(text) or len(text) < 3:
-            return 0
-        if text[0].islower() or text[0] in "([" or text[-1] in ",;" or BULLET.match(text):
+        if _followers(group):
             return 0
         size = min(map(height_of, group)) / self._body_height
         is_bold = all(map(_is_bold, group)) and not self._is_all_bold
-        if text[-1] == "." and not (is_bold and is_numbered):
-            return 0
-        if size >= _TITLE:
-            return 1
-        depth = mark.rstrip(".").count(".") if is_numbered else 0
-        if size >= _LARGER:
-            return min(2 + depth, 4)
-        if len(group) > 1 and not is_bold:
-            return 0
-        # OCR does not say what is bold, so there a title shows by the prose below it.
-        if not (is_bold or (leads_prose and _is_title(text)) or (is_numbered and text.isupper())):
-            return 0
-        if is_numbered:
-            return min(2 + depth, 4)
-        return 3 if text.isupper() else 4
+        return heading_level(group, size, is_bold=is_bold, leads_prose=leads_prose)
 
     def _wrapped(self, group: list[Runs]) -> set[int]:
         """Return the rows that go on with a full line of prose. Others keep their line break."""
         right = max(row[-1].right for row in group)
-        full = {
+        pairs = dict(enumerate(pairwise(group), 1))
+        after_full_lines = {
             index
-            for index, (above, row) in enumerate(pairwise(group), 1)
+            for index, (above, row) in pairs.items()
             if self._is_full(above, row, right) and _may_wrap(above, row)
         }
-        running_on = sum(starts_small(group[index][0].text) for index in full)
-        has_a_sentence = any(ends_a_sentence(row[-1].text) for row in group[1:])
-        is_listing = all(is_figure(group[index - 1][-1].words[-1].text) for index in full)
-        if (running_on and has_a_sentence) or (running_on > 1 and not is_listing):
-            return full
-        return {
-            index for index in range(1, len(group)) if _is_broken(*group[index - 1 : index + 1])
-        }
+        if _is_running_text(group, after_full_lines):
+            return after_full_lines
+        return {index for index, (above, row) in pairs.items() if _is_broken(above, row)}
 
     def _is_short(self, above: Runs, row: Runs) -> bool:
         """Whether a line leaves room for the next word, even if it is centred."""
@@ -213,9 +166,51 @@ class _Prose:
         return above[-1].right + word.right - word.left + 2 * word.height > right
 
 
+def _usual_step(rows: list[Runs]) -> float:
+    """Return the step inside a sentence, or where few wrap, the lower quartile of all steps."""
+    in_sentences = [_step(above, row) for above, row in pairwise(rows) if row[0].text[0].islower()]
+    if len(in_sentences) >= _LINES_THAT_SHOW_LEADING:
+        return middle(in_sentences)
+    steps = sorted(_step(above, row) for above, row in pairwise(rows))
+    return steps[len(steps) // 4] if steps else 1
+
+
+def _is_all_bold(rows: list[Runs]) -> bool:
+    if len(rows) <= _MOST_ROWS_OF_A_BOLD_TITLE:
+        return False
+    characters = sum(len(row[0].text) for row in rows)
+    bold = sum(len(row[0].text) for row in rows if row[0].is_bold)
+    return bold > _MOSTLY_BOLD * characters
+
+
+def _starts_an_item(group: list[Runs], row: Runs) -> bool:
+    """Whether a mark after a full line is a list's, and not a "(b)" that a sentence cites."""
+    if ends_a_sentence(group[-1][-1].text):
+        return True
+    return _is_marked(group[0]) and row[0].left < group[0][0].left + row[0].height
+
+
+def _starts_by_indent(group: list[Runs], row: Runs) -> bool:
+    above = group[-1]
+    if not ends_a_sentence(above[-1].text):
+        return False
+    indent = (row[0].left - above[0].left) / row[0].height
+    if _is_marked(group[0]):
+        return indent < -_INDENT
+    return len(group) > 1 and abs(indent) > _INDENT
+
+
+def _is_running_text(group: list[Runs], after_full_lines: set[int]) -> bool:
+    """Whether full lines are a paragraph's, and not a receipt's items of equal length."""
+    running_on = sum(starts_small(group[index][0].text) for index in after_full_lines)
+    if running_on and any(ends_a_sentence(row[-1].text) for row in group[1:]):
+        return True
+    last_words = (group[index - 1][-1].words[-1].text for index in after_full_lines)
+    return running_on > 1 and not all(map(is_figure, last_words))
+
+
 def _draft(group: list[Runs], level: int, wrapped: set[int]) -> Draft:
-    kind: Kind = "heading" if level else "item" if _is_marked(group[0]) else "paragraph"
-    draft = Draft(kind, [], level)
+    draft = Draft(_kind(group, level), [], level)
     for index, row in enumerate(group):
         if index in wrapped or (level and index):
             draft.wrapped.add(len(draft.rows))
@@ -224,15 +219,10 @@ def _draft(group: list[Runs], level: int, wrapped: set[int]) -> Draft:
     return draft
 
 
-def _is_title(text: str) -> bool:
-    """Whether a few words have a section's number, or capitals as a title does."""
-    words = text.split()
-    if len(words) > _LONGEST_TITLE or text[-1] in ".,;:" or is_figure(words[-1]):
-        return False
-    if SECTION_NUMBER.fullmatch(words[0]) and not LIST_MARK.fullmatch(words[0]):
-        return len(words) > 1 and words[1][0].isupper()
-    long = [word for word in words if len(word) > 3]
-    return bool(long) and all(word[0].isupper() for word in long)
+def _kind(group: list[Runs], level: int) -> Kind:
+    if level:
+        return "heading"
+    return "item" if _is_marked(group[0]) else "paragraph"
 
 
 def _step(above: Runs, below: Runs) -> float:

@@ -5,7 +5,7 @@ gutter if prose flows past it, and the two sides do not keep step as a table's c
 the constants are in heights of the text.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,11 +26,23 @@ _FULL = 0.7
 """The share of its column's width that a line fills if the sentence goes on."""
 _PLAINLY_PROSE = 6
 """So many lines that run on are prose, whatever else their column holds."""
+_PROSE_SHARE = 0.4
+"""Of a short column's lines, that run on."""
+_SAME_OPENING = 8
+"""In characters. Lines that open alike are a list's entries, however even their ends are."""
+_MOST_MARGIN_ROWS = 2
+_IN_STEP = 0.7
+"""The share of rows that are level on both sides, from which they are a table's."""
 
 
 class _Gutter(NamedTuple):
     left: float
     right: float
+
+
+class _TwoColumns(NamedTuple):
+    rows: range
+    sides: list[list[Runs]]
 
 
 def regions_of(rows: list[Runs], depth: int = 1) -> list[list[Runs]]:
@@ -44,22 +56,28 @@ def regions_of(rows: list[Runs], depth: int = 1) -> list[list[Runs]]:
         if index < done:
             continue
         refused = [(gutter, stop) for gutter, stop in refused if stop > index]
-        for gap in _gaps(rows[index : index + 2]):
-            if any(gap.left < old.right and old.left < gap.right for old, _ in refused):
-                continue
-            gutter, start, stop = _follow(rows, gap, index, done)
-            columns = _Columns(rows[start:stop], gutter)
-            if not (kept := columns.extent()):
-                refused.append((gutter, max(stop, index + 1)))
-                continue
-            regions.append(rows[done : start + kept.start])
-            for side in columns.sides:
-                regions += regions_of(
-                    [row for row in side[kept.start : kept.stop] if row], depth + 1
-                )
-            done = start + kept.stop
-            break
-    return [region for region in (*regions, rows[done:]) if region]
+        if found := _columns_at(rows, index, done, refused):
+            regions.append(rows[done : found.rows.start])
+            for side in found.sides:
+                regions += regions_of(side, depth + 1)
+            done = found.rows.stop
+    regions.append(rows[done:])
+    return [region for region in regions if region]
+
+
+def _columns_at(
+    rows: list[Runs], index: int, first: int, refused: list[tuple[_Gutter, int]]
+) -> _TwoColumns | None:
+    """Try each gap of a row. `refused` gains those that are no gutter, with their last rows."""
+    for gap in _gaps(rows[index : index + 2]):
+        if any(gap.left < old.right and old.left < gap.right for old, _ in refused):
+            continue
+        gutter, start, stop = _follow(rows, gap, index, first)
+        sides = _Sides(rows[start:stop], gutter)
+        if kept := sides.extent():
+            return _TwoColumns(range(start + kept.start, start + kept.stop), sides.within(kept))
+        refused.append((gutter, max(stop, index + 1)))
+    return None
 
 
 def _gaps(rows: list[Runs]) -> Iterator[_Gutter]:
@@ -114,13 +132,8 @@ class _Side:
     def __init__(self, rows: list[Runs], *, is_left: bool) -> None:
         self.rows = {index: row for index, row in enumerate(rows) if row}
         beside = {index: _beside(row, is_left) for index, row in self.rows.items()}
-        phrases = {
-            index: run
-            for index, run in beside.items()
-            if _is_phrase(run) and not _ends_in_a_value(self.rows[index])
-        }
-        widths = sorted(run.right - run.left for run in phrases.values())
-        self.width = widths[len(widths) * 9 // 10] if widths else 0
+        phrases = self._phrases(beside)
+        self._width = _full_width(phrases.values())
         self.flowing = {
             below
             for above, below in pairwise(self.rows)
@@ -128,21 +141,30 @@ class _Side:
         }
         """The rows that go on with the sentence above them."""
 
+    def _phrases(self, beside: dict[int, Run]) -> dict[int, Run]:
+        return {
+            index: run
+            for index, run in beside.items()
+            if _is_phrase(run) and not _ends_in_a_value(self.rows[index])
+        }
+
     def _runs_on(self, above: Run, below: Run) -> bool:
         if below.y - above.y > _WIDEST_LEADING * above.height:
             return False
-        if above.right - above.left < _FULL * self.width:
+        if above.right - above.left < _FULL * self._width:
             return False
         if starts_small(below.text) or above.text[-1] in f",{HYPHENS}":
             return True
         is_justified = abs(above.right - below.right) < above.height / 4
         is_long = word_count(above.text) >= 2 * _WORDS_IN_A_LINE
-        return is_justified and is_long and above.text[:8] != below.text[:8]
+        opens_alike = above.text[:_SAME_OPENING] == below.text[:_SAME_OPENING]
+        return is_justified and is_long and not opens_alike
 
     @property
     def is_prose(self) -> bool:
         """Whether enough of its lines run on."""
-        return len(self.flowing) >= min(_PLAINLY_PROSE, max(1, 0.4 * (len(self.rows) - 1)))
+        enough = max(1, _PROSE_SHARE * (len(self.rows) - 1))
+        return len(self.flowing) >= min(enough, _PLAINLY_PROSE)
 
     def paragraphs(self) -> set[int]:
         """Return the rows whose sentence runs on."""
@@ -151,9 +173,12 @@ class _Side:
     def starts(self) -> set[int]:
         """Return the rows that begin something: after a blank, or after a sentence's end."""
         steps = {b: level_of(self.rows[b]) - level_of(self.rows[a]) for a, b in pairwise(self.rows)}
-        if not self.is_prose:
-            leading = middle(steps.values()) if steps else 0
-            return {index for index, step in steps.items() if step > _PARAGRAPH_STEP * leading}
+        if self.is_prose:
+            return self._paragraph_starts(steps)
+        leading = middle(steps.values()) if steps else 0
+        return {index for index, step in steps.items() if step > _PARAGRAPH_STEP * leading}
+
+    def _paragraph_starts(self, steps: dict[int, float]) -> set[int]:
         leading = middle(steps[index] for index in self.flowing)
         found = set()
         for above, below in pairwise(self.rows):
@@ -164,6 +189,12 @@ class _Side:
         return found
 
 
+def _full_width(phrases: Iterable[Run]) -> float:
+    """Return the 90th percentile, which one stray line does not widen."""
+    widths = sorted(run.right - run.left for run in phrases)
+    return widths[len(widths) * 9 // 10] if widths else 0
+
+
 def _beside(row: Runs, is_left: bool) -> Run:
     """Return the run that is next to the gap. A list's mark does not count."""
     if is_left:
@@ -171,17 +202,17 @@ def _beside(row: Runs, is_left: bool) -> Run:
     return row[1] if len(row) > 1 and LIST_MARK.fullmatch(row[0].text) else row[0]
 
 
-class _Columns:
+class _Sides:
     """The rows that a gap passes, on its two sides."""
 
     def __init__(self, rows: list[Runs], gutter: _Gutter) -> None:
         self._rows = rows
-        self.sides = (
+        self._sides = (
             [[run for run in row if run.left < gutter.left] for row in rows],
             [[run for run in row if run.left >= gutter.left] for row in rows],
         )
-        self._left = _Side(self.sides[0], is_left=True)
-        self._right = _Side(self.sides[1], is_left=False)
+        self._left = _Side(self._sides[0], is_left=True)
+        self._right = _Side(self._sides[1], is_left=False)
 
     def extent(self) -> range | None:
         """Return the rows that stand in two columns, if any do."""
@@ -189,9 +220,13 @@ class _Columns:
         if not flowing:
             return None
         kept = self._trimmed(min(flowing), max(flowing))
-        left = _Side(self.sides[0][kept.start : kept.stop], is_left=True)
-        right = _Side(self.sides[1][kept.start : kept.stop], is_left=False)
+        left = _Side(self._sides[0][kept.start : kept.stop], is_left=True)
+        right = _Side(self._sides[1][kept.start : kept.stop], is_left=False)
         return kept if _are_columns(left, right) else None
+
+    def within(self, kept: range) -> list[list[Runs]]:
+        """Return the left column's rows, and the right one's."""
+        return [[row for row in side[kept.start : kept.stop] if row] for side in self._sides]
 
     def _trimmed(self, first: int, last: int) -> range:
         """Leave out what stands apart from the prose, such as a footer or a table across both."""
@@ -209,21 +244,26 @@ class _Columns:
 
     def _is_outside(self, part: range) -> bool:
         level = sum(index in self._left.rows and index in self._right.rows for index in part)
-        return len(part) <= 2 or level >= 0.7 * len(part)
+        return len(part) <= _MOST_MARGIN_ROWS or level >= _IN_STEP * len(part)
 
 
 def _are_columns(left: _Side, right: _Side) -> bool:
     if not (left.rows and right.rows):
         return False
-    if left.is_prose and right.is_prose:
-        return not _keep_step(left, right)
+    is_prose = left.is_prose and right.is_prose
+    if not (is_prose or _is_prose_beside_a_column(left, right)):
+        return False
+    return not _keep_step(left, right)
+
+
+def _is_prose_beside_a_column(left: _Side, right: _Side) -> bool:
     prose, other = (left, right) if len(left.flowing) > len(right.flowing) else (right, left)
-    if len(prose.flowing) < _PLAINLY_PROSE or len(prose.flowing) < len(prose.rows) / 2:
+    if len(prose.flowing) < max(_PLAINLY_PROSE, len(prose.rows) / 2):
         return False
     # A table's other cells come once for each paragraph. Another column has no regard for them.
     is_dense = len(other.rows) > 2 * (len(prose.starts()) + 1)
     is_marks = all(LIST_MARK.fullmatch(row[-1].text) for row in other.rows.values())
-    return is_dense and not is_marks and not _keep_step(left, right)
+    return is_dense and not is_marks
 
 
 def _keep_step(left: _Side, right: _Side) -> bool:
@@ -231,4 +271,4 @@ def _keep_step(left: _Side, right: _Side) -> bool:
     paragraphs = left.paragraphs() | right.paragraphs()
     ours, theirs = left.starts() & paragraphs, right.starts() & paragraphs
     shared = len(ours & theirs)
-    return shared >= 2 and shared >= 0.7 * min(len(ours), len(theirs))
+    return shared >= 2 and shared >= _IN_STEP * min(len(ours), len(theirs))

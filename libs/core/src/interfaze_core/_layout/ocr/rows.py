@@ -7,7 +7,7 @@ heights of the text.
 import math
 from collections import defaultdict
 from itertools import product
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from .runs import STEEPEST, Extent, Run, middle
 
@@ -22,39 +22,66 @@ _MOST_CANDIDATES = 8
 """Rows tried at one height, which keeps a heap of boxes from taking quadratic time."""
 _TOUCHING = 0.3
 """Runs of two lines that are closer than this are one, as a word and its footnote's mark are."""
+_RAISED = 0.85
+"""A superscript's height is under this share of its word's."""
+_MOST_DRIFT = 0.55
+"""Of the taller of two runs in one row. A little over half, so that their boxes must overlap."""
+
+
+class _RowEnd(NamedTuple):
+    """The run that ends a row so far."""
+
+    run: Run
+    point: complex
+    row: Runs
 
 
 def rows_of(runs: list[Run]) -> list[Runs]:
     """Return the rows, from the top."""
     if not runs:
         return []
-    unit = middle(run.height for run in runs)
-    slopes = _Slopes(runs, unit)
-    rows: list[Runs] = []
-    # For each height on the page, the runs there that end a row so far, with their ends and rows.
-    ends: defaultdict[int, list[tuple[Run, complex, Runs]]] = defaultdict(list)
+    rows = _OpenRows(runs)
     for run in sorted(runs, key=lambda run: run.left):
+        rows.add(run)
+    return [_without_seams(row) for row in sorted(rows.rows, key=level_of)]
+
+
+class _OpenRows:
+    """The rows so far, with their ends indexed by height on the page."""
+
+    def __init__(self, runs: list[Run]) -> None:
+        self.rows: list[Runs] = []
+        self._unit = middle(run.height for run in runs)
+        self._slopes = _Slopes(runs, self._unit)
+        self._ends: defaultdict[int, list[_RowEnd]] = defaultdict(list)
+
+    def add(self, run: Run) -> None:
+        """Put a run in the row that points at it, or else in a new one."""
         start, end = _ends(run)
-        level = int(start.imag // unit)
-        reach = 2 if slopes.is_curled or run.height > unit else 1
-        best, least = None, 1.0
-        for at in range(level - reach, level + reach + 1):
-            for candidate in ends[at][-_MOST_CANDIDATES:]:
-                last, last_end, _ = candidate
-                drift = slopes.drift(last_end, start)
-                if drift < run.height and (miss := _miss(last, run, drift)) < least:
-                    best, least = candidate, miss
-        if best:
-            last, last_end, row = best
+        if nearest := self._nearest(run, start):
+            row = nearest.row
             row.append(run)
-            if run.right <= last.right:
-                continue
-            ends[int(last_end.imag // unit)].remove(best)
+            if run.right <= nearest.run.right:
+                return
+            self._ends[self._level(nearest.point)].remove(nearest)
         else:
-            rows.append(row := [run])
-        ends[int(end.imag // unit)].append((run, end, row))
-    rows.sort(key=level_of)
-    return [_without_seams(row) for row in rows]
+            row = [run]
+            self.rows.append(row)
+        self._ends[self._level(end)].append(_RowEnd(run, end, row))
+
+    def _nearest(self, run: Run, start: complex) -> _RowEnd | None:
+        level = self._level(start)
+        reach = 2 if self._slopes.is_curled or run.height > self._unit else 1
+        best, least = None, 1.0
+        for near in range(level - reach, level + reach + 1):
+            for end in self._ends[near][-_MOST_CANDIDATES:]:
+                drift = self._slopes.drift(end.point, start)
+                if drift < run.height and (miss := _miss(end.run, run, drift)) < least:
+                    best, least = end, miss
+        return best
+
+    def _level(self, point: complex) -> int:
+        return int(point.imag // self._unit)
 
 
 def level_of(row: Runs) -> float:
@@ -94,7 +121,7 @@ def _miss(last: Run, run: Run, drift: float) -> float:
     """Return how far a run is from where a row points. From 1 on it is not in that row."""
     small, large = sorted((last.height, run.height))
     if last.right - run.left <= small / 2:
-        return drift / min(0.55 * large, small)
+        return drift / min(_MOST_DRIFT * large, small)
     # Only a tick box may lie over the words beside it.
     if _is_mark(last) or _is_mark(run):
         return drift / (small / 3)
@@ -112,7 +139,7 @@ def _without_seams(row: Runs) -> Runs:
         is_another_line = run.words[0].line != last.words[-1].line
         is_touching = run.left - last.right < _TOUCHING * max(run.height, last.height)
         # OCR pads a line's box, so that those of two cells may touch. A mark is smaller.
-        is_raised = min(run.height, last.height) < 0.85 * max(run.height, last.height)
+        is_raised = min(run.height, last.height) < _RAISED * max(run.height, last.height)
         if is_another_line and is_touching and (is_raised or not run.text[0].isdigit()):
             joined[-1] = last.joined_with(run)
         else:

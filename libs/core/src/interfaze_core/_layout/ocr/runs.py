@@ -26,6 +26,15 @@ _LEVEL = 0.001
 """In radians. A page that leans less is not turned."""
 _SMALLEST, _LARGEST = 1e-6, 1e9
 """The sides of a box that says anything."""
+_WIDER_THAN_A_SPACE = 1.4
+"""Times the page's usual space."""
+_ALIKE = (0.7, 1.4)
+"""The ratio of two spaces of one justified line."""
+_NEIGHBOURS = 3
+"""The words on each side of a gap that show whether its line is justified."""
+_TALL = 1.5
+"""Times its width. A word of over `_SHORT_WORD` letters with such a box runs down the page."""
+_SHORT_WORD = 3
 
 
 class Extent(NamedTuple):
@@ -96,8 +105,12 @@ class Levelling:
             return None
         if self.is_upright and not word.corners:
             return Extent(left, right, (top + bottom) / 2, bottom - top)
+        return self._turned(word)
+
+    def _turned(self, word: OcrWord) -> Extent | None:
         a, b, c, d = (corner * (self._turn or 1) for corner in _points(word))
         left, right = min(a.real, b.real, c.real, d.real), max(a.real, b.real, c.real, d.real)
+        # A quadrilateral's area is half the cross product of its diagonals.
         area = abs(((c - a).conjugate() * (d - b)).imag) / 2
         if not area:
             return None
@@ -150,14 +163,23 @@ def _tilt(lines: Sequence[OcrLine]) -> float:
 
 
 def _direction(line: OcrLine) -> complex:
-    first = next((word for word in line.words if word.rect), None)
-    last = next((word for word in reversed(line.words) if word.rect), None)
-    if not (first and last and first.rect and last.rect):
+    """Return the way that a line runs. Its length is how much it counts."""
+    boxed = [word for word in line.words if word.rect]
+    if not boxed:
         return 0
+    first, last = boxed[0], boxed[-1]
+    assert first.rect
+    assert last.rect
     if not max(map(abs, first.rect + last.rect)) < _LARGEST:
         return 0
-    if first.rect[1] == last.rect[1] and first.rect[0] < last.rect[0] and not first.corners:
-        return last.rect[0] - first.rect[0]  # It is level, as most are.
+    advance = last.rect[0] - first.rect[0]
+    is_level = first.rect[1] == last.rect[1] and not first.corners
+    if is_level and advance > 0:
+        return advance
+    return _tilted_direction(first, last, line.printed.text)
+
+
+def _tilted_direction(first: OcrWord, last: OcrWord, text: str) -> complex:
     a, b, c, d = _points(first)
     along = (b - a + c - d) / 2
     if first.rect == last.rect:
@@ -165,7 +187,7 @@ def _direction(line: OcrLine) -> complex:
         return along if first.corners else along / 10
     way = (sum(_points(last)) - (a + b + c + d)) / 4
     is_with_box = abs(cmath.phase(way * along.conjugate())) < math.pi / 4
-    return -way if not is_with_box and is_right_to_left(line.printed.text) else way
+    return -way if not is_with_box and is_right_to_left(text) else way
 
 
 def _filled(extents: list[Extent | None]) -> list[Extent]:
@@ -209,7 +231,8 @@ def _is_askew(line: OcrLine, extents: list[Extent]) -> bool:
     if first.slope:
         return all(abs(extent.slope) > STEEPEST for extent in extents)
     # With upright boxes, text that runs down the page shows only in their shape.
-    is_tall = first.height > 1.5 * (first.right - first.left) and len(line.words[0].text) > 3
+    is_tall = first.height > _TALL * (first.right - first.left)
+    is_tall = is_tall and len(line.words[0].text) > _SHORT_WORD
     runs_down = abs(last.y - first.y) > 2 * abs(last.left - first.left) + first.height / 2
     is_one_strip = abs(last.left - first.left) + abs(last.right - first.right) < first.height / 4
     return (is_tall and len(extents) == 1) or (runs_down and is_one_strip)
@@ -217,7 +240,7 @@ def _is_askew(line: OcrLine, extents: list[Extent]) -> bool:
 
 def _cuts(words: Sequence[OcrWord], gaps: list[float], space: float) -> list[int]:
     """Return the index of each word that starts a new run."""
-    narrowest = min(max(_NARROWEST_GAP, 1.4 * space), _WIDEST_SPACE)
+    narrowest = min(max(_NARROWEST_GAP, _WIDER_THAN_A_SPACE * space), _WIDEST_SPACE)
     wide = [index for index, gap in enumerate(gaps) if gap > narrowest]
     return [index + 1 for index in wide if _parts(words, gaps, index, space)]
 
@@ -235,7 +258,7 @@ def _parts(words: Sequence[OcrWord], gaps: list[float], index: int, space: float
 
 def _is_stretched(words: Sequence[OcrWord], gaps: list[float], index: int) -> bool:
     """Whether a gap is like the spaces around it, among words such as a sentence has."""
-    near = slice(max(0, index - 3), index + 4)
-    alike = sum(0.7 < other / gaps[index] < 1.4 for other in gaps[near])
+    near = slice(max(0, index - _NEIGHBOURS), index + _NEIGHBOURS + 1)
+    alike = sum(_ALIKE[0] < other / gaps[index] < _ALIKE[1] for other in gaps[near])
     small = sum(word.text[0].islower() for word in words[near])
     return alike >= 3 and small >= 2

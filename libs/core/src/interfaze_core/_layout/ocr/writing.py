@@ -42,6 +42,10 @@ def _has_markdown_mark(draft: Draft) -> bool:
     return bool(BULLET.fullmatch(mark) or re.fullmatch(r"[-*]|\d+[.)]", mark))
 
 
+def _has_bullet(draft: Draft) -> bool:
+    return draft.kind == "item" and bool(BULLET.fullmatch(draft.rows[0][0][0].text))
+
+
 class _Writer:
     def __init__(self, vocabulary: Container[str]) -> None:
         self.pieces: list[str] = []
@@ -54,28 +58,33 @@ class _Writer:
 
     def text(self, draft: Draft) -> Block:
         start = self._length
-        first = draft.rows[0][0][0]
         if draft.kind == "heading":
             self.add("#" * draft.level + " ")
         rows = []
         for index, row in enumerate(draft.rows):
             row_start = self._length if index else start
+            following = draft.rows[index + 1][0][0] if index + 1 in draft.wrapped else None
             if index not in draft.wrapped and _MARKUP.match(row[0][0].text):
                 self.add("\\")
-            following = draft.rows[index + 1][0][0] if index + 1 in draft.wrapped else None
-            cells: list[Cell] = []
-            for cell in row:
-                if cells:
-                    self.add(" ")
-                cells.append(self._cell(cell, following if cell is row[-1] else None))
-                if draft.kind == "item" and cell[0] is first and BULLET.fullmatch(first.text):
-                    self._replace_bullet(len(cell))
-            rows.append(Row(row_start, self._length, tuple(cells)))
+            cells = self._line(row, following, has_bullet=index == 0 and _has_bullet(draft))
+            rows.append(Row(row_start, self._length, cells))
             if following:
                 self.add(self._between(row[-1][-1].text, following.text))
             elif index + 1 < len(draft.rows):
                 self.add("\n")
         return Block(draft.kind, start, self._length, tuple(rows), draft.level)
+
+    def _line(
+        self, row: list[list[OcrWord]], following: OcrWord | None, *, has_bullet: bool
+    ) -> tuple[Cell, ...]:
+        cells = []
+        for cell in row:
+            if cell is not row[0]:
+                self.add(" ")
+            cells.append(self._cell(cell, following if cell is row[-1] else None))
+            if has_bullet and cell is row[0]:
+                self._replace_bullet(len(cell))
+        return tuple(cells)
 
     def table(self, draft: Draft) -> Block:
         start, width = self._length, len(draft.rows[0])

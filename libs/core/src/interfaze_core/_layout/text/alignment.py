@@ -5,7 +5,7 @@ spaces. Marks differ too often between Markdown and OCR to go by.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -28,20 +28,34 @@ class _Atom(NamedTuple):
     """Two, if it was hyphenated at a line's end."""
 
 
+class _WordPart(NamedTuple):
+    """What stands on one line of a word of the text, with the words that OCR read there."""
+
+    offset: int
+    read: list[OcrWord]
+
+
 def with_boxes(page: PageModel, lines: Sequence[OcrLine]) -> PageModel:
     """Return the page with a box for each word that the lines have. The others get none."""
     if not lines:
         return page
-    words = list(page.words())
+    read = _aligned(page.words(), [word for line in lines for word in line.words])
+    blocks = tuple(_placed_block(block, read) for block in page.blocks)
+    return replace(page, blocks=blocks, lines=tuple(line.printed for line in lines))
+
+
+def _aligned(
+    words: Iterable[PlacedWord], ocr_words: list[OcrWord]
+) -> dict[int, list[tuple[int, _Atom]]]:
+    """Return for each word, by its start, OCR's atoms and their offsets in it."""
     atoms = [(word, span, key) for word in words for span, key in _atoms(word.text)]
     keys = [key for _, _, key in atoms]
-    boxed = list(_boxed_atoms([word for line in lines for word in line.words], set(keys)))
+    boxed = list(_boxed_atoms(ocr_words, set(keys)))
     read: dict[int, list[tuple[int, _Atom]]] = {}
     for ours, theirs in sorted(_pairs(keys, [atom.key for atom in boxed])):
         word, (offset, _), _ = atoms[ours]
         read.setdefault(word.start, []).append((offset, boxed[theirs]))
-    blocks = tuple(_placed_block(block, read) for block in page.blocks)
-    return replace(page, blocks=blocks, lines=tuple(line.printed for line in lines))
+    return read
 
 
 def _atoms(text: str) -> list[tuple[tuple[int, int], str]]:
@@ -96,31 +110,46 @@ def _placed_block(block: Block, read: dict[int, list[tuple[int, _Atom]]]) -> Blo
 
 def _placed(word: PlacedWord, atoms: list[tuple[int, _Atom]]) -> Iterator[PlacedWord]:
     """Yield the word with its box, in parts if OCR read it as several words."""
-    parts: list[tuple[int, list[OcrWord]]] = []
-    for offset, atom in atoms:
-        first = atom.words[0]
-        if not parts:
-            parts.append((0, [first]))
-        elif first is not parts[-1][1][-1]:
-            if first.line != parts[-1][1][-1].line or UNSPACED.match(atom.key):
-                parts.append((offset, []))
-            parts[-1][1].append(first)
-        if len(atom.words) > 1:
-            tail = len(_atoms(atom.words[1].text)[0][1])
-            parts.append((offset + len(atom.key) - tail, [atom.words[1]]))
+    parts = _parts(atoms)
     if not parts:
         yield word
         return
-    ends = [offset for offset, _ in parts[1:]]
-    for (start, sources), end in zip(parts, [*ends, None], strict=True):
-        text = word.text[start:end]
-        if end and sources[-1].text[-1] in HYPHENS and text[-1:] not in HYPHENS:
-            text += sources[-1].text[-1]
-        rects = [source.rect for source in sources if source.rect]
-        scores = [source.confidence for source in sources if source.confidence is not None]
-        span = word.start + start, word.start + end if end else word.end
-        rect = around(rects) if rects else None
-        yield PlacedWord(text, *span, rect, min(scores, default=None), sources[0].line)
+    ends = [part.offset for part in parts[1:]]
+    for part, end in zip(parts, [*ends, None], strict=True):
+        yield _placed_part(word, part, end)
+
+
+def _parts(atoms: list[tuple[int, _Atom]]) -> list[_WordPart]:
+    parts: list[_WordPart] = []
+    for offset, atom in atoms:
+        first = atom.words[0]
+        if not parts:
+            parts.append(_WordPart(0, [first]))
+        elif first is not (last := parts[-1].read[-1]):
+            if first.line != last.line or UNSPACED.match(atom.key):
+                parts.append(_WordPart(offset, []))
+            parts[-1].read.append(first)
+        if len(atom.words) > 1:
+            _, tail = _atoms(atom.words[1].text)[0]
+            parts.append(_WordPart(offset + len(atom.key) - len(tail), [atom.words[1]]))
+    return parts
+
+
+def _placed_part(word: PlacedWord, part: _WordPart, end: int | None) -> PlacedWord:
+    text = word.text[part.offset : end]
+    last_printed = part.read[-1].text[-1]
+    if end and last_printed in HYPHENS and text[-1:] not in HYPHENS:
+        text += last_printed
+    rects = [read.rect for read in part.read if read.rect]
+    scores = [read.confidence for read in part.read if read.confidence is not None]
+    return PlacedWord(
+        text,
+        start=word.start + part.offset,
+        end=word.start + end if end else word.end,
+        rect=around(rects) if rects else None,
+        confidence=min(scores, default=None),
+        line=part.read[0].line,
+    )
 
 
 def _printed_rows(row: Row) -> Iterator[Row]:

@@ -37,20 +37,35 @@ def table_in(text: str, name: str | None) -> Block | None:
 
 
 def _delimiter(sample: str, is_named: bool) -> str | None:
-    best, best_share = None, 0.0
-    for delimiter in _DELIMITERS if is_named else _DELIMITERS[:-1]:
-        if delimiter not in sample:
-            continue
-        records = list(islice(_records(sample, delimiter), _SAMPLE_ROWS))
-        width, alike = Counter(len(cells) for _, cells in records).most_common(1)[0]
-        share = alike / len(records)
-        if width < 2 or share <= best_share or share < (_ALIKE_IF_NAMED if is_named else _ALIKE):
-            continue
-        first = sample[slice(*records[0][0])]
-        is_plain = delimiter in _COMMA_OF_PROSE.sub("", first) and (len(records) > 1 or width > 2)
-        if is_named or (is_plain and not first.lstrip().startswith(("|", "<", "{", "[", "#"))):
-            best, best_share = delimiter, share
-    return best
+    candidates = _DELIMITERS if is_named else _DELIMITERS[:-1]
+    fits = {delimiter: _fit(sample, delimiter, is_named) for delimiter in candidates}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] else None
+
+
+def _fit(sample: str, delimiter: str, is_named: bool) -> float:
+    """Return the share of records that have the usual number of cells, or 0 if it is no table."""
+    records = list(islice(_records(sample, delimiter), _SAMPLE_ROWS)) if delimiter in sample else []
+    if not records:
+        return 0
+    width, alike = Counter(len(cells) for _, cells in records).most_common(1)[0]
+    share = alike / len(records)
+    if width < 2:
+        return 0
+    if is_named:
+        return share if share >= _ALIKE_IF_NAMED else 0
+    is_one_pair = len(records) == 1 and width == 2
+    if share < _ALIKE or is_one_pair:
+        return 0
+    first_line = sample[slice(*records[0][0])]
+    return share if _looks_delimited(first_line, delimiter) else 0
+
+
+def _looks_delimited(line: str, delimiter: str) -> bool:
+    """Whether a line is neither markup nor prose."""
+    if line.lstrip().startswith(("|", "<", "{", "[", "#")):
+        return False
+    return delimiter in _COMMA_OF_PROSE.sub("", line)
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[Span, list[Span]]]:

@@ -64,16 +64,24 @@ def blocks_in(text: str) -> Iterator[Block]:
             if not rows:
                 kind = "item" if found["item"] else "paragraph"
             rows.append(_line(text, start, end))
-        elif found["heading"]:
-            row = Row(start, end, (words_in(text, found.end("marks"), end),))
-            yield Block("heading", start, end, (row,), level=len(found["marks"]))
-        elif found["code"]:
-            lines = (_line(text, *line.span()) for line in _LINE.finditer(text, start, end))
-            yield Block("code", start, end, tuple(lines))
         else:
-            yield _html_table(text, start, end) if found["html"] else _pipe_table(text, start, end)
+            yield _whole_block(text, found)
     if rows:
         yield Block(kind, rows[0].start, rows[-1].end, tuple(rows))
+
+
+def _whole_block(text: str, found: re.Match[str]) -> Block:
+    """Return a block that one match holds: a heading, code or a table."""
+    start, end = found.span()
+    if found["heading"]:
+        row = Row(start, end, (words_in(text, found.end("marks"), end),))
+        return Block("heading", start, end, (row,), level=len(found["marks"]))
+    if found["code"]:
+        lines = (_line(text, *line.span()) for line in _LINE.finditer(text, start, end))
+        return Block("code", start, end, tuple(lines))
+    if found["html"]:
+        return _html_table(text, start, end)
+    return _pipe_table(text, start, end)
 
 
 def words_in(text: str, start: int, end: int) -> Cell:
@@ -121,7 +129,10 @@ def _pipe_row(text: str, start: int, end: int) -> Row:
     starts = [start, *(bar + 1 for bar in bars)]
     spans = list(zip(starts, [*bars, end], strict=True))
     # The outer bars are optional.
-    spans = spans[bars[:1] == [start] : len(spans) - (bars[-1:] == [end - 1])]
+    if start in bars:
+        del spans[0]
+    if end - 1 in bars:
+        del spans[-1]
     return Row(start, end, tuple(words_in(text, *span) for span in spans))
 
 

@@ -1,8 +1,8 @@
 """Cuts a file's Markdown into pages, by matching it with each page's plain text. No I/O.
 
 A blank line parts blocks and pages alike. So each block is looked for in the plain text, in order,
-and the cut that leaves the least unmatched on both sides wins. Only a few cuts are kept in the
-running, and each looks only a little way ahead, so time is linear.
+and the cut that leaves the least unmatched on both sides wins. It is a beam search: only a few cuts
+are kept, and each looks only a little way ahead, so time is linear.
 """
 
 import html
@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from ..margins import MARGIN_LINES
 
-_CUTS_KEPT = 4
+_BEAM_WIDTH = 4
 _UNMATCHED_WEIGHT = 4
 """Plain text that the Markdown lacks is usual, as headers are. The reverse is not."""
 _CHARACTERS_AHEAD = 2000
@@ -23,6 +23,10 @@ _PAGES_AHEAD = 50
 _LONGEST_MARGIN_LINE = 200
 _MOST_STRAY_LINES = 2
 """Lines that the Markdown may lack besides those, such as a note in the margin."""
+# These only settle ties, so each is less than one unmatched character.
+_COST_OF_A_PARTIAL_LINE = 0.2
+_COST_OF_A_RUNNING_HEADER = 0.1
+_COST_OF_A_PAGE = 1e-6
 
 _Margin: TypeAlias = tuple[int, str]
 """A line's place from the top (0, 1, 2) or the bottom (-1, -2, -3), and what it says."""
@@ -125,9 +129,9 @@ class _Plain:
                 continue
             cost += found - position
             position = found + len(line)
-            # Fractions settle ties: part of a line, or a running header, is the worse match.
-            cost += 0.2 * len({found, position} - self._breaks)
-            cost += 0.1 * self._repeats[found] / (self._repeats[found] + 1)
+            repeats = self._repeats[found]
+            cost += _COST_OF_A_PARTIAL_LINE * len({found, position} - self._breaks)
+            cost += _COST_OF_A_RUNNING_HEADER * repeats / (repeats + 1)
         return cost, position
 
 
@@ -147,15 +151,7 @@ def _assign(blocks: list[str], pages: list[_Plain]) -> list[int]:
     # For each block, and each page that it may be on, the page of the block before.
     history: list[dict[int, int]] = []
     for block in blocks:
-        lines = [_key(_LIST_MARK.sub("", _unmarked(line))) for line in block.splitlines()]
-        lines = [line for line in lines if line]
-        # If nothing else decides, a heading opens a page, and other text closes one.
-        lean = -1e-6 if block.startswith("#") else 1e-6
-        steps = [(new, cut.page) for cut in cuts for new in _steps(cut, lines, pages, lean)]
-        best: dict[int, tuple[_Cut, int]] = {}
-        for new, origin in sorted(steps, key=lambda step: step[0].cost):
-            if len(best) < _CUTS_KEPT:
-                best.setdefault(new.page, (new, origin))
+        best = _best_steps(cuts, block, pages)
         cuts = [new for new, _ in best.values()]
         history.append({page: origin for page, (_, origin) in best.items()})
     before = [0, *accumulate(len(page.key) for page in pages)]
@@ -165,6 +161,20 @@ def _assign(blocks: list[str], pages: list[_Plain]) -> list[int]:
         assigned.append(page)
         page = origins[page]
     return assigned[::-1]
+
+
+def _best_steps(cuts: list[_Cut], block: str, pages: list[_Plain]) -> dict[int, tuple[_Cut, int]]:
+    """Return the cheapest cuts with one more block, by page, each with the page that it was on."""
+    keys = (_key(_LIST_MARK.sub("", _unmarked(line))) for line in block.splitlines())
+    lines = list(filter(None, keys))
+    # If nothing else decides, a heading opens a page, and other text closes one.
+    lean = -_COST_OF_A_PAGE if block.startswith("#") else _COST_OF_A_PAGE
+    steps = [(new, cut.page) for cut in cuts for new in _steps(cut, lines, pages, lean)]
+    best: dict[int, tuple[_Cut, int]] = {}
+    for new, origin in sorted(steps, key=lambda step: step[0].cost):
+        if len(best) < _BEAM_WIDTH:
+            best.setdefault(new.page, (new, origin))
+    return best
 
 
 def _steps(cut: _Cut, lines: list[str], pages: list[_Plain], lean: float) -> Iterator[_Cut]:
@@ -187,17 +197,21 @@ def _completed(markdown: str, text: str) -> str | None:
     words = _known_words(markdown)
     lacking = {index for index, line in enumerate(lines) if _is_lacking(line, words)}
     lacking |= _lacking_at_the_ends(lines, markdown)
-    outer = _margins(lines)
-    if (
-        len(lacking) == len(lines)
-        or len(lacking - {index for index, _ in outer}) > _MOST_STRAY_LINES
-        or any(len(lines[index]) > _LONGEST_MARGIN_LINE for index in lacking)
-    ):
+    if not _are_margins(lacking, lines):
         return None
     body = min(set(range(len(lines))) - lacking)
     above = [lines[index] for index in sorted(lacking) if index < body]
     below = [lines[index] for index in sorted(lacking) if index > body]
     return "\n\n".join([*above, markdown, *below])
+
+
+def _are_margins(lacking: set[int], lines: list[str]) -> bool:
+    """Whether the lines that the Markdown lacks are few, short, and at the page's ends."""
+    if len(lacking) == len(lines):
+        return False
+    strays = lacking - {index for index, _ in _margins(lines)}
+    are_short = all(len(lines[index]) <= _LONGEST_MARGIN_LINE for index in lacking)
+    return are_short and len(strays) <= _MOST_STRAY_LINES
 
 
 def _lacking_at_the_ends(lines: list[str], markdown: str) -> set[int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...wording import LIST_MARK, SECTION_NUMBER, is_figure
 from ..rows import Runs
 from .extents import extents_of, with_signs_attached
-from .grid import grid_of
+from .grid import Rule, grid_of
 from .wrapping import TableRow, rows_of_table
 
 _LEAST_FILLED = 0.4
@@ -24,15 +24,8 @@ class FoundTable(NamedTuple):
     header_rows: int
 
 
-def tables_in(
-    rows: list[Runs], rules: Sequence[tuple[float, float, float]]
-) -> Iterator[FoundTable]:
-    """Yield the tables, from the top.
-
-    Args:
-        rows: Those of one region.
-        rules: The left, right and level of each horizontal line that is drawn on the page.
-    """
+def tables_in(rows: list[Runs], rules: Sequence[Rule]) -> Iterator[FoundTable]:
+    """Yield the tables of one region, from the top."""
     rows = [with_signs_attached(row) for row in rows]
     for printed in extents_of(rows):
         grid = grid_of(rows[printed.start : printed.stop])
@@ -55,14 +48,13 @@ def _is_table(rows: list[TableRow]) -> bool:
 
 def _is_list(rows: list[TableRow]) -> bool:
     """Whether it is only marks or numbers, each before its text."""
-    pairs = [[cell for cell in row if cell] for row in rows]
-    pairs = [cells for cells in pairs if len(cells) > 1]
-    marked = sum(
-        len(cells) == 2
-        and bool(
-            LIST_MARK.fullmatch(cells[0][0].text) or SECTION_NUMBER.fullmatch(cells[0][0].text)
-        )
-        and not is_figure(cells[1][0].text)
-        for cells in pairs
-    )
-    return marked == len(pairs)
+    filled = ([cell for cell in row if cell] for row in rows)
+    return all(_is_list_item(cells) for cells in filled if len(cells) > 1)
+
+
+def _is_list_item(cells: list[Runs]) -> bool:
+    if len(cells) != 2:
+        return False
+    mark, text = cells[0][0].text, cells[1][0].text
+    is_mark = LIST_MARK.fullmatch(mark) or SECTION_NUMBER.fullmatch(mark)
+    return bool(is_mark) and not is_figure(text)

@@ -14,7 +14,9 @@ _WIDEST_STEP = 4.5
 _CLOSE = 1.8
 """The step to a line that goes on with a cell, or that names some columns."""
 _APART = 2.2
-_LARGER = 1.25
+"""The step to a row of names that starts another table."""
+_TITLE_SIZE = 1.25
+"""Times the height of the table's own text."""
 _RECENT_ROWS = 6
 """The rows whose gaps a new one is held against, which keeps the work linear."""
 _MOST_LONE_LINES = 3
@@ -54,9 +56,8 @@ def _parted_at_leader(run: Run) -> list[Run]:
     if ".." not in run.text and ". ." not in run.text:
         return [run]
     for index in range(len(run.words) - 1, 1, -1):
-        if run.words[index - 1].text.endswith("..") and not _LEADER.fullmatch(
-            run.words[index].text
-        ):
+        before, word = run.words[index - 1].text, run.words[index].text
+        if before.endswith("..") and not _LEADER.fullmatch(word):
             label = Run(run.words[:index], run.extents[:index], run.is_bold)
             value = Run(run.words[index:], run.extents[index:], followers=run.followers)
             return [label, value]
@@ -105,15 +106,23 @@ def _grown_up(rows: list[Runs], start: int, first: int, across: list[Runs]) -> i
     body = max(across[: 2 * _RECENT_ROWS], key=lambda row: (len(row), -row[0].left))
     right = max(row[-1].right for row in across)
     while start > first and _step(rows[start - 1], rows[start]) < _CLOSE:
-        above = rows[start - 1]
-        is_over_values = above[0].left > body[0].right and above[-1].right > body[1].left
-        is_over_values = is_over_values and above[-1].right < right + 2 * above[0].height
-        is_centred = abs(above[0].left - body[0].left - (right - above[-1].right)) < body[0].height
-        is_title = height_of(above) > _LARGER * height_of(body)
-        if not is_over_values or is_title or _is_caption(above) or (is_centred and len(body) > 3):
+        if not _names_columns(rows[start - 1], body, right):
             break
         start -= 1
     return start
+
+
+def _names_columns(line: Runs, body: Runs, right: float) -> bool:
+    """Whether a line stands over a table's values, and is not its title."""
+    start, end = line[0].left, line[-1].right
+    is_over_values = start > body[0].right and body[1].left < end < right + 2 * line[0].height
+    if not is_over_values or _is_caption(line):
+        return False
+    if height_of(line) > _TITLE_SIZE * height_of(body):
+        return False
+    is_centred = abs(start - body[0].left - (right - end)) < body[0].height
+    # In a narrow table, the name of the middle column is centred too.
+    return not (is_centred and len(body) > 3)
 
 
 def _step(above: Runs, below: Runs) -> float:
@@ -145,15 +154,27 @@ def _is_covered(gap: tuple[float, float], row: Runs) -> bool:
 def _starts_anew(rows: list[Runs], index: int, across: list[Runs]) -> bool:
     """Whether a row is the header of another table: names below figures or a form."""
     row, last = rows[index], across[-1]
-    if any(is_figure(run.text) for run in row[1:]):
+    if _has_figures(row):
         return False
-    if len(row) > 2 and not is_fields(row) and (len(row) > len(last) or is_fields(last)):
-        below = rows[index + 1 : index + 3]
-        is_after_data = any(is_fields(other) or _has_values(other) for other in across[-3:])
-        if is_after_data and any(map(_has_values, below)):
-            return True
+    if _is_next_header(row, across, below=rows[index + 1 : index + 3]):
+        return True
     is_apart = _step(rows[index - 1], row) > _APART
-    return is_apart and len(across) > 2 and any(is_figure(run.text) for run in last[1:])
+    return is_apart and len(across) > 2 and _has_figures(last)
+
+
+def _is_next_header(row: Runs, across: list[Runs], below: list[Runs]) -> bool:
+    """Whether it names more columns than the data above it has, and values follow."""
+    last = across[-1]
+    if len(row) <= 2 or is_fields(row):
+        return False
+    if len(row) <= len(last) and not is_fields(last):
+        return False
+    is_after_data = any(is_fields(other) or _has_values(other) for other in across[-3:])
+    return is_after_data and any(map(_has_values, below))
+
+
+def _has_figures(row: Runs) -> bool:
+    return any(is_figure(run.text) for run in row[1:])
 
 
 def is_fields(row: Runs) -> bool:

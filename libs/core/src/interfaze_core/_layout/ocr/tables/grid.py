@@ -12,6 +12,16 @@ _MOST_ROWS = 120
 """Columns are found from so many rows, evenly spread."""
 _ALIGNED = 0.15
 """In heights of the text, from the left of a column."""
+_ROWS_FOR_A_STRAY = 10
+"""What fills only one row in so many is no column of its own, if its neighbour has room."""
+
+
+class Rule(NamedTuple):
+    """A horizontal line that is drawn on the page."""
+
+    left: float
+    right: float
+    y: float
 
 
 class Column(NamedTuple):
@@ -39,7 +49,9 @@ class Grid(NamedTuple):
     lines: list[GridLine]
 
 
-class _Piece(NamedTuple):
+class _Interval(NamedTuple):
+    """What a run covers from left to right."""
+
     left: float
     right: float
     row: int
@@ -49,58 +61,78 @@ def grid_of(rows: list[Runs]) -> Grid:
     """Return the grid for some rows, of which at least one has several runs."""
     across = [row for row in rows if len(row) > 1]
     sample = across[:: 1 + len(across) // _MOST_ROWS]
-    pieces = [_Piece(run.left, run.right, n) for n, row in enumerate(sample) for run in row]
-    groups = _merged([part for band in _bands(pieces) for part in _divided(band)], len(sample))
-    columns = [Column(min(p.left for p in g), max(p.right for p in g)) for g in groups]
+    intervals = [_Interval(run.left, run.right, n) for n, row in enumerate(sample) for run in row]
+    groups = _merged([part for band in _bands(intervals) for part in _divided(band)], len(sample))
+    columns = [_column(group) for group in groups]
     return Grid(columns, [_placed(row, columns) for row in rows])
 
 
-def _bands(pieces: list[_Piece]) -> list[list[_Piece]]:
-    """Group the pieces between the gaps that none crosses."""
-    bands: list[list[_Piece]] = []
+def _column(group: list[_Interval]) -> Column:
+    return Column(min(one.left for one in group), max(one.right for one in group))
+
+
+def _bands(intervals: list[_Interval]) -> list[list[_Interval]]:
+    """Group the intervals between the gaps that none crosses."""
+    bands: list[list[_Interval]] = []
     edge = float("-inf")
-    for piece in sorted(pieces):
-        if piece.left > edge:
+    for interval in sorted(intervals):
+        if interval.left > edge:
             bands.append([])
-        bands[-1].append(piece)
-        edge = max(edge, piece.right)
+        bands[-1].append(interval)
+        edge = max(edge, interval.right)
     return bands
 
 
-def _divided(band: list[_Piece]) -> list[list[_Piece]]:
-    """Part a band that only a few pieces hold together, such as a header over several columns."""
-    by_row = sorted(band, key=lambda piece: (piece.row, piece.left))
-    gaps = [(a.right, b.left) for a, b in pairwise(by_row) if a.row == b.row and a.right < b.left]
-    if not gaps:
+def _divided(band: list[_Interval]) -> list[list[_Interval]]:
+    """Part a band that only a few runs hold together, such as a header over several columns."""
+    cut = _best_cut(band)
+    if cut is None:
         return [band]
-    lefts, rights = sorted(p.left for p in band), sorted(p.right for p in band)
-    gap_starts, gap_ends = sorted(g[0] for g in gaps), sorted(g[1] for g in gaps)
+    left = [interval for interval in band if interval.right <= cut]
+    right = [interval for interval in band if interval.left > cut]
+    return [part for inner in _bands(left) + _bands(right) for part in _divided(inner)]
+
+
+def _best_cut(band: list[_Interval]) -> float | None:
+    """Return the place that passes the most rows' gaps and crosses the fewest runs, if any pays."""
+    gap_starts, gap_ends = _gap_edges(band)
+    lefts = sorted(interval.left for interval in band)
+    rights = sorted(interval.right for interval in band)
     best, best_score = None, (0, 0)
     for x in set(rights):
         before = bisect_right(rights, x)
         after = len(band) - bisect_right(lefts, x)
         crossing = len(band) - before - after
         parted = bisect_right(gap_starts, x) - bisect_right(gap_ends, x)
-        score = (2 * parted + min(before, after) - 2 * crossing, -crossing)
-        if parted and crossing <= min(before, after) and (best is None or score > best_score):
+        smaller_side = min(before, after)
+        score = (2 * (parted - crossing) + smaller_side, -crossing)
+        if parted and crossing <= smaller_side and score > best_score:
             best, best_score = x, score
-    if best is None or best_score[0] <= 0:
-        return [band]
-    sides = [p for p in band if p.right <= best], [p for p in band if p.left > best]
-    return [part for side in sides for inner in _bands(side) for part in _divided(inner)]
+    return best
 
 
-def _merged(groups: list[list[_Piece]], rows: int) -> list[list[_Piece]]:
-    """Join a lone piece to the column beside it, as a header that is not over its figures."""
+def _gap_edges(band: list[_Interval]) -> tuple[list[float], list[float]]:
+    """Return where the gaps inside rows start, and where they end, each from the left."""
+    starts, ends = [], []
+    for one, following in pairwise(sorted(band, key=lambda one: (one.row, one.left))):
+        if one.row == following.row and one.right < following.left:
+            starts.append(one.right)
+            ends.append(following.left)
+    return sorted(starts), sorted(ends)
+
+
+def _merged(groups: list[list[_Interval]], rows: int) -> list[list[_Interval]]:
+    """Join a lone interval to the column beside it, as a header that is not over its figures."""
     index = 0
     while index < len(groups) and rows > 2:
-        own = {piece.row for piece in groups[index]}
+        own = {interval.row for interval in groups[index]}
         free = [
             other
             for other in (index - 1, index + 1)
-            if 0 <= other < len(groups) and own.isdisjoint(piece.row for piece in groups[other])
+            if 0 <= other < len(groups)
+            and own.isdisjoint(interval.row for interval in groups[other])
         ]
-        if len(own) > max(1, rows // 10) or not free:
+        if len(own) > max(1, rows // _ROWS_FOR_A_STRAY) or not free:
             index += 1
             continue
         nearest = min(free, key=lambda other: _distance(groups[index], groups[other]))
@@ -109,10 +141,9 @@ def _merged(groups: list[list[_Piece]], rows: int) -> list[list[_Piece]]:
     return groups
 
 
-def _distance(one: list[_Piece], other: list[_Piece]) -> float:
-    left = max(min(p.left for p in one), min(p.left for p in other))
-    right = min(max(p.right for p in one), max(p.right for p in other))
-    return left - right
+def _distance(one: list[_Interval], other: list[_Interval]) -> float:
+    first, second = _column(one), _column(other)
+    return max(first.left, second.left) - min(first.right, second.right)
 
 
 def _placed(row: Runs, columns: list[Column]) -> GridLine:
