@@ -235,3 +235,9 @@ def test_a_store_with_no_login_is_one_failure(bucket, monkeypatch):
     found = loader.passages([f"{bucket.name}/in", picture("a")], fs=bucket.fs)
     assert [passage.text for passage in found] == ["a"]
     assert "credentials" in str(*loader.failures.values())
+
+
+async def test_a_file_system_that_only_works_in_a_loop_is_refused_with_the_reason(bucket):
+    fs = s3fs.S3FileSystem(asynchronous=True, skip_instance_cache=True)
+    with pytest.raises(InvalidInputError, match="asynchronous=True"):
+        [result async for result in Loader().aresults("files", fs=fs)]

@@ -63,6 +63,76 @@ def test_a_header_over_several_columns_keeps_its_own_row(read):
     ]
 
 
+def test_a_currency_sign_shares_the_cell_of_a_negative_amount(read):
+    page = typed("""
+        Item             Net
+        Losses     $      (27)
+        Gains              229
+        Balance    $       202
+    """)
+    assert read(scan(page))[0].splitlines()[2:] == [
+        "| Losses | $ (27) |",
+        "| Gains | 229 |",
+        "| Balance | $ 202 |",
+    ]
+
+
+def test_another_header_starts_another_table(read):
+    page = typed("""
+                       2024
+                   North    South
+        Shoes      3,236    1,982
+        Shirts     1,693    1,136
+        The year before was better:
+                       2023
+                   North    South
+        Shoes      3,757    2,186
+        Shirts     1,668    1,200
+    """)
+    first, between, second = read(scan(page))[0].split("\n\n")
+    assert between == "The year before was better:"
+    assert re.findall(r"202\d|3,\d+", first) == ["2024", "3,236"]
+    assert re.findall(r"202\d|3,\d+", second) == ["2023", "3,757"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        """
+        Date      Details        Debit     Credit
+        02 Mar    Rent          950.00
+        03 Mar    Tesco          12.00
+                  eBay refund               45.00
+        04 Mar    Coffee          3.50
+        """,
+        """
+        Name      Role       City
+        alice     admin      Paris
+        bob       editor     Rome
+        """,
+        """
+        Item        Small     Large
+        Box          2.00      3.00
+        Delivery     Free      Free
+        Total        2.00      3.00
+        """,
+    ],
+)
+def test_each_printed_row_stays_one_row_of_one_table(read, page):
+    [text] = read(scan(typed(page)))
+    assert plain(text) == plain(page)
+    assert text.count("\n") == page.strip().count("\n") + 1
+
+
+def test_a_citation_at_the_start_of_a_line_starts_no_list(read):
+    lines = [
+        "This was first shown by Lozano et al.",
+        "[92] and has been shown again by many",
+        "others since then.",
+    ]
+    assert read(scan(typed("\n".join(lines)))) == [" ".join(lines)]
+
+
 def test_a_scan_has_headings_paragraphs_and_lists(read):
     page = typed("""
         2.1 Duties of the Tenant
@@ -98,6 +168,9 @@ def test_an_address_keeps_its_lines(read):
         ("co-", "signer", "co-signer"),
         ("Anglo-", "Saxon", "Anglo-Saxon"),
         ("pre-", "and", "pre- and"),
+        ("jane-", "doe@example.com", "jane-doe@example.com"),
+        ("my-", "server.example.com", "my-server.example.com"),
+        ("INV-", "2024-001", "INV-2024-001"),
     ],
 )
 def test_a_word_that_was_hyphenated_is_whole(read, end, start, whole):

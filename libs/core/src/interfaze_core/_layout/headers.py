@@ -30,13 +30,13 @@ def header_size(rows: Sequence[Sequence[str]]) -> int:
 
 def has_values(row: Sequence[str]) -> bool:
     """Say whether a row has a figure after its first cell."""
-    return any(map(_is_value, row[1:]))
+    return any(map(is_value, row[1:]))
 
 
 def _columns_with_values(rows: Sequence[Sequence[str]]) -> set[int]:
-    return {column for row in rows for column, cell in enumerate(row[1:], 1) if _is_value(cell)}
+    return {column for row in rows for column, cell in enumerate(row[1:], 1) if is_value(cell)}
 
 
-def _is_value(cell: str) -> bool:
-    """Years, dates and ranges may name a column. Other figures are values."""
+def is_value(cell: str) -> bool:
+    """Say whether a cell is a figure, and not a year, date or range, which may name a column."""
     return bool(cell) and is_figure(cell) and not _PERIOD.search(cell)

@@ -114,6 +114,11 @@ def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Itera
 
     Each is taken when it is asked for. Only the names in the folders being walked are held.
     """
+    if getattr(fs, "asynchronous", False):
+        raise InvalidInputError(
+            "fs was made with asynchronous=True, but files are read in threads. "
+            "Make it without that, for async loads too."
+        )
     for given in _each(sources):
         source = _uploads.url_of(given) or given
         if isinstance(source, str) and is_url(source):

@@ -238,6 +238,8 @@ def _is_marked(row: Runs) -> bool:
     words = row[0].words
     if not LIST_MARK.fullmatch(words[0].text):
         return False
+    if words[0].text.startswith("[") and len(words) > 1:
+        return words[1].text[0].isalnum() and not words[1].text.islower()  # Or it is a citation.
     return len(words) > 1 or (len(row) > 1 and not is_figure(row[1].text))
 
 
@@ -251,5 +253,5 @@ def _may_wrap(above: Runs, row: Runs) -> bool:
 def _is_broken(above: Runs, row: Runs) -> bool:
     """Whether a word was hyphenated between two rows."""
     end, start = above[-1].text, row[0].text
-    is_in_prose = start[0].islower() or (start[0].isalpha() and word_count(end) >= _WORDS_IN_A_LINE)
+    is_in_prose = start[0].islower() or (start[0].isalnum() and word_count(end) >= _WORDS_IN_A_LINE)
     return end[-1] in HYPHENS and end[-2:-1].isalpha() and is_in_prose

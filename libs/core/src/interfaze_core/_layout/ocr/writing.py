@@ -11,6 +11,9 @@ from .blocks import Draft
 # At the start of a line, these would make a heading, a quote, a table, a rule or a code block.
 _MARKUP = re.compile(r"#{1,6}$|[>|]|```|~~~|[-=]{3,}$")
 _PUNCTUATION = ".,;:!?()[]\"'\u201c\u201d\u2018\u2019"
+_TRAILING_MINUS = re.compile(r"\d[.,]\d\d-$")
+# An address is broken only at a hyphen of its own.
+_ADDRESS = re.compile(r"@|\.[a-z]{2}")
 # These are seldom the first syllable of a word, and often half of a compound.
 _COMPOUNDING = frozenset(("self", "non", "well", "half", "long", "short", "third", "high", "low"))
 
@@ -138,7 +141,8 @@ class _Writer:
         """Return what stands for the line break between two words."""
         is_split = end[-1] in HYPHENS and end[-2:-1].isalnum() and start not in ("and", "or", "to")
         is_unspaced = not end[-1].isascii() and UNSPACED.match(start)
-        return "" if (is_split and not start[0].isdigit()) or is_unspaced else " "
+        is_a_credit = _TRAILING_MINUS.search(end)
+        return "" if (is_split and not is_a_credit) or is_unspaced else " "
 
     def _is_hyphenated(self, end: str, start: str) -> bool:
         """Whether a line's last hyphen is the typesetter's, and no part of the word."""
@@ -147,7 +151,9 @@ class _Writer:
         head, tail = as_term(end[:-1]), as_term(start)
         if end[-1] == "\u00ad" or head + tail in self._vocabulary:
             return True
-        if not (head.isalpha() and start[0].islower()) or "-" in tail or end.isupper():
+        if not (head.isalpha() and start[0].islower()) or end.isupper():
+            return False
+        if "-" in tail or _ADDRESS.search(tail):
             return False
         return f"{head}-{tail}" not in self._vocabulary and head not in _COMPOUNDING
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...headers import has_values
 from ...wording import LIST_MARK, is_figure, starts_small, word_count
 from ..rows import Runs, height_of, level_of
 from ..runs import Run
+from .next_header import has_figures, starts_a_header
 
 _WIDEST_STEP = 4.5
 """Between two rows that line up."""
@@ -21,9 +21,9 @@ _RECENT_ROWS = 6
 """The rows whose gaps a new one is held against, which keeps the work linear."""
 _MOST_LONE_LINES = 3
 """In a row, in the first column: a section's label, or the lines of a long one."""
-_BEFORE_A_FIGURE = re.compile(r"[A-Z]{0,2}[$\u00a3\u00a5\u20a0-\u20c0]\(?|[(<>\u2264\u2265]")
+_CURRENCY = re.compile(r"[A-Z]{0,2}[$\u00a3\u00a5\u20a0-\u20c0]")
+_BEFORE_A_FIGURE = re.compile(rf"{_CURRENCY.pattern}\(?|[(<>\u2264\u2265]")
 _AFTER_A_FIGURE = re.compile(r"\)?%\)?|\)|\*{1,3}")
-_FIELD = re.compile(r"(?<!\d)[:\uff1a]")
 _LEADER = re.compile(r"[.\u2026\u00b7_ ]{3,}")
 _CAPTION = re.compile(
     r"(?i)(?:table|figure|fig\.|exhibit|chart) [A-Z]{0,2}[-.]?[\dIVX]|(?:sources?|notes?):"
@@ -43,7 +43,8 @@ def with_signs_attached(row: Runs) -> Runs:
 
 def _belong_together(before: Run, after: Run) -> bool:
     if _BEFORE_A_FIGURE.fullmatch(before.text):
-        return is_figure(after.text) and not _BEFORE_A_FIGURE.match(after.text)
+        has_its_own = _CURRENCY.match(after.text) or after.text.startswith(before.text)
+        return is_figure(after.text) and not has_its_own
     if _AFTER_A_FIGURE.fullmatch(after.text):
         return before.text[-1].isdigit() and after.left - before.right < after.height
     if LIST_MARK.fullmatch(before.text):
@@ -85,10 +86,10 @@ def _grown_down(rows: list[Runs], start: int) -> tuple[int, list[Runs]]:
     for index in range(start + 1, len(rows)):
         row, recent = rows[index], across[-_RECENT_ROWS:]
         step = _step(rows[index - 1], row)
-        if step > _WIDEST_STEP or _is_caption(row):
+        if step > _WIDEST_STEP or _is_caption(row) or starts_a_header(rows, index, across):
             break
         if len(row) > 1:
-            if not _lines_up(row, recent) or _starts_anew(rows, index, across):
+            if not _lines_up(row, recent) or _is_apart_from_figures(row, step, across):
                 break
             across.append(row)
             stop, lone = index + 1, 0
@@ -151,39 +152,10 @@ def _is_covered(gap: tuple[float, float], row: Runs) -> bool:
     return any(run.left <= gap[0] and gap[1] <= run.right for run in row)
 
 
-def _starts_anew(rows: list[Runs], index: int, across: list[Runs]) -> bool:
-    """Whether a row is the header of another table: names below figures or a form."""
-    row, last = rows[index], across[-1]
-    if _has_figures(row):
-        return False
-    if _is_next_header(row, across, below=rows[index + 1 : index + 3]):
-        return True
-    is_apart = _step(rows[index - 1], row) > _APART
-    return is_apart and len(across) > 2 and _has_figures(last)
-
-
-def _is_next_header(row: Runs, across: list[Runs], below: list[Runs]) -> bool:
-    """Whether it names more columns than the data above it has, and values follow."""
-    last = across[-1]
-    if len(row) <= 2 or is_fields(row):
-        return False
-    if len(row) <= len(last) and not is_fields(last):
-        return False
-    is_after_data = any(is_fields(other) or _has_values(other) for other in across[-3:])
-    return is_after_data and any(map(_has_values, below))
-
-
-def _has_figures(row: Runs) -> bool:
-    return any(is_figure(run.text) for run in row[1:])
-
-
-def is_fields(row: Runs) -> bool:
-    """Say whether a row is of a form, as "Date: 4 May" is. It names no columns."""
-    return any(_FIELD.search(run.text) for run in row)
-
-
-def _has_values(row: Runs) -> bool:
-    return has_values([run.text for run in row])
+def _is_apart_from_figures(row: Runs, step: float, across: list[Runs]) -> bool:
+    """Whether a row of words stands well below a table of figures."""
+    is_below_figures = len(across) > 2 and has_figures(across[-1])
+    return step > _APART and is_below_figures and not has_figures(row)
 
 
 def _is_prose_across(run: Run, recent: list[Runs]) -> bool:

@@ -12,8 +12,8 @@ from ...headers import has_values, header_size
 from ...wording import BULLET, HYPHENS, is_figure, starts_small
 from ..rows import Runs, text_in
 from ..runs import middle
-from .extents import is_fields
 from .grid import Grid, GridLine, Rule
+from .next_header import is_fields
 
 TableRow: TypeAlias = list[Runs]
 """The runs of each cell, line after line."""
@@ -120,6 +120,7 @@ class _Body:
         self._figures = [list(map(_holds_a_figure, line)) for line in texts]
         self._valued = [any(line[1:]) for line in self._figures]
         self._numeric = set(filter(self._is_numeric, self._each))
+        self._lower_case = set(filter(self._is_lower_case, self._each))
         self._steps = [0.0, *(below.y - above.y for above, below in pairwise(grid.lines))]
         self._row_step = self._usual_row_step()
         self._ruled = self._lines_under_rules(rules)
@@ -147,6 +148,11 @@ class _Body:
         filled = sum(bool(line[column]) for line in self._texts)
         return figures >= filled / 2
 
+    def _is_lower_case(self, column: int) -> bool:
+        """Whether all cells under a column's name start small, so that it is no sign of a wrap."""
+        cells = [line[column] for line in self._texts[1:] if line[column]]
+        return len(cells) > 1 and all(map(starts_small, cells))
+
     def _usual_row_step(self) -> float:
         """By the lines that have a label and more, and so surely start a row."""
         lines = zip(self._steps[1:], self._texts[1:], strict=True)
@@ -173,11 +179,17 @@ class _Body:
             return False
         if step < _OVERLAPPING * min(height, self._row_step or height):
             return True
-        if self._leads_the_next(index):
+        if self._leads_the_next(index) or self._both_have_amounts(group, index):
             return False
         if self._is_in_a_form(group[-1], index):
             return sum(self._signs(group, index)) > 1
         return self._completes(group, index) or self._runs_on(group, index)
+
+    def _both_have_amounts(self, group: list[int], index: int) -> bool:
+        """As a debit and the next row's credit do, though in different columns."""
+        amounts = self._numeric - {0}
+        in_the_line = any(self._figures[index][column] for column in amounts)
+        return in_the_line and any(self._figures[n][column] for n in group for column in amounts)
 
     def _is_in_a_form(self, above: int, index: int) -> bool:
         if not self._texts[index][0]:
@@ -255,7 +267,8 @@ class _Body:
         if column and BULLET.match(text):
             return True
         if starts_small(text) or text[0] == "(":
-            return before[0].isupper() or self._is_long_and_full(above, index, column)
+            follows_a_capital = before[0].isupper() and column not in self._lower_case
+            return follows_a_capital or self._is_long_and_full(above, index, column)
         # With a capital, only a long cell goes on, and never a label.
         return column > 0 and before.count(" ") >= 2 and self._is_full(above, index, column)
 
