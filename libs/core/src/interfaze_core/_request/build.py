@@ -17,6 +17,7 @@ from .directives import checkable, system_prompt
 from .messages import read_messages
 from .options import CreateOptions
 from .prepared import ChatRequest, HttpOptions
+from .stated_schema import statement_for
 from .stored_v1 import Delivery, Plan, Request  # noqa: F401 - old pickles look for them here
 
 _SWITCH_HEADERS = {
@@ -68,7 +69,8 @@ def build_requests(
     conversation = read_messages(messages, own["max_file_bytes"])
 
     def request(ask: tool_choice.WayToAsk) -> ChatRequest:
-        system = system_prompt([*conversation.system, ask.instruction], own["task"], own["guard"])
+        instruction = ask.instruction or statement_for(ask.params, conversation.system)
+        system = system_prompt([*conversation.system, instruction], own["task"], own["guard"])
         leading = [{"role": "system", "content": system.text}] if system.text else []
         turns = map(checkable, conversation.turns) if system.guard else conversation.turns
         return ChatRequest(
