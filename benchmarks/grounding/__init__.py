@@ -16,7 +16,8 @@ and numbers as numbers. So this measures grounding alone, not reading or extract
   only in a list; the next row of the table counts these too.
 - **Repeated** values are printed on several lines. An item's **own row** goes from its name, which
   must be printed once, down to the next item's name, and for at most three lines. A total is
-  **beside its label** if it is level with a word such as "total", and counts if it is printed so.
+  **beside its label** if it is level with a word such as "total", and with none that makes it
+  another total, as in "Sub-total" or "Total qty". It counts if it is printed so.
 - **Swapped**: one field of two neighbouring items of an invoice or table, where both values are
   true and differ. Each swap is a run of its own, and both values count.
 - **CPU** is for a statement with 30 rows on a page and two fields in a row.

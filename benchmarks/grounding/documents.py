@@ -29,11 +29,15 @@ class Document(NamedTuple):
     data: Any
 
 
-def documents_in(folder: Path) -> Iterator[Document]:
+def receipts_in(folder: Path) -> Iterator[Document]:
     for path in sorted(folder.glob("ICDAR-2019-SROIE/data/key/*.json")):
         words = list(_receipt_words(path.parent.parent / "box" / f"{path.stem}.csv"))
         labels = _as_answer(json.loads(path.read_text("utf-8")))
         yield Document(path.stem, "receipt", int(path.stem) % 4 != 0, words, labels)
+
+
+def documents_in(folder: Path) -> Iterator[Document]:
+    yield from receipts_in(folder)
     for kind, pattern, suffix in (
         ("invoice", "invoice2data/tests/compare/*.pdf", ".json"),
         ("table", "extract-bench/dataset/sport/swimming/pdf+gold/*.pdf", ".gold.json"),
@@ -44,6 +48,13 @@ def documents_in(folder: Path) -> Iterator[Document]:
                 labels = json.loads(path.with_suffix(suffix).read_text("utf-8"))
                 labels = labels[0] if isinstance(labels, list) else labels
                 yield Document(path.stem, kind, not path.stem.startswith(TUNED), words, labels)
+
+
+def level_with(page: int | None, rect: Rect, words: list[Word]) -> str:
+    """Return the words that are level with the middle of a box, from left to right."""
+    middle = (rect[1] + rect[3]) / 2
+    level = [word for word in words if word.page == page and word.rect[1] <= middle <= word.rect[3]]
+    return " ".join(word.text for word in sorted(level, key=lambda word: word.rect[0]))
 
 
 def ocr_result(words: list[Word]) -> dict[str, Any]:

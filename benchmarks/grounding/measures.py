@@ -12,11 +12,14 @@ from typing import Any, NamedTuple
 
 from interfaze_core.results import ground
 
-from .documents import Document, Rect, Word, ocr_result
+from .documents import Document, Rect, Word, level_with, ocr_result
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SAMPLED = 20
 _TOTAL = re.compile(r"(?i)tota|amount|amt|\bdue\b")
+_ANOTHER_TOTAL = re.compile(
+    r"(?i)sub\W*tota|qty|quantity|\bitem|excl|saving|\bdisc|total\W*(?:gst|tax)|(?:gst|tax)\W*am"
+)
 
 
 class Spot(NamedTuple):
@@ -152,7 +155,6 @@ def _placed(
         if "]" in path and path.endswith((".name", ".athlete"))
         if len(places := printed.places(value)) == 1
     }
-    labels = [word for word in document.words if _TOTAL.search(word.text)]
     for path, value in true.items():
         places, spot = printed.places(value), spots.get(path)
         if len({(word.page, word.line) for word in places}) < 2:
@@ -163,8 +165,8 @@ def _placed(
             end = min([top + 3 * (bottom - top), *below])
             passed = spot and spot.page == name.page and top <= _middle(spot.rect) < end
             yield Outcome("placed", bool(passed), path, value)
-        elif path in ("total", "amount") and any(_is_level(word, labels) for word in places):
-            yield Outcome("placed", bool(spot and _is_level(spot, labels)), path, value)
+        elif path in ("total", "amount") and any(_is_a_total(word, document) for word in places):
+            yield Outcome("placed", bool(spot and _is_a_total(spot, document)), path, value)
 
 
 def _swapped(document: Document, align: Aligner, true: dict[str, Any]) -> Iterator[Outcome]:
@@ -225,6 +227,6 @@ def _middle(rect: Rect) -> float:
     return (rect[1] + rect[3]) / 2
 
 
-def _is_level(one: Word | Spot, labels: list[Word]) -> bool:
-    middle = _middle(one.rect)
-    return any(w.page == one.page and w.rect[1] <= middle <= w.rect[3] for w in labels)
+def _is_a_total(one: Word | Spot, document: Document) -> bool:
+    line = level_with(one.page, one.rect, document.words)
+    return bool(_TOTAL.search(line)) and not _ANOTHER_TOTAL.search(line)
