@@ -29,6 +29,11 @@ def check(schema: dict[str, Any], value: Any) -> None:
         raise ValueError(f"{error.json_path}: {error.message[:200]}")
 
 
+def causes(schema: dict[str, Any], value: Any) -> list[Any]:
+    """Return each way in which a value does not fit. Of a union, that is its nearest member's."""
+    return [jsonschema.exceptions.best_match([error]) for error in _errors(schema, value)]
+
+
 def quote_numbers(schema: dict[str, Any], text: str) -> str | None:
     """Return JSON in which numbers are strings where the schema needs that, or `None` if nowhere.
 

@@ -1,6 +1,7 @@
-"""From a loaded source to one object with evidence.
+"""From a loaded source to an object with evidence for each document in it.
 
 ```text
-passages -> windows -> asking -> readings -> merge -> schema -> ground -> Extraction
+work      pages -> sorting (with `kinds`) -> filling, for each document -> Packet of Extractions
+filling   margins -> lines -> sizing -> windows -> asking -> readings -> merge -> schema -> doubts
 ```
 """

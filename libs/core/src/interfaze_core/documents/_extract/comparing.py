@@ -4,7 +4,7 @@ from typing import Any
 
 from .readings import Leaf, Node, Value, values_in
 from .schema import Shape
-from .settling import comparable
+from .settling import comparable, value_key
 
 
 def names_things(before: list[Node], after: list[Node], shape: Shape) -> bool:
@@ -16,7 +16,9 @@ def names_things(before: list[Node], after: list[Node], shape: Shape) -> bool:
         for row in (*before, *after)
         for values in [[v for v in values_in(row) if v.spots]]
     )
-    return is_shown and all(len(set(map(said, rows))) == len(rows) for rows in (before, after))
+    return is_shown and all(
+        len(set(map(contents_key, rows))) == len(rows) for rows in (before, after)
+    )
 
 
 def contents(node: Node) -> Any:
@@ -28,14 +30,20 @@ def contents(node: Node) -> Any:
     return [contents(child) for child in node or ()]
 
 
-def said(row: Node) -> str:
-    """Return what a row says, as a key. Inferred text counts only if there is no other."""
+def contents_key(row: Node) -> str:
+    """Return all that a row says, as a key."""
     if isinstance(row, Leaf):
-        return repr(comparable(row.values[0].value))
+        return value_key(row.values[0].value)
     if isinstance(row, dict):
-        read = {name: x for name, x in row.items() if contents(x) is not None} or row
-        return repr(sorted((name, said(child)) for name, child in read.items()))
-    return repr([said(child) for child in row or ()])
+        return repr(sorted((name, contents_key(child)) for name, child in row.items()))
+    return repr([contents_key(child) for child in row or ()])
+
+
+def is_part_of(row: Node, other: Node) -> bool:
+    """Say whether another row says all that a row does."""
+    if isinstance(row, dict) and isinstance(other, dict):
+        return all(is_part_of(child, other.get(name)) for name, child in row.items())
+    return not any(values_in(row)) or contents_key(row) == contents_key(other)
 
 
 def _pairs(before: Node, after: Node) -> list[tuple[Value, Value]]:
@@ -94,4 +102,6 @@ def stitched(before: Value, after: Value) -> Value | None:
     elif size := next((n for n in range(len(one), 0, -1) if one[-n:] == other[:n]), 0):
         text = f"{before.value.rstrip()} {after.value.split(None, size)[-1]}"
     verified = before.verified and after.verified
-    return None if text is None else Value(text, before.spots | after.spots, verified)
+    if text is None:
+        return None
+    return Value(text, before.spots | after.spots, verified, window=before.window)

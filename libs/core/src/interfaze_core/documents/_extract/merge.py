@@ -8,21 +8,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .comparing import (
-    clashes,
-    contents,
-    differ,
-    lacks_a_field,
-    names_things,
-    said,
-    stitched,
-    without_guesses,
-)
+from .comparing import clashes, contents, differ, lacks_a_field, stitched, without_guesses
+from .lines import Line
 from .readings import Leaf, Node, Value, values_in
+from .repeats import Repeats, RowKeys
 from .schema import Shape
 from .settling import plain
 from .spots import Spot
-from .windows import Line, Window
+from .windows import Window
 
 _MOST_DOUBTS = 10
 _THIN = (
@@ -45,11 +38,11 @@ class _Row:
 def merged(readings: Sequence[tuple[Window, Node]], shape: Shape) -> tuple[Node, list[str]]:
     """Return one reading for windows that come in order, and why it may lack a row."""
     whole: Node = None
-    end, doubts = 0, list[str]()
+    end, doubts, keys = 0, list[str](), RowKeys()
     for window, reading in readings:
-        whole = _Seam(window, end, doubts).join(whole, reading, shape)
+        whole = _Seam(window, end, doubts, keys).join(whole, reading, shape)
         end = window.end
-    whole = _without_furniture(whole, shape, readings[0][0].lines, doubts)
+    whole = _without_running_lines(whole, shape, readings[0][0].lines, doubts)
     return whole, list(dict.fromkeys(doubts))[:_MOST_DOUBTS]
 
 
@@ -57,24 +50,26 @@ def _left_out(row: Node, why: str) -> str:
     return f"A row was left out as {why}: {', '.join(str(v.value) for v in values_in(row))}."
 
 
-def _without_furniture(node: Node, shape: Shape, lines: Sequence[Line], doubts: list[str]) -> Node:
+def _without_running_lines(
+    node: Node, shape: Shape, lines: Sequence[Line], doubts: list[str]
+) -> Node:
     """Drop a heading or a carried sum that the relaxed schema let the model give as a row."""
     if isinstance(node, dict):
         return {
-            name: _without_furniture(x, shape.field(name), lines, doubts)
+            name: _without_running_lines(x, shape.field(name), lines, doubts)
             for name, x in node.items()
         }
     if not isinstance(node, list):
         return node
 
-    def is_furniture(row: Node) -> bool:
+    def is_running(row: Node) -> bool:
         values = list(values_in(row))
-        return all(v.spots and all(lines[n].is_furniture for n, _ in v.spots) for v in values)
+        return all(v.spots and all(lines[n].is_running for n, _ in v.spots) for v in values)
 
     kept = []
     for row in node:
-        if not (lacks_a_field(row, shape.item) and is_furniture(row)):
-            kept.append(_without_furniture(row, shape.item, lines, doubts))
+        if not (lacks_a_field(row, shape.item) and is_running(row)):
+            kept.append(_without_running_lines(row, shape.item, lines, doubts))
         elif any(values_in(row)):
             doubts.append(_left_out(row, "a page's header or footer"))
     return kept
@@ -83,9 +78,11 @@ def _without_furniture(node: Node, shape: Shape, lines: Sequence[Line], doubts: 
 class _Seam:
     """The lines that a window shares with those before it."""
 
-    def __init__(self, window: Window, end: int, doubts: list[str]) -> None:
+    def __init__(self, window: Window, end: int, doubts: list[str], keys: RowKeys) -> None:
         self._start, self._end, self._doubts = window.start, end, doubts
-        self._is_thin = window.shares_little(end)
+        self._window, self._keys = window, keys
+        # After a window that failed, nothing is shared, and a doubt says so already.
+        self._is_thin = window.start <= end and window.shares_little(end)
         self._words = len(window.text.split())
 
     def join(self, before: Node, after: Node, shape: Shape) -> Node:
@@ -99,36 +96,42 @@ class _Seam:
         if isinstance(before, list) and isinstance(after, list):
             return self._join_lists(before, after, shape)
         if isinstance(before, Leaf) and isinstance(after, Leaf):
-            whole = stitched(before.values[-1], after.values[0])
-            return Leaf([*before.values[:-1], whole] if whole else before.values + after.values)
+            return self._join_leaves(before, after)
         return Leaf([Value(plain(before, shape)), Value(plain(after, shape))])
+
+    def _join_leaves(self, before: Leaf, after: Leaf) -> Leaf:
+        spots = after.values[0].spots
+        if spots and all(line in self._window.opening for line, _ in spots):
+            return before  # An earlier window saw the opening too, and what follows it.
+        whole = stitched(before.values[-1], after.values[0])
+        return Leaf([*before.values[:-1], whole] if whole else before.values + after.values)
 
     def _join_lists(self, before: list[Node], after: list[Node], shape: Shape) -> list[Node]:
         if self._is_thin and (before or after):
             self._doubts.append(_THIN)
         if not before or not after:
             return before + after
+        repeats = Repeats(before, after, shape, self._window, self._keys)
+        if not (after := [row for row in after if not repeats.is_from_the_opening(row)]):
+            return before
         # The rows before the seam are settled. It cannot have more of them than it has words.
-        reach = len(after) + self._words
-        first, old, new = max(0, len(before) - reach), _rows(before[-reach:]), _rows(after)
+        first = max(0, len(before) - len(after) - self._words)
+        old, new = self._rows(before[first:]), self._rows(after)
         partners = self._partners(old, new, shape.item)
-        joined: list[list[Node]] = [[row.node] for row in old]
+        # Each old row, after the new rows that stand before it.
+        joined: list[list[Node]] = [[node] for node in before]
         waiting: list[Node] = []
-        named = set(map(said, before)) if names_things(before, after, shape) else None
         for index, row in enumerate(new):
             if (at := partners.get(index)) is not None:
                 both = self._join_rows(old[at], row, shape.item, at == len(old) - 1, index == 0)
-                joined[at], waiting = [*waiting, both], []
-            elif named and said(row.node) in named:
-                # A name that comes again is nothing new, but a row with figures may be.
-                text = "".join(str(value.value) for value in values_in(row.node))
-                if any(map(str.isdigit, text)) and not shape.says("uniqueItems", "inferred"):
-                    self._doubts.append(_left_out(row.node, "a repeat"))
+                joined[first + at], waiting = [*waiting, both], []
+            elif (original := repeats.original_of(row.node)) is not None:
+                joined[original][-1] = _completed(joined[original][-1], row.node)
             elif not (index == 0 and self._is_scrap(row, shape.item)):
                 waiting.append(row.node)
         if len(old) - 1 not in partners.values() and self._is_scrap(old[-1], shape.item):
             joined.pop()
-        return [*before[:first], *(node for nodes in joined for node in nodes), *waiting]
+        return [*(node for nodes in joined for node in nodes), *waiting]
 
     def _partners(self, old: list[_Row], new: list[_Row], shape: Shape) -> dict[int, int]:
         """Return, for each new row that was seen before, the index of the old one."""
@@ -195,11 +198,18 @@ class _Seam:
         """Whether it is the cut end of something that the other window saw whole, as no row."""
         return bool(row.spots) and self._holds(row) and lacks_a_field(row.node, shape)
 
+    def _rows(self, nodes: list[Node]) -> list[_Row]:
+        spots = [{spot for value in values_in(node) for spot in value.spots} for node in nodes]
+        uses = Counter(spot for own in spots for spot in own if spot[0] not in self._window.opening)
+        return [
+            _Row(node, frozenset(spot for spot in own if uses[spot] == 1))
+            for node, own in zip(nodes, spots, strict=True)
+        ]
 
-def _rows(nodes: list[Node]) -> list[_Row]:
-    spots = [{spot for value in values_in(node) for spot in value.spots} for node in nodes]
-    uses = Counter(spot for own in spots for spot in own)
-    return [
-        _Row(node, frozenset(spot for spot in own if uses[spot] == 1))
-        for node, own in zip(nodes, spots, strict=True)
-    ]
+
+def _completed(original: Node, repeat: Node) -> Node:
+    """Return a row with the fields that only its repeat has."""
+    if not (isinstance(original, dict) and isinstance(repeat, dict)):
+        return original if any(values_in(original)) else repeat
+    added = {name: _completed(original.get(name), child) for name, child in repeat.items()}
+    return original | added

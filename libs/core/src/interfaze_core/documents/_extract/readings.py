@@ -21,6 +21,8 @@ class Value:
     """Whether it is text that the model wrote itself, such as a summary."""
     is_often_mentioned: bool = False
     """Whether the window's text has it more often than its answer, by more than two cut rows."""
+    window: int | None = None
+    """The first line of the window that gave it."""
 
 
 @dataclass(slots=True)
@@ -59,11 +61,11 @@ def reading_of(answer: Any, window: Window, schema: Schema, *, locate: bool) -> 
         if value is None:
             return None
         if not (found := evidence.get(path)):
-            return Leaf([Value(value)])
+            return Leaf([Value(value, window=window.start)])
         is_text = isinstance(value, str) and bool(value.strip()) and not shape.says("enum", "const")
         inferred = is_text and found.status == "unchecked"
         often = is_text and text.count(value) > listed.count(value) + 2
-        return Leaf([Value(value, spots[path], found.verified, inferred, often)])
+        return Leaf([Value(value, spots[path], found.verified, inferred, often, window.start)])
 
     return node(answer, "", schema.shape)
 

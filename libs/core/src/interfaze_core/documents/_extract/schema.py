@@ -3,13 +3,16 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import is_dataclass
+from functools import cached_property
 from typing import Any, get_origin
 
 import pydantic
 
 from ..._errors import InvalidInputError, StructuredOutputError
 from ..._request.schemas import referred_to
+from ..._request.stated_schema import stated
 from ..._structured import OutputSchema
+from .problems import Problem, in_words, of_json_schema, of_pydantic
 
 _BRANCHES = ("anyOf", "oneOf", "allOf")
 _NAMED_SCHEMAS = ("$defs", "definitions", "patternProperties")
@@ -21,7 +24,9 @@ _OF_THE_WHOLE = {
     *("minItems", "maxItems", "contains", "minContains", "minLength"),
     *("if", "then", "else", "not", "default", "discriminator"),
 }
-_MOST_PROBLEMS = 5
+# A recursive model has no end.
+_DEEPEST_ROW = 4
+_MARKS_OF_A_VALUE = len('"": "", ')
 
 
 class Shape:
@@ -48,6 +53,11 @@ class Shape:
         if None not in self._below:
             self._below[None] = Shape([o.get("items") for o in self._options], self._root)
         return self._below[None]
+
+    @property
+    def names(self) -> list[str]:
+        """The names of an object's fields."""
+        return list(dict.fromkeys(name for o in self._options for name in o.get("properties", ())))
 
     def required(self, present: Mapping[str, Any]) -> list[str]:
         """Return the fields that an object must have. Of a union, its nearest member decides."""
@@ -117,12 +127,22 @@ class Schema:
         self.for_windows = OutputSchema(relaxed, self._json.get("title") or "extraction")
 
     @property
+    def statement(self) -> str:
+        """The words in which the model is shown it."""
+        return stated(self.for_windows.response_format["json_schema"]["schema"])
+
+    @cached_property
+    def row_chars(self) -> int:
+        """How many characters its widest row takes in JSON, without values. 0 if it has no list."""
+        return _longest_row(self.shape, 0)
+
+    @property
     def description(self) -> str:
         """What kind of document it is for: its own description, or else its fields."""
         row = self.shape.item if "array" in self.shape.types else self.shape
         if described := self.shape.says("description") or row.says("description"):
             return " ".join(str(described).split())
-        return f"It has these fields: {', '.join(row.says('properties') or ())}."
+        return f"It has these fields: {', '.join(row.names)}."
 
     def validate(self, value: Any) -> Any:
         """Return the user's object, or raise `StructuredOutputError`."""
@@ -136,21 +156,30 @@ class Schema:
 
             check(self._json, value)
         except ValueError as error:
-            problem = f"What was found does not fit the schema: {_problems(error)}"
-            raise StructuredOutputError(problem) from error
+            problems = in_words(self.problems(value, error))
+            message = f"What was found does not fit the schema: {problems}"
+            raise StructuredOutputError(message) from error
         return value
 
+    def problems(self, value: Any, error: Any) -> list[Problem]:
+        """Return what is wrong with a value, given the cause of `validate`'s error."""
+        if isinstance(self.given, Mapping):
+            return of_json_schema(self._json, value)
+        return of_pydantic(error.errors(), value)
 
-def _problems(error: ValueError) -> str:
-    if not isinstance(error, pydantic.ValidationError):
-        return str(error)
-    said = [
-        "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in found["loc"]).lstrip(".")
-        + f": {'It was not found' if found['type'] == 'missing' else found['msg']}."
-        for found in error.errors()
-    ]
-    more = [f"And {len(said) - _MOST_PROBLEMS} more."] if said[_MOST_PROBLEMS:] else []
-    return " ".join([*said[:_MOST_PROBLEMS], *more])
+
+def _longest_row(shape: Shape, depth: int) -> int:
+    if depth > _DEEPEST_ROW:
+        return 0
+    inner = [_longest_row(shape.field(name), depth + 1) for name in shape.names]
+    if "array" in shape.types:
+        inner += [_key_chars(shape.item, depth), _longest_row(shape.item, depth + 1)]
+    return max(inner, default=0)
+
+
+def _key_chars(shape: Shape, depth: int) -> int:
+    names = shape.names if depth <= _DEEPEST_ROW else ()
+    return _MARKS_OF_A_VALUE + sum(len(n) + _key_chars(shape.field(n), depth + 1) for n in names)
 
 
 def _is_pydantic_v1(given: Any) -> bool:

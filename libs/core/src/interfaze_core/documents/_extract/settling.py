@@ -15,13 +15,18 @@ def comparable(value: Any) -> Any:
     return " ".join(value.casefold().split()) if isinstance(value, str) else value
 
 
+def value_key(value: Any) -> str:
+    """Return a key that equal values share, as 100 and 100.0 do."""
+    content = comparable(value)
+    is_exact_as_a_float = type(content) is int and abs(content) < 2**53
+    return repr(float(content) if is_exact_as_a_float else content)
+
+
 def candidates(leaf: Leaf) -> list[Any]:
     """Return a field's distinct values: the verified first, then the most given, then in order."""
     groups: dict[str, list[Value]] = {}
     for value in leaf.values:
-        content = comparable(value.value)
-        key = float(content) if type(content) is int and abs(content) < 2**53 else content
-        groups.setdefault(repr(key), []).append(value)
+        groups.setdefault(value_key(value.value), []).append(value)
     # Some models write an empty text for null. A part that lacks a signature says `false`.
     given = [group for key, group in groups.items() if key != "''"] or list(groups.values())
     given.sort(key=lambda g: (not any(v.verified or v.value is True for v in g), -len(g)))

@@ -12,6 +12,8 @@ from ..._structured import OutputSchema
 from .._run.together import together
 from .._stages import Work
 from .asking import Asker
+from .margins import with_margins
+from .request import Question
 from .schema import Schema
 
 _TASK = (
@@ -47,11 +49,12 @@ def _documents_of_file(
     pages: list[PageModel], kinds: Mapping[str, Schema], asker: Asker
 ) -> Work[list[Document]]:
     batches = list(_batches(len(pages)))
+    task, schema = _task(kinds), _answer_schema(kinds)
     texts = [_numbered(pages[batch.start : batch.stop]) for batch in batches]
-    answers = yield from asker.ask(_task(kinds), _answer_schema(kinds), texts)
+    answers = yield from together([asker.ask(Question(task, schema, text)) for text in texts])
     starts: dict[int, str | None] = {}
     for batch, answer in zip(batches, answers, strict=True):
-        starts |= _starts(answer, batch, kinds)
+        starts |= _starts(answer, batch)
     documents: list[Document] = []
     for index, page in enumerate(pages):
         if index in starts or not documents:
@@ -66,20 +69,20 @@ def _batches(count: int) -> Iterator[range]:
         yield range(max(0, start - 1), min(count, start + _PAGES_IN_A_REQUEST))
 
 
-def _starts(answer: Any, batch: range, kinds: Mapping[str, Schema]) -> dict[int, str | None]:
+def _starts(answer: Any, batch: range) -> dict[int, str | None]:
     """Return the kind of each document that starts in a batch, by the index of its first page."""
     own = batch[1:] if batch.start else batch
     starts = {}
     for document in answer["documents"]:
         index = batch.start + int(document["first_page"]) - 1
         if index in own:
-            starts[index] = document["kind"] if document["kind"] in kinds else None
+            starts[index] = document["kind"]
     return starts
 
 
 def _numbered(pages: Sequence[PageModel]) -> str:
     return "\n\n".join(
-        f"=== Page {number} ===\n{_shortened(page.markdown)}"
+        f"=== Page {number} ===\n{_shortened(with_margins(page).markdown)}"
         for number, page in enumerate(pages, 1)
     )
 

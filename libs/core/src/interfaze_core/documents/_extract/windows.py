@@ -1,55 +1,71 @@
-"""Cuts pages into windows that overlap, so that a row that one cuts is whole in the next."""
+"""A stretch of a document to ask about. Windows overlap, so that a cut row is whole in the next."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from functools import cached_property
+from itertools import groupby
 
 from ..._layout import PageModel
-from ..._layout.excerpts import cut_to_fit, excerpt
+from ..._layout.excerpts import excerpt
 from ..._layout.model import Span
+from .lines import Line
 
-# A table of this length comes to about 10,000 tokens of JSON, a third of what an answer may have.
-_WINDOW_CHARS = 12_000
+GAP = "[...]"
+"""Stands between the document's opening and the lines of a later window."""
+
 _OVERLAP_CHARS = 1_000
 _FEWEST_SHARED = 2
-_LONGEST_LINE = 1_000
-_PIECE_OF_A_LONG_LINE = 400
+# Against a window's own text.
+_LARGEST_OPENING = 0.5
+# If even this much is too much for a model, there is no room for the opening.
+_SHORT_WINDOW_CHARS = 2_000
+# Of a window, so that two halves overlap.
+_FIRST_HALF = 0.6
+# A block that takes up more of a window than this is cut between its rows, as a long table is.
+_LARGEST_WHOLE_BLOCK = 0.6
+
+Weight = Callable[[Line], float]
+"""The share of a window that a line takes up."""
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
-    """A row of a page, or a piece of a long one, with the marks and the space after it."""
-
-    page: PageModel = field(repr=False)
-    span: Span
-    text: str
-    heading: range = range(0)
-    """The lines that name the columns of its table."""
-    is_furniture: bool = False
-    """Whether most pages have it, as they do a header, a page number or a sum carried forward."""
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Window:
     """The lines of a document from `start`, and up to `end`."""
 
     lines: Sequence[Line] = field(repr=False, compare=False)
     start: int
     end: int
+    has_opening: bool = field(default=True, compare=False)
 
     @property
+    def is_whole(self) -> bool:
+        """Whether it has all of the document."""
+        return self.end - self.start == len(self.lines)
+
+    @cached_property
+    def opening(self) -> range:
+        """The lines of the document's opening that it carries, before its own."""
+        room = self._chars * _LARGEST_OPENING if self.has_opening else -1
+        end = 0
+        while end < self.start and self.lines[end].is_opening and room >= 0:
+            room -= len(self.lines[end].text)
+            end += 1
+        return range(end)
+
+    @cached_property
     def numbers(self) -> list[int]:
-        """The lines to send. If they start inside a table, its heading comes first."""
-        heading = [number for number in self.lines[self.start].heading if number < self.start]
-        return [*heading, *range(self.start, self.end)]
+        """The lines to send: the opening, the heading of the table that it starts in, its own."""
+        heading = [n for n in self.lines[self.start].heading if self.opening.stop <= n < self.start]
+        own = [number for number in range(self.start, self.end) if not self._has_shown(number)]
+        return [*self.opening, *heading, *own]
 
-    @property
+    @cached_property
     def text(self) -> str:
         """What those lines say."""
-        return "".join(self.lines[number].text for number in self.numbers).strip()
+        texts = [self.lines[number].text for number in self.numbers]
+        if self.opening and self.opening.stop < self.start:
+            texts[self.opening[-1]] = f"{texts[self.opening[-1]].rstrip()}\n\n{GAP}\n\n"
+        return "".join(texts).strip()
 
     def pages(self) -> Iterator[tuple[PageModel, list[int]]]:
         """Yield the excerpt of each page that those lines are on, and their numbers."""
@@ -60,40 +76,63 @@ class Window:
 
     def shares_little(self, end: int) -> bool:
         """Whether a row could be whole neither here nor in a window that goes up to `end`."""
-        shared = [line.text for line in self.lines[self.start : end] if not line.is_furniture]
+        shared = [line.text for line in self.lines[self.start : end] if not line.is_running]
         return len(shared) < _FEWEST_SHARED and sum(map(len, shared)) < _OVERLAP_CHARS
+
+    def cut(self, weight: Weight) -> list["Window"]:
+        """Return windows that cover this one, each with lines that weigh about 1 at most."""
+        windows = [self._next(self.start, self.start, weight)]
+        while (last := windows[-1]).end < self.end:
+            windows.append(self._next(last._start_of_next(), last.end, weight))
+        return windows
 
     def halves(self) -> list["Window"]:
         """Return two windows that overlap, or none if this is one line."""
         if (size := self.end - self.start) == 1:
             return []
-        first = Window(self.lines, self.start, self.start + round(size * 0.6))
-        return [first, Window(self.lines, first.start_of_next(), self.end)]
+        end, has_opening = self.start + round(size * _FIRST_HALF), self._chars > _SHORT_WINDOW_CHARS
+        first = Window(self.lines, self.start, end, has_opening)
+        return [first, Window(self.lines, first._start_of_next(), self.end, has_opening)]
 
-    def start_of_next(self) -> int:
+    @property
+    def _chars(self) -> int:
+        return sum(len(line.text) for line in self.lines[self.start : self.end])
+
+    def _has_shown(self, number: int) -> bool:
+        """Whether a line is a page header or footer that stands earlier in the window."""
+        earlier = self.lines[number].repeats
+        return earlier is not None and (earlier >= self.start or earlier in self.opening)
+
+    def _next(self, start: int, covered: int, weight: Weight) -> "Window":
+        """Return a window that goes beyond `covered`, and ends between blocks if it can."""
+        end, load = start, 0.0
+        while end < self.end and (end <= covered or load + weight(self.lines[end]) <= 1):
+            load += weight(self.lines[end])
+            end += 1
+        if end < self.end:
+            block = self._block_at(end)
+            share = sum(weight(self.lines[number]) for number in block)
+            if block.start > covered and share <= _LARGEST_WHOLE_BLOCK:
+                end = block.start
+        return Window(self.lines, start, end)
+
+    def _block_at(self, number: int) -> range:
+        start, end = number, number + 1
+        while start > self.start and not self.lines[start].starts_block:
+            start -= 1
+        while end < self.end and not self.lines[end].starts_block:
+            end += 1
+        return range(start, end)
+
+    def _start_of_next(self) -> int:
         """Return where the next window starts: in the last third of this one."""
         size, start, shared = self.end - self.start, self.end, 0
         earliest = self.end - min(size - 1, max(1, size // 3))
         while start > earliest and shared < _OVERLAP_CHARS:
             start -= 1
             # A footer and a header may stand in the middle of a row.
-            shared += 0 if self.lines[start].is_furniture else len(self.lines[start].text)
+            shared += 0 if self.lines[start].is_running else len(self.lines[start].text)
         return start
-
-
-def windows_of(pages: Sequence[PageModel], chars: int | None) -> list[Window]:
-    """Return the windows, in order. With no text, there are none."""
-    lines = _lines(pages)
-    windows: list[Window] = []
-    start = end = 0
-    while end < len(lines):
-        end, size = start, 0
-        while end < len(lines) and size < (chars or _WINDOW_CHARS):
-            size += len(lines[end].text)
-            end += 1
-        windows.append(Window(lines, start, end))
-        start = windows[-1].start_of_next()
-    return windows
 
 
 def covering(windows: Iterable[Window]) -> list[Window]:
@@ -112,57 +151,3 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
             start = merged.pop()[0]
         merged.append((start, end))
     return merged
-
-
-class _Start(NamedTuple):
-    """Where a line begins on its page."""
-
-    at: int
-    heading: range
-    """Counted from the page's first line."""
-    is_margin: bool
-
-
-def _lines(pages: Sequence[PageModel]) -> list[Line]:
-    starts = [list(_starts(page)) for page in pages]
-    texts = [_texts(page, own) for page, own in zip(pages, starts, strict=True)]
-    forms = list(map(_lone_forms, texts))
-    seen_on = Counter(form for page in forms for form in page.values())
-    lines: list[Line] = []
-    for page, own_starts, own_texts, own_forms in zip(pages, starts, texts, forms, strict=True):
-        first = len(lines)
-        for index, (start, text) in enumerate(zip(own_starts, own_texts, strict=True)):
-            heading = range(first + start.heading.start, first + start.heading.stop)
-            is_usual = index in own_forms and seen_on[own_forms[index]] > max(1, len(pages) / 2)
-            span = start.at, start.at + len(text)
-            if index + 1 == len(own_texts):
-                text = text.rstrip() + "\n\n"
-            lines.append(Line(page, span, text, heading, start.is_margin or is_usual))
-    return lines
-
-
-def _starts(page: PageModel) -> Iterator[_Start]:
-    count = 0
-    for block in page.blocks:
-        first, heading = count, range(0)
-        for index, row in enumerate(block.rows):
-            start = row.start if index else block.start
-            pieces = [(start, row.end)]
-            if row.end - start > _LONGEST_LINE:
-                pieces = list(cut_to_fit(page.markdown, pieces[0], _PIECE_OF_A_LONG_LINE))
-            count += len(pieces)
-            if index < block.header_rows:
-                heading = range(first, count)
-            yield from (_Start(at, heading, block.kind == "margin") for at, _ in pieces)
-
-
-def _texts(page: PageModel, starts: list[_Start]) -> list[str]:
-    offsets = [*(start.at for start in starts), len(page.markdown)]
-    return [page.markdown[start:end] for start, end in pairwise(offsets)]
-
-
-def _lone_forms(page: list[str]) -> dict[int, str]:
-    """Return the lines, without their numbers, that are like no other on their page."""
-    forms = [re.sub(r"-?\d[\d.,]*", "0", text.strip()) for text in page]
-    counts = Counter(forms)
-    return {index: form for index, form in enumerate(forms) if counts[form] == 1}

@@ -1,42 +1,28 @@
 """Takes one source from its file to its extraction. A worker on another machine could too."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby, pairwise
 from math import inf
-from typing import Any
 
-from ..._errors import InterfazeError, InvalidInputError, SourceError, StructuredOutputError
+from ..._errors import InterfazeError, InvalidInputError, SourceError
 from ..._layout import PageModel
-from ...results import Evidence
-from ...results._grounding import trace
-from .._page_ranges import as_text, chosen_pages
+from .._page_ranges import chosen_pages
 from .._pipeline import LoadResult, load_pages
 from .._run.together import together
 from .._sources import Source
 from .._stages import Work
+from . import doubts
 from .asking import Asker
 from .extraction import Extraction
-from .merge import merged
+from .filling import fill
 from .options import ExtractOptions
 from .original import Original
 from .packet import Packet
-from .readings import Node, Value, reading_of
 from .schema import Schema
-from .settling import candidates, origins, plain, written_texts
 from .sorting import Document, documents_in
 from .values import pages_in_words
-from .windows import windows_of
-
-# Any other warning of the loader says that text may be missing or wrong.
-_HARMLESS = "could not be cached"
-_DOUBTS = {
-    "not_found": "It was not found in the document.",
-    "misplaced": "It stands only in another row.",
-    "approximate": "The document has it a little differently.",
-}
 
 
 def extract(source: Source, options: ExtractOptions) -> Work[Packet]:
@@ -62,7 +48,7 @@ def extract_loaded(
     )
     if loaded.error or loaded.source in loaded.skipped:
         return Packet.of(loaded.source, [whole])
-    whole.doubts |= _gaps(loaded)
+    whole.doubts = doubts.by_path(doubts.of_loading(loaded))
     whole._original = original
     extractions = [whole]
     with _keeping_failure(whole, loaded.source, options):
@@ -71,7 +57,7 @@ def extract_loaded(
         if options.kinds:
             extractions = yield from _extract_each(whole, loaded, pages, options)
         else:
-            yield from _fill(whole, pages, Schema(options.output_schema), options)
+            yield from fill(whole, pages, Schema(options.output_schema), options)
     return Packet.of(loaded.source, extractions)
 
 
@@ -82,8 +68,10 @@ def _keeping_failure(result: Extraction, name: str, options: ExtractOptions) -> 
     # Not only ours: a validator of the user's may raise anything.
     except Exception as cause:
         said = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
-        message = f"Nothing could be extracted from {name}. {said}"
-        result.error = SourceError(message, source=result.source)
+        what = "Nothing" if result.values is None else "No valid data"
+        result.error = SourceError(
+            f"{what} could be extracted from {name}. {said}", source=result.source
+        )
         result.error.is_retryable = getattr(cause, "is_retryable", False)
         result.error.__cause__ = cause.with_traceback(None) if options.continue_on_error else cause
 
@@ -93,7 +81,7 @@ def _extract_each(
 ) -> Work[list[Extraction]]:
     """Return an extraction for each document of a mixed packet."""
     schemas = {kind: Schema(given) for kind, given in (options.kinds or {}).items()}
-    asker = Asker(options, options.instructions)
+    asker = Asker(options)
     documents = yield from documents_in(pages, schemas, asker)
     whole.warnings += dict.fromkeys(asker.warnings)
     passages = dict(zip(map(id, pages), loaded.passages, strict=True))
@@ -123,7 +111,7 @@ def _extract_document(
         result.doubts[""] = f"{doubt} {result.doubts.get('', '')}".rstrip()
         return result
     with _keeping_failure(result, name, options):
-        yield from _fill(result, pages, schemas[result.kind], options)
+        yield from fill(result, pages, schemas[result.kind], options)
     return result
 
 
@@ -148,88 +136,3 @@ def _share_pages(
         _, *starts = (document.pages[0].number or inf for document in group)
         for start, end in pairwise([0, *starts, inf]):
             yield [number for number in numbers if start <= number < end]
-
-
-def _fill(
-    result: Extraction, pages: list[PageModel], schema: Schema, options: ExtractOptions
-) -> Work[None]:
-    asker = Asker(options, options.instructions)
-    reading, lost = yield from _read(pages, schema, asker, options.window_chars)
-    if lost:
-        result.doubts[""] = " ".join([result.doubts.get("", ""), *lost]).lstrip()
-    result.warnings += dict.fromkeys(asker.warnings)
-    _conclude(result, reading, schema, pages)
-    result.doubts |= _weak(result.evidence, options.min_confidence, result.doubts)
-
-
-def _read(
-    pages: list[PageModel], schema: Schema, asker: Asker, window_chars: int | None
-) -> Work[tuple[Node, list[str]]]:
-    windows = windows_of(pages, window_chars)
-    answers = yield from asker.fill(schema.for_windows, windows)
-    locate = len(answers) > 1 or len(pages) > 1
-    readings = [(window, reading_of(x, window, schema, locate=locate)) for window, x in answers]
-    reading, lost = merged(readings, schema.shape)
-    if texts := dict(written_texts(reading)):
-        combined = yield from asker.combine({path: candidates(x) for path, x in texts.items()})
-        for path, leaf in texts.items():
-            text = combined.get(path)
-            is_text = isinstance(text, str) and text.strip()
-            leaf.values = [Value(text if is_text else "\n\n".join(candidates(leaf)))]
-    return reading, lost
-
-
-def _conclude(result: Extraction, reading: Node, schema: Schema, pages: list[PageModel]) -> None:
-    found = result.values = plain(reading, schema.shape)
-    try:
-        data = schema.validate(found)
-    except StructuredOutputError:
-        result.evidence = _grounded(found, schema, pages, result)
-        result.doubts |= _weak(result.evidence, 0, {})
-        raise
-    # Pydantic 1 has models that `ground` does not know.
-    walked = found if schema.is_pydantic_v1 else data
-    evidence = _grounded(walked, schema, pages, result)
-    defaults = set()
-    for path, leaf in origins(walked, reading):
-        if leaf is None:
-            defaults.add(path)
-        elif (values := candidates(leaf))[1:] and not leaf.values[0].inferred:
-            said = f"Parts of the document disagree: {', '.join(map(repr, values))}."
-            result.doubts[path] = f"{result.doubts.get(path, '')} {said}".lstrip()
-    # A default is the schema's word, and not the model's.
-    for path, item in evidence.items() if defaults else ():
-        if any(path[: step.start()] in defaults for step in re.finditer(r"[.\[]|$", path)):
-            evidence[path] = Evidence(item.value, "unchecked")
-    result.data, result.evidence = data, evidence
-
-
-def _grounded(
-    data: Any, schema: Schema, pages: list[PageModel], result: Extraction
-) -> dict[str, Evidence]:
-    """Return the evidence, and keep the places of its matches for the review page."""
-    traced = trace(data, pages, schema.given)
-    result._original = replace(result._original, spans=traced.spans())
-    return traced.evidence
-
-
-def _gaps(loaded: LoadResult) -> dict[str, str]:
-    """Return what may be missing from the text, as a doubt about the whole."""
-    said: Sequence[str] = [w for w in loaded.warnings if _HARMLESS not in w] or [
-        f"Pages {as_text(pages)} of {name} were not read."
-        for name, pages in loaded.unread_pages.items()
-    ]
-    left_out = [f"{n} was left out: {why}." for n, why in loaded.skipped.items() if why != "hidden"]
-    return {"": " ".join([*said, *left_out])} if said or left_out else {}
-
-
-def _weak(evidence: dict[str, Evidence], least: float, known: dict[str, str]) -> dict[str, str]:
-    doubts = {}
-    for path, item in evidence.items():
-        doubt = _DOUBTS.get(item.status)
-        confidence = item.match.confidence if item.match else None
-        if not doubt and confidence is not None and confidence < least:
-            doubt = f"It was read with a confidence of {confidence:.2f}."
-        if doubt:
-            doubts[path] = f"{doubt} {known.get(path, '')}".rstrip()
-    return doubts

@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, HttpUrl, RootModel, field_validator
 
 import interfaze_core as core
 from interfaze_core.documents import Extractor, LoadWarning
-from interfaze_core.testing import FakeError, FakeReply
+from interfaze_core.testing import FakeError
 from tests.documents.filling import Filling, Row, Statement, rows, statement
 from tests.documents.reading import PdfReading, pdf_with
 from tests.documents.service import ran
@@ -49,7 +49,7 @@ async def test_a_long_pdf_gives_each_row_once_with_its_page_and_box(model):
     assert (found.doubts, found.needs_review, found.error) == ({}, False, None)
     match = found.evidence["rows[599].amount"].match
     assert (match.page, match.text, bool(match.box)) == (21, str(listed[-1].amount), True)
-    assert found.usage.requests == len(model.asked) + 1 == 3
+    assert found.usage.requests == len(model.asked) + 1 == 2
 
 
 def test_no_field_is_forced_out_of_a_window(model):
@@ -82,7 +82,7 @@ def test_aliases_validators_and_defaults(model):
             return name.upper()
 
     model.change = lambda answer, _: {**answer, "tags": None}
-    found = one(Account, text_file(["Holder: Acme", *statement(rows(900))]))
+    found = one(Account, text_file(["Holder: Acme", *statement(rows(900))]), window_chars=12_000)
     assert dict(found.data) == {"name": "ACME", "currency": "EUR", "tags": ["none"], "note": None}
     assert not found.needs_review
     assert found.evidence["currency"].status == "unchecked"
@@ -114,7 +114,7 @@ class Old(pydantic.v1.BaseModel):
     ],
 )
 def test_kinds_of_schema(model, schema, expected):
-    found = one(schema, text_file(statement(rows(600))))
+    found = one(schema, text_file(statement(rows(600))), window_chars=12_000)
     assert (found.data, found.doubts) == (expected(rows(600)), {})
     assert len(model.asked) == 2
 
@@ -141,7 +141,9 @@ def test_windows_that_disagree(model):
     class Account(BaseModel):
         name: str = Field(alias="holder")
 
-    found = one(Account, text_file([*statement(rows(900)), "Holder: Other Inc"]))
+    model.change = lambda _, request: {"holder": re.findall("Holder: (.*)", request.text)[-1]}
+    path = text_file([*statement(rows(900)), "Holder: Other Inc"])
+    found = one(Account, path, window_chars=12_000)
     assert (found.data.name, found.needs_review) == ("Acme Ltd", True)
     assert found.doubts == {"name": "Parts of the document disagree: 'Acme Ltd', 'Other Inc'."}
 
@@ -152,10 +154,10 @@ def test_the_summaries_of_windows_become_one(model):
 
     def write(_, request):
         parts = request.text.count("A part")
-        return {"summary": f"{parts} parts" if parts else f"A part from {request.text[:30]!r}"}
+        return {"summary": f"{parts} parts" if parts else f"A part from {request.text[-30:]!r}"}
 
     model.change = write
-    found = one(Summed, text_file(statement(rows(900))))
+    found = one(Summed, text_file(statement(rows(900))), window_chars=12_000)
     assert (found.data.summary, found.needs_review) == ("3 parts", False)
 
 
@@ -222,14 +224,13 @@ def test_unread_pages_need_review(fake):
     assert "page 2" in found.doubts[""]
 
 
-@pytest.mark.parametrize("failure", [FakeError(400, "No"), FakeReply("Sorry.")])
-def test_a_failed_window_fails_the_source_and_only_it_is_asked_again(fake, failure):
+def test_a_failed_request_fails_the_source_and_only_it_is_sent_again(fake):
     model, path = Filling(), text_file(statement(rows(900)))
-    failures = [failure]
+    failures = [FakeError(400, "No")]
     fake.script(lambda r: failures.pop() if "Closing" in r.text and failures else model(r))
-    found = one(Statement, path, cache_dir="cache", continue_on_error=True)
+    found = one(Statement, path, cache_dir="cache", continue_on_error=True, window_chars=12_000)
     assert (found.data, found.needs_review, found.error.source) == (None, True, path)
-    again = one(Statement, path, cache_dir="cache")
+    again = one(Statement, path, cache_dir="cache", window_chars=12_000)
     assert (again.data.rows, again.usage.requests) == (rows(900), 1)
 
 

@@ -22,7 +22,7 @@ LISTS = {
 
 def extracted(schema, lines, name="document.txt"):
     Path(name).write_text("\n".join(lines))
-    [found] = Extractor(schema).extract(name)
+    [found] = Extractor(schema, window_chars=12_000).extract(name)
     return found
 
 
@@ -56,7 +56,7 @@ def test_windows_too_short_to_hold_a_row_need_review(fake):
 
 def test_a_row_that_one_window_misreads_stays_one_and_is_flagged(fake):
     def misread_the_first(answer, request):
-        if "Holder" not in request.text:
+        if "Closing" in request.text:
             answer["rows"][0]["amount"] = "0.01"
 
     fake.script(Filling(change=misread_the_first))

@@ -37,6 +37,13 @@ def test_the_system_text_states_the_schema_with_its_descriptions(fake, extract):
     assert "Whose account it is, such as Müller" in request.system
 
 
+def test_lite_is_shown_the_schema_once(fake, tmp_path):
+    fake.script(json.dumps({"holder": "Acme", "currency": None, "rows": []}))
+    (tmp_path / "note.txt").write_text("Acme")
+    list(Extractor(Account, model="interfaze-1-lite").extract(tmp_path / "note.txt"))
+    assert fake.requests[0].system.count("Whose account it is") == 1
+
+
 def test_every_key_is_required_and_null_gives_the_default(fake, extract):
     data = extract(Account, {"holder": "Acme", "currency": None, "rows": []})
     assert data == Account(holder="Acme", currency="EUR", rows=[])

@@ -1,0 +1,136 @@
+"""Says which fields deserve a person's look, the weightiest first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, time
+from decimal import Decimal
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from ...results import Evidence
+from .._page_ranges import as_text
+from .._pipeline import LoadResult
+
+_BY_STATUS = {
+    "not_found": "It was not found in the document.",
+    "approximate": "The document has it a little differently.",
+}
+_IN_ANOTHER_ROW = "It stands only in another row."
+_UNDER_ANOTHER_LABEL = "It stands only under another label, and its own label has another value."
+# With fewer missing values than this, a field cannot be told from a few misread rows.
+_FEWEST_MISSING = 3
+_LONGEST_NAME = 80
+# Warnings are plain text. All but these of the store say that text may be missing or wrong.
+_ABOUT_THE_CACHE = re.compile(r"Its result could not be cached|The cache could not be read")
+
+
+class Weight(IntEnum):
+    """How much hangs on a doubt. The lower comes first."""
+
+    WHOLE = 0
+    """Pages or rows may be missing, or a rule of the schema is broken."""
+    FIGURE = 1
+    """A number, a date or a code."""
+    NAME = 2
+    TEXT = 3
+    """A long text, or a field of text that is hardly ever printed."""
+
+
+class Doubt(NamedTuple):
+    """One reason to look at a field, or under the path `""` at the whole."""
+
+    path: str
+    reason: str
+    weight: Weight = Weight.WHOLE
+
+
+def by_path(doubts: Iterable[Doubt]) -> dict[str, str]:
+    """Return each path's reasons as one text, in order of weight."""
+    reasons: dict[str, list[str]] = defaultdict(list)
+    for doubt in sorted(doubts, key=lambda doubt: doubt.weight):
+        reasons[doubt.path].append(doubt.reason)
+    return {path: " ".join(dict.fromkeys(each)) for path, each in reasons.items()}
+
+
+def of_loading(loaded: LoadResult) -> Iterator[Doubt]:
+    """Yield what may be missing from the text."""
+    warnings = [text for text in loaded.warnings if not _ABOUT_THE_CACHE.search(text)]
+    unread = [
+        f"Pages {as_text(pages)} of {name} were not read."
+        for name, pages in loaded.unread_pages.items()
+    ]
+    left_out = [f"{n} was left out: {why}." for n, why in loaded.skipped.items() if why != "hidden"]
+    # A warning names the unread pages already.
+    return (Doubt("", reason) for reason in [*(warnings or unread), *left_out])
+
+
+def of_evidence(evidence: Mapping[str, Evidence], min_confidence: float) -> Iterator[Doubt]:
+    """Yield a doubt for each value that is not borne out, or one for a field that seldom is."""
+    covered: set[str] = set()
+    for paths in _fields_of_lists(evidence):
+        found = [evidence[path] for path in paths]
+        missing = sum(item.status == "not_found" for item in found)
+        if missing >= _FEWEST_MISSING and 2 * missing > len(found):
+            covered.update(path for path in paths if not evidence[path].verified)
+            yield _of_field(paths, found, missing)
+    for path, item in evidence.items():
+        if path not in covered and (reason := _reason(path, item, min_confidence)):
+            yield Doubt(path, reason, weight_of(item.value))
+
+
+def weight_of(value: Any) -> Weight:
+    """Return the weight of a doubt about a value."""
+    if isinstance(value, int | float | Decimal | date | time):
+        return Weight.FIGURE
+    text = str(value)
+    if len(text) > _LONGEST_NAME:
+        return Weight.TEXT
+    words = text.split()
+    with_digits = sum(any(map(str.isdigit, word)) for word in words)
+    return Weight.FIGURE if words and 2 * with_digits >= len(words) else Weight.NAME
+
+
+def _reason(path: str, item: Evidence, min_confidence: float) -> str | None:
+    if item.status == "misplaced":
+        return _IN_ANOTHER_ROW if "[" in path else _UNDER_ANOTHER_LABEL
+    if item.status in _BY_STATUS:
+        return _BY_STATUS[item.status]
+    confidence = item.match.confidence if item.match else None
+    if confidence is not None and confidence < min_confidence:
+        return f"It was read with a confidence of {confidence:.2f}."
+    return None
+
+
+def _fields_of_lists(evidence: Mapping[str, Evidence]) -> Iterable[list[str]]:
+    """Return the paths of each field's checked values.
+
+    Lists whose rows have the same fields count as one, as when a report has a list for each figure.
+    A list of bare values is no field.
+    """
+    columns: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for path in evidence:
+        name, is_listed, column = _without_indexes(path).rpartition("[].")
+        if is_listed:
+            columns[name][column].append(path)
+    fields: dict[tuple[frozenset[str], str], list[str]] = defaultdict(list)
+    for row in columns.values():
+        for column, paths in row.items():
+            checked = (path for path in paths if evidence[path].status != "unchecked")
+            fields[frozenset(row), column] += checked
+    return fields.values()
+
+
+def _of_field(paths: Sequence[str], found: Sequence[Evidence], missing: int) -> Doubt:
+    first, *others = dict.fromkeys(map(_without_indexes, paths))
+    where = f" of {len(others) + 1} such lists" if others else ""
+    reason = (
+        f"It was not found in the document for {missing} of the {len(found)} rows{where}. "
+        'If the model has to work it out, mark the field as "inferred".'
+    )
+    is_text = all(isinstance(item.value, str) for item in found)
+    return Doubt(first, reason, Weight.TEXT if is_text else Weight.FIGURE)
+
+
+def _without_indexes(path: str) -> str:
+    return re.sub(r"\[\d+\]", "[]", path)

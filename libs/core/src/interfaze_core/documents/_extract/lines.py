@@ -1,0 +1,176 @@
+"""A document as one list of lines, each of which knows the part that it plays."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+from ..._layout.excerpts import cut_to_fit
+from ..._layout.model import Block, PageModel, Row, Span
+from ..._layout.wording import ends_a_sentence
+
+_LONGEST_LINE = 1_000
+_PIECE_OF_A_LONG_LINE = 400
+# Enough for a title, the parties, a period and a currency.
+_LONGEST_OPENING = 800
+# A subheading, or a row's further lines, may stand between two rows of a table.
+_MOST_LINES_BETWEEN_ROWS = 3
+_SAMPLED_ROWS = 50
+# A sum that is brought forward now and then has a rarer one.
+_SHARE_OF_A_USUAL_SHAPE = 0.1
+_FIGURE = re.compile(r"\d[.,/:-]\d|\d$")
+_LABELLED = re.compile(r"[^\d:]+: ")
+_AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    """Rows that follow each other, also across pages, and also as plain lines with figures."""
+
+    header: str
+    """The names of its columns, if it has any."""
+
+
+@dataclass(slots=True)
+class Line:
+    """A row of a page, or a piece of a long one, with the marks and the space after it."""
+
+    page: PageModel = field(repr=False)
+    block: Block = field(repr=False)
+    row: Row = field(repr=False)
+    span: Span
+    text: str = ""
+    heading: range = range(0)
+    """The lines that name the columns of its table."""
+    table: Table | None = None
+    is_running: bool = False
+    """Whether most pages have it, as they do a header, a page number or a sum carried forward."""
+    repeats: int | None = None
+    """The line of the page before that has the same header or footer."""
+    is_opening: bool = False
+    """Whether it is among the first lines, which say what the document is."""
+
+    @property
+    def starts_block(self) -> bool:
+        """Whether a block begins with it."""
+        return self.span[0] == self.block.start
+
+
+def lines_of(pages: Sequence[PageModel]) -> list[Line]:
+    """Return the lines of all the pages."""
+    lines: list[Line] = []
+    numbers: list[range] = []
+    for page in pages:
+        first = len(lines)
+        lines += _lines_of_page(page, first)
+        numbers.append(range(first, len(lines)))
+    forms = [_lone_forms(lines, page) for page in numbers]
+    _mark_running(lines, forms)
+    _mark_repeats(lines, forms)
+    _mark_tables(lines)
+    _mark_opening(lines)
+    return lines
+
+
+def _lines_of_page(page: PageModel, first: int) -> list[Line]:
+    lines: list[Line] = []
+    for block in page.blocks:
+        start, heading = first + len(lines), range(0)
+        for index, row in enumerate(block.rows):
+            pieces = list(_pieces(page, (row.start if index else block.start, row.end)))
+            if index < block.header_rows:
+                heading = range(start, first + len(lines) + len(pieces))
+            lines += [Line(page, block, row, piece, heading=heading) for piece in pieces]
+    ends = [*(line.span[0] for line in lines[1:]), len(page.markdown)]
+    for line, end in zip(lines, ends, strict=False):
+        line.span = line.span[0], end
+        line.text = page.markdown[line.span[0] : end]
+    if lines:
+        lines[-1].text = lines[-1].text.rstrip() + "\n\n"
+    return lines
+
+
+def _pieces(page: PageModel, span: Span) -> Iterator[Span]:
+    if span[1] - span[0] > _LONGEST_LINE:
+        yield from cut_to_fit(page.markdown, span, _PIECE_OF_A_LONG_LINE)
+    else:
+        yield span
+
+
+def _lone_forms(lines: list[Line], page: range) -> dict[int, str]:
+    """Return the lines, without their figures, that are like no other on their page."""
+    forms = {number: re.sub(r"-?\d[\d.,]*", "0", lines[number].text.strip()) for number in page}
+    counts = Counter(forms.values())
+    return {number: form for number, form in forms.items() if counts[form] == 1}
+
+
+def _mark_running(lines: list[Line], forms: list[dict[int, str]]) -> None:
+    pages_with = Counter(form for page in forms for form in page.values())
+    most_pages = max(1, len(forms) / 2)
+    usual = {n for page in forms for n, form in page.items() if pages_with[form] > most_pages}
+    for number, line in enumerate(lines):
+        line.is_running = line.block.kind == "margin" or number in usual
+
+
+def _mark_repeats(lines: list[Line], forms: list[dict[int, str]]) -> None:
+    """A line with an amount never counts, since it may be a row that only looks like a header."""
+    margins = [
+        {
+            lines[number].text.strip(): number
+            for number in page
+            if lines[number].block.kind == "margin" and not _AMOUNT.search(lines[number].text)
+        }
+        for page in forms
+    ]
+    for before, page in pairwise(margins):
+        for text, number in page.items():
+            lines[number].repeats = before.get(text)
+
+
+def _mark_tables(lines: list[Line]) -> None:
+    table, last, gap = None, None, 0
+    for line in lines:
+        if not _is_a_row(line):
+            gap += not line.is_running
+            continue
+        header = " ".join(word.text for row in _header_rows(line.block) for word in row.words)
+        if table is None or gap > _MOST_LINES_BETWEEN_ROWS or header not in ("", table.header):
+            table = Table(header)
+        elif last and not header and len(line.row.cells) == len(last.row.cells):
+            line.heading = last.heading  # It goes on from the page before, with no header.
+        line.table, last, gap = table, line, 0
+
+
+def _header_rows(block: Block) -> Sequence[Row]:
+    return block.rows[: block.header_rows]
+
+
+def _is_a_row(line: Line) -> bool:
+    if line.block.kind in ("table", "item"):
+        return True
+    if line.is_running or line.block.kind == "heading":
+        return False
+    text = line.text.strip()
+    return bool(_FIGURE.search(text)) and not (ends_a_sentence(text) or _LABELLED.match(text))
+
+
+def _mark_opening(lines: list[Line]) -> None:
+    """It has no part of a table that goes on, whose rows every window would give again."""
+    end = size = 0
+    while end < len(lines) and (size := size + len(lines[end].text)) <= _LONGEST_OPENING:
+        end += 1
+    later = list(islice((line for line in lines[end:] if line.table), _SAMPLED_ROWS))
+    shapes = Counter((line.table, _shape(line)) for line in later)
+    for line in lines[:end]:
+        if shapes[line.table, _shape(line)] > _SHARE_OF_A_USUAL_SHAPE * len(later):
+            return
+        line.is_opening = True
+
+
+def _shape(line: Line) -> str:
+    """Return what tells a row of plain text from a date or an address just above the rows."""
+    if line.block.kind in ("table", "item"):
+        return line.block.kind
+    without_words = re.sub(r"[^\W\d]+(?:[ .&'-]+[^\W\d]+)*", "a", line.text.strip())
+    return re.sub(r"-?\d[\d.,]*", "0", without_words)

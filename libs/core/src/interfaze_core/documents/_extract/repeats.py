@@ -1,0 +1,107 @@
+"""Sees when a later window only states again what an earlier one has given.
+
+A party's name or a period's revenue may stand on many pages, and is one thing. Two equal rows of a
+table are two.
+"""
+
+from collections import defaultdict
+
+from .comparing import contents_key, is_part_of, lacks_a_field, names_things
+from .lines import Table
+from .readings import Node, values_in
+from .schema import Shape
+from .windows import Window
+
+# A row of a table takes in at least this share of its line, and a figure from it takes less.
+_SHARE_OF_A_WHOLE_ROW = 0.5
+# So many of the latest rows show what kind of list it is.
+_SAMPLED_ROWS = 200
+
+
+class RowKeys:
+    """Works out each row's keys once, since every later window looks among the same rows."""
+
+    def __init__(self) -> None:
+        # The row is held too, so that its id is not used again.
+        self._known: dict[int, tuple[Node, str, frozenset[str]]] = {}
+
+    def of(self, row: Node) -> tuple[str, frozenset[str]]:
+        """Return a key for the whole row, and one for each of its fields."""
+        if id(row) not in self._known:
+            self._known[id(row)] = row, contents_key(row), frozenset(_field_keys(row))
+        return self._known[id(row)][1:]
+
+
+class Repeats:
+    """The rows that a list has so far, among which to look for those of the next window."""
+
+    def __init__(
+        self, before: list[Node], after: list[Node], shape: Shape, window: Window, keys: RowKeys
+    ) -> None:
+        self._before, self._shape, self._window, self._keys = before, shape, window, keys
+        self._is_a_set = names_things(before[-_SAMPLED_ROWS:], after, shape)
+        self._equal: dict[str, list[int]] = defaultdict(list)
+        self._sharing: dict[str, list[int]] = defaultdict(list)
+        wanted = {key for row in after for key in keys.of(row)[1]}
+        for index, (whole, fields) in enumerate(map(keys.of, before)):
+            self._equal[whole].append(index)
+            for key in fields & wanted:
+                self._sharing[key].append(index)
+
+    def is_from_the_opening(self, row: Node) -> bool:
+        """Whether a row was read from the opening, which the first window saw whole."""
+        lines = _lines(row)
+        if not lines or not all(line in self._window.opening for line in lines):
+            return False
+        return lacks_a_field(row, self._shape.item) or any(
+            is_part_of(row, self._before[index]) for index in self._similar(row)
+        )
+
+    def original_of(self, row: Node) -> int | None:
+        """Return the index of the earlier row that this one repeats, if any."""
+        if equal := self._equal.get(self._keys.of(row)[0]):
+            is_another = not self._is_a_set and self._are_two_rows(self._before[equal[-1]], row)
+            return None if is_another else equal[0]
+        if self._tables(row):
+            return None
+        # A mention in passing may give fewer fields of a thing, or more.
+        for index in self._similar(row):
+            old = self._before[index]
+            if is_part_of(row, old) or (is_part_of(old, row) and not self._tables(old)):
+                return index
+        return None
+
+    def _similar(self, row: Node) -> list[int]:
+        """Return the earlier rows that have the rarest of a row's values that any of them has."""
+        found = [self._sharing[key] for key in self._keys.of(row)[1] if key in self._sharing]
+        return min(found, key=lambda rows: (len(rows), rows[0]), default=[])
+
+    def _are_two_rows(self, old: Node, new: Node) -> bool:
+        if not (_lines(old) and _lines(new)):
+            # With no places to go by, it depends on whether a table runs into this window.
+            return bool(self._window.lines[self._window.start].table)
+        ours, theirs = self._tables(old), self._tables(new)
+        if ours & theirs:
+            return True
+        has_one_header = bool({t.header for t in ours} & {t.header for t in theirs})
+        return has_one_header and self._is_a_whole_row(old) and self._is_a_whole_row(new)
+
+    def _tables(self, row: Node) -> set[Table]:
+        return {table for line in _lines(row) if (table := self._window.lines[line].table)}
+
+    def _is_a_whole_row(self, row: Node) -> bool:
+        spots = {spot for value in values_in(row) for spot in value.spots}
+        lines = self._window.lines
+        own = [line for line, _ in spots if lines[line].table and line not in lines[line].heading]
+        words = sum(len(lines[line].row.words) for line in set(own))
+        return len(own) > _SHARE_OF_A_WHOLE_ROW * words
+
+
+def _lines(row: Node) -> set[int]:
+    return {line for value in values_in(row) for line, _ in value.spots}
+
+
+def _field_keys(row: Node) -> list[str]:
+    if isinstance(row, dict):
+        return [contents_key({name: child}) for name, child in row.items() if any(values_in(child))]
+    return [contents_key(row)]
