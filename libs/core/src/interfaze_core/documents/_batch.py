@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import AsyncGenerator, Generator, Iterator
 from contextlib import aclosing, closing, nullcontext
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -19,9 +19,9 @@ from .._transport.setup_errors import require_asyncio
 from .._usage import metered
 from ._files import File, Stored
 from ._options import LoadOptions
-from ._run.ordered import ain_order, in_order
+from ._run.ordered import Bounds, ain_order, in_order
 from ._run.planning import Outcome, Plan, Planner
-from ._run.progress import Progress
+from ._run.progress import ProgressBar
 from ._run.runner import Runner, Slots
 from ._run.stopping import RunStoppedError
 from ._run.store import Store
@@ -30,6 +30,8 @@ from ._sources import FileSystem, Source, Sources, expand, was_found
 from ._stages import Work
 
 logger = logging.getLogger("interfaze_core")
+
+_BYTES_IF_UNKNOWN = 2**20
 
 
 class LoadWarning(UserWarning):
@@ -95,6 +97,10 @@ class Batch(LoadOptions):
         """Return the work on one source. It keeps a failure in its outcome, and raises none."""
         raise NotImplementedError
 
+    def _size_of(self, outcome: Any) -> int:
+        """Estimate how many bytes of memory an outcome takes."""
+        return _BYTES_IF_UNKNOWN
+
     def _work_on_one_copy(self, source: Source) -> Work[Outcome]:
         content = source.content if isinstance(source, File) else None
         with content.held() if isinstance(content, Stored) else nullcontext():
@@ -112,8 +118,7 @@ class Batch(LoadOptions):
             for outcome in in_order(
                 lambda source: loop.submit(self._finish(source, runner, progress)),
                 found,
-                self.max_concurrency,
-                self._ends_the_run,
+                self._bounds(),
             ):
                 yield self._account_for(outcome)
                 if os.getpid() != process:  # It would wait for threads that only the parent has.
@@ -133,15 +138,16 @@ class Batch(LoadOptions):
             outcomes = ain_order(
                 lambda source: asyncio.create_task(self._finish(source, runner, progress)),
                 found,
-                self.max_concurrency,
-                self._ends_the_run,
+                self._bounds(),
             )
             with closing(runner):
                 async with aclosing(outcomes):
                     async for outcome in outcomes:
                         yield self._account_for(outcome)
 
-    def _begin(self, sources: Sources, fs: FileSystem | None) -> tuple[Iterator[Source], Progress]:
+    def _begin(
+        self, sources: Sources, fs: FileSystem | None
+    ) -> tuple[Iterator[Source], ProgressBar]:
         found = expand(sources, recursive=self.recursive, fs=fs)
         first = list(islice(found, 2))
         if len(first) != 1 or was_found(first[0]):
@@ -151,7 +157,7 @@ class Batch(LoadOptions):
         if not first:
             warnings.warn("There are no files to load.", LoadWarning, stacklevel=2)
         total = self._count(sources, fs) if self.show_progress else None
-        return chain(first, found), Progress(shown=self.show_progress, total=total)
+        return chain(first, found), ProgressBar(shown=self.show_progress, total=total)
 
     def _count(self, sources: Any, fs: FileSystem | None) -> int | None:
         """Count the sources, unless that would use them up."""
@@ -162,7 +168,7 @@ class Batch(LoadOptions):
             return sum(1 if number is None else number for number in counts)
         return None
 
-    async def _finish(self, source: Source, runner: Runner, progress: Progress) -> Outcome:
+    async def _finish(self, source: Source, runner: Runner, progress: ProgressBar) -> Outcome:
         meter = CostMeter()
         try:
             with metered(progress.meter), metered(meter):
@@ -178,17 +184,16 @@ class Batch(LoadOptions):
             error = also_a_source_error(error, source.name)
         raise error
 
+    def _bounds(self) -> Bounds[Outcome]:
+        return Bounds(self.max_concurrency, self._ends_the_run, self._size_of)
+
     def _ends_the_run(self, outcome: Outcome) -> bool:
         return outcome.error is not None and not self.continue_on_error
 
     def _account_for(self, outcome: Outcome) -> Outcome:
         source = outcome.source
         if outcome.error:
-            # Two links may have one name, which leaves out their tokens.
-            names = (f"{source} ({number})" if number > 1 else source for number in count(1))
-            self._failures[next(name for name in names if name not in self._failures)] = (
-                outcome.error
-            )
+            self._failures[self._unused_name(source)] = outcome.error
             if not self.continue_on_error:
                 raise outcome.error
             logger.warning("%s", outcome.error)
@@ -198,3 +203,11 @@ class Batch(LoadOptions):
         for warning in outcome.warnings:
             warnings.warn(f"{source}: {warning}", LoadWarning, stacklevel=2)
         return outcome
+
+    def _unused_name(self, source: str) -> str:
+        """Two links may have one name, which leaves out their tokens."""
+        name, number = source, 1
+        while name in self._failures:
+            number += 1
+            name = f"{source} ({number})"
+        return name

@@ -10,6 +10,11 @@ from ._pipeline import LoadResult, load
 from ._sources import FileSystem, Source, Sources
 from ._stages import Work
 
+# An OCR result has several dicts for each word's box.
+_BYTES_FOR_A_CHARACTER_OF_OCR = 250
+_BYTES_FOR_A_CHARACTER = 4
+_BYTES_OF_A_RECORD = 500
+
 
 class Loader(Batch):
     """Turns files, folders and URLs into passages.
@@ -60,3 +65,13 @@ class Loader(Batch):
 
     def _work(self, source: Source) -> Work[LoadResult]:
         return load(source, self, self.chunk_size)
+
+    def _size_of(self, outcome: LoadResult) -> int:
+        read = sum(len(page.text) for page in outcome.pages)
+        written = sum(len(passage.text) for passage in outcome.passages)
+        records = len(outcome.passages) + len(outcome.segments)
+        return (
+            read * _BYTES_FOR_A_CHARACTER_OF_OCR
+            + written * _BYTES_FOR_A_CHARACTER
+            + records * _BYTES_OF_A_RECORD
+        )

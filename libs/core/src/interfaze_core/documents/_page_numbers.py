@@ -31,23 +31,38 @@ def placed_pages(
     texts: Callable[[OcrResult], list[str | None]] = _no_markdown,
 ) -> list[tuple[Page, str | None]]:
     """Return an answer's pages, each with its true number if that is sure, and its Markdown."""
-    asked = answer.place.pages
-    cut = answer.place.cut or asked
-    sent = len(cut) if _is_cut(answer.place) else total
+    place = answer.place
+    cut = place.cut or place.pages
+    sent = len(cut) if _is_cut(place) else total
+    found = _pages_as_sent(answer, sent, is_pdf, texts)
+    if _is_cut(place):
+        found = [(replace(page, number=_true_number(page, cut)), text) for page, text in found]
+    if place.pages and len(place.pages) != place.total_pages:
+        # The service may read more than the range that it was asked for, and the cache hold more.
+        kept = {None, *place.pages}
+        return [(page, text) for page, text in found if page.number in kept]
+    return found
+
+
+def _pages_as_sent(
+    answer: Answer,
+    sent: int | None,
+    is_pdf: bool,
+    texts: Callable[[OcrResult], list[str | None]],
+) -> list[tuple[Page, str | None]]:
+    """Return the pages, numbered within what was sent."""
     results = [_result(found, sent) for found in unique(answer.results)]
     found = [pair for result in results for pair in zip(result.pages, texts(result), strict=True)]
     if is_pdf and not sent:
         # A lone section is page 1 of an image, but may be any page of a PDF, or all of them.
-        found = [(replace(page, number=count(field(page.raw, "page"))), t) for page, t in found]
-    elif len(results) > 1:
-        found = _as_one_result(found, sent)
-    if _is_cut(answer.place):
-        found = [(replace(page, number=_true_number(page, cut)), text) for page, text in found]
-    if asked and len(asked) != answer.place.total_pages:
-        # The service may read more than the range that it was asked for, and the cache hold more.
-        kept = {None, *asked}
-        return [(page, text) for page, text in found if page.number in kept]
+        return [(replace(page, number=_stated_number(page)), text) for page, text in found]
+    if len(results) > 1:
+        return _as_one_result(found, sent)
     return found
+
+
+def _stated_number(page: Page) -> int | None:
+    return count(field(page.raw, "page"))
 
 
 def _is_cut(place: Place) -> bool:

@@ -6,19 +6,28 @@ from collections.abc import Iterable
 
 from .._errors import InvalidInputError
 
+NO_END = sys.maxsize
+"""The `stop` of a range like `20-`."""
 _RANGE = re.compile(r"\s*(\d{1,9})\s*(-\s*(\d{1,9})?\s*)?")
 
 
 def page_ranges(text: str) -> list[range]:
     """Return the ranges in a text. One with no end, like `20-`, runs to the last page."""
-    ranges = []
-    for item in text.split(","):
-        if found := _RANGE.fullmatch(item):
-            last = int(found[3]) + 1 if found[3] else sys.maxsize if found[2] else int(found[1]) + 1
-            ranges.append(range(int(found[1]), last))
-        if not found or not ranges[-1] or ranges[-1].start < 1:
-            raise InvalidInputError(f'pages must be like "1-10,15", counted from 1, not {text!r}.')
+    ranges = [_range(item) for item in text.split(",")]
+    if not all(one and one.start >= 1 for one in ranges):
+        raise InvalidInputError(f'pages must be like "1-10,15", counted from 1, not {text!r}.')
     return ranges
+
+
+def _range(item: str) -> range:
+    """Return an empty one for what is no range."""
+    found = _RANGE.fullmatch(item)
+    if not found:
+        return range(0)
+    first, dash, last = found.groups()
+    if dash and not last:
+        return range(int(first), NO_END)
+    return range(int(first), int(last or first) + 1)
 
 
 def chosen_pages(text: str | None, total: int) -> list[int]:

@@ -147,22 +147,32 @@ def _on_disk(path: Path, *, recursive: bool, in_folder: bool = False) -> Iterato
     if in_folder and path.name.startswith(HIDDEN):
         yield Skipped(name, "hidden")
     elif not os.path.isdir(path):
-        if os.path.isfile(path) or not os.path.exists(path):
-            yield File(name, path, in_folder)
-        elif in_folder:
-            yield Skipped(name, "not a regular file")
-        else:
-            yield Unreadable(name, InvalidInputError("It is not a regular file."))
-    elif in_folder and (not recursive or path.is_symlink()):
-        yield Skipped(name, "a link to a folder" if recursive else "a subfolder")
+        yield _file_on_disk(name, path, in_folder)
+    elif in_folder and not recursive:
+        yield Skipped(name, "a subfolder")
+    elif in_folder and path.is_symlink():
+        yield Skipped(name, "a link to a folder")
     else:
-        try:
-            children = sorted(os.listdir(path))
-        except OSError as error:
-            yield Unreadable(name, error)
-            return
-        for child in children:
-            yield from _on_disk(path / child, recursive=recursive, in_folder=True)
+        yield from _children_on_disk(name, path, recursive=recursive)
+
+
+def _file_on_disk(name: str, path: Path, in_folder: bool) -> Source:
+    """A missing file fails in its turn. A pipe or a device could block for good."""
+    if os.path.isfile(path) or not os.path.exists(path):
+        return File(name, path, in_folder)
+    if in_folder:
+        return Skipped(name, "not a regular file")
+    return Unreadable(name, InvalidInputError("It is not a regular file."))
+
+
+def _children_on_disk(name: str, folder: Path, *, recursive: bool) -> Iterator[Source]:
+    try:
+        children = sorted(os.listdir(folder))
+    except OSError as error:
+        yield Unreadable(name, error)
+        return
+    for child in children:
+        yield from _on_disk(folder / child, recursive=recursive, in_folder=True)
 
 
 def _on_fs(fs: FileSystem, path: str, *, recursive: bool) -> Iterator[Source]:

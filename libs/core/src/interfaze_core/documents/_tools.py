@@ -42,14 +42,14 @@ class ToolResult:
         return self.text
 
 
-class _Recipe(NamedTuple):
+class _TaskTool(NamedTuple):
     description: str
     arguments: type[BaseModel]
     request: Callable[[Any], TaskRequest]
     text_for_model: Callable[[list[Any]], Iterable[str]]
 
 
-class _FileRecipe(NamedTuple):
+class _FileTool(NamedTuple):
     """A tool that reads a file as a loader does, and can go on where its text was cut."""
 
     description: str
@@ -62,46 +62,46 @@ def _finding(arguments: FindArguments) -> dict[str, Any]:
 
 
 # The prefix matters: on a self-hosted server, a tool named like a built-in one captures its calls.
-_RECIPES: dict[str, _Recipe | _FileRecipe] = {
-    "interfaze_ocr": _FileRecipe(
+_TOOLS: dict[str, _TaskTool | _FileTool] = {
+    "interfaze_ocr": _FileTool(
         "Read the text in an image, a PDF or a Word file.", OcrArguments, reading.read_pages
     ),
-    "interfaze_transcribe": _FileRecipe(
+    "interfaze_transcribe": _FileTool(
         "Write down the speech in a recording or a video, with times and speakers.",
         TranscribeArguments,
         reading.read_speech,
     ),
-    "interfaze_web_search": _Recipe(
+    "interfaze_web_search": _TaskTool(
         "Search the web. Returns each hit's title, URL and summary.",
         SearchArguments,
         lambda given: ask.web_search(given.query),
         texts.hits,
     ),
-    "interfaze_scrape": _Recipe(
+    "interfaze_scrape": _TaskTool(
         "Get the content of a web page, or parts of it.",
         FindArguments,
         lambda given: ask.scrape(given.url, **_finding(given)),
         texts.web_page,
     ),
-    "interfaze_translate": _Recipe(
+    "interfaze_translate": _TaskTool(
         "Translate text into another language.",
         TranslateArguments,
         lambda given: ask.translate(given.text, to=given.to),
         texts.translations,
     ),
-    "interfaze_object_detection": _Recipe(
+    "interfaze_object_detection": _TaskTool(
         "Find objects in an image or a PDF. Returns each one's label and box in pixels.",
         FindArguments,
         lambda given: ask.object_detection(given.url, **_finding(given)),
         texts.objects,
     ),
-    "interfaze_gui_detection": _Recipe(
+    "interfaze_gui_detection": _TaskTool(
         "Find buttons, fields and icons in a screenshot. Returns each one's box in pixels.",
         FindArguments,
         lambda given: ask.gui_detection(given.url, **_finding(given)),
         texts.objects,
     ),
-    "interfaze_forecast": _Recipe(
+    "interfaze_forecast": _TaskTool(
         "Continue the time series in a CSV file of dates and values.",
         ForecastArguments,
         lambda given: ask.forecast(given.url, periods=given.periods, unit=given.unit),
@@ -123,7 +123,7 @@ class Toolbox(CachedSettings):
 
     def plain_tools(self) -> list["Tool"]:
         """Return every tool, in no framework's form."""
-        return [Tool(name, self) for name in _RECIPES]
+        return [Tool(name, self) for name in _TOOLS]
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,34 +137,34 @@ class Tool:
     @property
     def description(self) -> str:
         """What the model is told of it."""
-        return _RECIPES[self.name].description
+        return _TOOLS[self.name].description
 
     @property
     def arguments(self) -> type[BaseModel]:
         """The schema of its arguments."""
-        return _RECIPES[self.name].arguments
+        return _TOOLS[self.name].arguments
 
     def run(self, /, *args: Any, **kwargs: Any) -> ToolResult:
         """Run it with the arguments that a model chose."""
-        recipe, toolbox = _RECIPES[self.name], self._toolbox
+        tool, toolbox = _TOOLS[self.name], self._toolbox
         with self._bounding_errors():
             given = self._checked(args, kwargs)
-            if isinstance(recipe, _FileRecipe):
-                work = recipe.work(given, toolbox, toolbox._memory, toolbox.max_chars)
+            if isinstance(tool, _FileTool):
+                work = tool.work(given, toolbox, toolbox._memory, toolbox.max_chars)
                 return self._result(*finish(work, toolbox))
-            request = recipe.request(given)
-            return self._described(recipe, request.task, send(request, toolbox))
+            request = tool.request(given)
+            return self._described(tool, request.task, send(request, toolbox))
 
     async def arun(self, /, *args: Any, **kwargs: Any) -> ToolResult:
         """Run it with the arguments that a model chose."""
-        recipe, toolbox = _RECIPES[self.name], self._toolbox
+        tool, toolbox = _TOOLS[self.name], self._toolbox
         with self._bounding_errors():
             given = self._checked(args, kwargs)
-            if isinstance(recipe, _FileRecipe):
-                work = recipe.work(given, toolbox, toolbox._memory, toolbox.max_chars)
+            if isinstance(tool, _FileTool):
+                work = tool.work(given, toolbox, toolbox._memory, toolbox.max_chars)
                 return self._result(*await afinish(work, toolbox))
-            request = recipe.request(given)
-            return self._described(recipe, request.task, await asend(request, toolbox))
+            request = tool.request(given)
+            return self._described(tool, request.task, await asend(request, toolbox))
 
     def _checked(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> BaseModel:
         names = list(self.arguments.model_fields)
@@ -180,9 +180,9 @@ class Tool:
             raise InvalidInputError("url must be an http(s) URL. Local files are never read.")
         return given
 
-    def _described(self, recipe: _Recipe, task: str, attempts: Attempts) -> ToolResult:
+    def _described(self, tool: _TaskTool, task: str, attempts: Attempts) -> ToolResult:
         results, warning = attempts
-        text = "\n".join(recipe.text_for_model(results)).strip() or texts.as_it_came(results)
+        text = "\n".join(tool.text_for_model(results)).strip() or texts.as_it_came(results)
         text = f"[{warning}]\n{text}" if warning else text
         return self._result(task, results, texts.cut(text, self._toolbox.max_chars))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..._layout import PageModel
 from ..._media import types
@@ -14,6 +14,9 @@ from .._page_numbers import placed_pages, total_pages
 from .._page_ranges import as_text, chosen_pages
 from .._passages import Piece
 from .._stages import Answer, Assembled, Media, Place
+
+_PageRead: TypeAlias = tuple[Page, str | None]
+"""A page, and the Markdown that the service gave for it."""
 
 
 def assemble_pages(media: Media, answers: list[Answer], options: LoadOptions) -> Assembled:
@@ -38,26 +41,29 @@ class Scan:
         self._is_pdf = is_pdf
         # A picture has no pages to choose from.
         chosen = chosen if is_pdf or (self._total or 0) > 1 else None
-        found: list[tuple[Page, str | None]] = []
-        accounted: set[int | None] = set()
         blank = {page for answer in answers if answer.blank for page in answer.place.pages}
+        found, accounted = self._gather(answers, blank)
+        self._last = self._total or max(filter(None, accounted), default=0)
+        wanted = chosen_pages(chosen, self._last)
+        self._found = sorted(_only(found, wanted) if chosen else found, key=_numbered_first)
+        self.pages = [page for page, _ in self._found]
+        self.unread = sorted(set(wanted) - accounted - blank)
+
+    def _gather(
+        self, answers: Sequence[Answer], blank: set[int]
+    ) -> tuple[list[_PageRead], set[int | None]]:
+        """Return the pages that came, and the numbers of all that need not be missed."""
+        found: list[_PageRead] = []
+        accounted: set[int | None] = set()
         for answer in answers:
-            placed = placed_pages(answer, self._total, is_pdf=is_pdf, texts=markdown_of)
+            placed = placed_pages(answer, self._total, is_pdf=self._is_pdf, texts=markdown_of)
             found += placed
             accounted.update(page.number for page, _ in placed)
             # Sections with no numbers are all there if they are as many as the pages.
             asked = answer.place.pages
             if sum(not page.number for page, _ in placed) >= len(set(asked) - blank):
                 accounted.update(asked)
-        self._last = self._total or max(filter(None, accounted), default=0)
-        wanted = chosen_pages(chosen, self._last)
-        kept = {None, *wanted}
-        self._found = sorted(
-            (pair for pair in found if not chosen or pair[0].number in kept),
-            key=lambda pair: (not pair[0].number, pair[0].number or 0),
-        )
-        self.pages = [page for page, _ in self._found]
-        self.unread = [page for page in wanted if page not in accounted and page not in blank]
+        return found, accounted
 
     @classmethod
     def of(cls, results: list[Any]) -> "Scan":
@@ -71,14 +77,23 @@ class Scan:
         if found and self._is_paragraphs():
             yield Piece("", "\n\n".join(model.markdown for _, model in found), {})
             return
-        is_image = not self._is_pdf and {page.number for page in self.pages} == {1}
-        total = self._total or (1 if is_image else None)
-        for number, group in groupby((p for p in found if p[0].number), lambda p: p[0].number):
-            model = _as_one(list(group))
+        yield from self._numbered_pieces([pair for pair in found if pair[0].number])
+        for index, model in enumerate(model for page, model in found if not page.number):
+            yield Piece(f"section {index}", model.markdown, {"total_pages": self._count()}, model)
+
+    def _numbered_pieces(self, found: list[tuple[Page, PageModel]]) -> Iterator[Piece]:
+        total = self._count()
+        for number, readings in groupby(found, lambda pair: pair[0].number):
+            model = _as_one(list(readings))
             details = {"page_label": str(number), "total_pages": total}
             yield Piece(f"page {number}", model.markdown, details, model)
-        for index, model in enumerate(model for page, model in found if not page.number):
-            yield Piece(f"section {index}", model.markdown, {"total_pages": total}, model)
+
+    def _count(self) -> int | None:
+        """Return how many pages the file has, if that is known."""
+        if self._total:
+            return self._total
+        is_image = not self._is_pdf and {page.number for page in self.pages} == {1}
+        return 1 if is_image else None
 
     def missing(self) -> str | None:
         """Say which of the file's pages the results lack."""
@@ -99,6 +114,16 @@ class Scan:
     def _is_paragraphs(self) -> bool:
         """A self-hosted server gives a Word file that way."""
         return not (self._total or self._is_pdf or any(p.number or p.lines for p in self.pages))
+
+
+def _only(found: list[_PageRead], wanted: list[int]) -> list[_PageRead]:
+    kept = {None, *wanted}
+    return [(page, markdown) for page, markdown in found if page.number in kept]
+
+
+def _numbered_first(read: _PageRead) -> tuple[bool, int]:
+    number = read[0].number
+    return not number, number or 0
 
 
 def _as_one(readings: list[tuple[Page, PageModel]]) -> PageModel:

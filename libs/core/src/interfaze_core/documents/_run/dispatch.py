@@ -7,7 +7,8 @@ follows the end of the run.
 import asyncio
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeVar
 
 from ..._errors import APIError, InterfazeError, RateLimitError
 from ..._tasks.reader import Attempts
@@ -15,7 +16,7 @@ from ..._transport.retry import retry_delay
 from .._stages import Request
 from .in_progress import calls_in_progress
 from .settings import PacedSettings
-from .stopping import Breaker
+from .stopping import CircuitBreaker
 from .threads import Workers
 
 T = TypeVar("T")
@@ -23,9 +24,21 @@ T = TypeVar("T")
 # With the backoff between them, these outlast a limit that is counted by the minute.
 _MOST_REFUSALS = 12
 # The rate rises during a wait.
-_LONGEST_NAP = 0.25
+_LONGEST_SLEEP = 0.25
 # The call that holds a slot may be in another loop, and one that has stopped never ends it.
-_LOOK_FOR_A_SLOT, _LONGEST_CALL = 0.05, 900
+_SLOT_POLL_SECONDS = 0.05
+_LONGEST_CALL_SECONDS = 900
+
+
+@dataclass(slots=True)
+class _Tries:
+    """How one request has fared so far."""
+
+    retries: int = 0
+    refusals: int = 0
+    """The 429s that did not count as retries."""
+    answered_before: int = 0
+    """How many requests the service had answered when the first of those came."""
 
 
 class Dispatcher:
@@ -37,7 +50,7 @@ class Dispatcher:
     def __init__(
         self,
         settings: PacedSettings,
-        breaker: Breaker,
+        breaker: CircuitBreaker,
         workers: Workers,
         *,
         is_sync: bool,
@@ -56,8 +69,7 @@ class Dispatcher:
     async def send(self, request: Request, keep: Callable[[Attempts], T], source: object) -> T:
         """Send a request for a source, and return what `keep` makes of its results."""
         self._breaker.check_source(source)
-        retries = refusals = 0
-        answered_before = self._pace.answered
+        tries = _Tries()
         while True:
             await self._wait_for_turn()
             ended_before = self._in_progress.ended
@@ -69,20 +81,30 @@ class Dispatcher:
                 failure.__context__ = None
             if self._max_retries and _has_no_slot(failure) and await self._slot_freed(ended_before):
                 continue
-            delay = _delay(failure, retries + refusals)
-            if delay is not None and self._is_only_too_fast(failure) and refusals < _MOST_REFUSALS:
-                refusals += 1
-                if refusals == 1:
-                    answered_before = self._pace.answered
-            elif delay is not None and retries < self._max_retries:
-                retries += 1
-            else:
-                if refusals == _MOST_REFUSALS and self._pace.answered == answered_before:
-                    self._breaker.stop(failure)
-                self._breaker.failed(failure, source)
-                self._breaker.check()
-                raise failure
+            delay = _delay(failure, tries.retries + tries.refusals)
+            if delay is None or not self._take_another_try(tries, failure):
+                self._give_up(tries, failure, source)
             await self._breaker.sleep(delay)
+
+    def _take_another_try(self, tries: _Tries, failure: InterfazeError) -> bool:
+        """Count one more try, and say whether any was left."""
+        if self._is_only_too_fast(failure) and tries.refusals < _MOST_REFUSALS:
+            if not tries.refusals:
+                tries.answered_before = self._pace.answered
+            tries.refusals += 1
+            return True
+        if tries.retries < self._max_retries:
+            tries.retries += 1
+            return True
+        return False
+
+    def _give_up(self, tries: _Tries, failure: InterfazeError, source: object) -> NoReturn:
+        none_was_answered = self._pace.answered == tries.answered_before
+        if tries.refusals == _MOST_REFUSALS and none_was_answered:
+            self._breaker.stop(failure)
+        self._breaker.failed(failure, source)
+        self._breaker.check()
+        raise failure
 
     def _is_only_too_fast(self, error: InterfazeError) -> bool:
         serves_others = self._pace.answered > 0 or self._pace.in_flight > 0
@@ -90,25 +112,28 @@ class Dispatcher:
 
     async def _slot_freed(self, ended_before: int) -> bool:
         """Wait while this process may hold the slots itself, and say whether it gave one up."""
-        deadline = time.monotonic() + _LONGEST_CALL
+        deadline = time.monotonic() + _LONGEST_CALL_SECONDS
         calls = self._in_progress
         while calls.count and calls.ended == ended_before and time.monotonic() < deadline:
-            await self._breaker.sleep(_LOOK_FOR_A_SLOT)
+            await self._breaker.sleep(_SLOT_POLL_SECONDS)
         return calls.ended != ended_before
 
     async def _wait_for_turn(self) -> None:
         async with self._queue:
             self._breaker.check()
             while wait := self._pace.take_turn(self._settings.requests_per_second):
-                await self._breaker.sleep(min(wait, _LONGEST_NAP))
-            if (limiter := self._settings.rate_limiter) is not None:
-                # LangChain's name, and LlamaIndex's.
-                twin = getattr(limiter, "aacquire", None) or getattr(limiter, "async_acquire", None)
-                if twin and not self._is_sync:
-                    await twin()
-                else:
-                    await self._workers.wait_for(limiter.acquire)
+                await self._breaker.sleep(min(wait, _LONGEST_SLEEP))
+            if self._settings.rate_limiter is not None:
+                await self._acquire(self._settings.rate_limiter)
             self._breaker.check()
+
+    async def _acquire(self, limiter: Any) -> None:
+        # LangChain's name, and LlamaIndex's.
+        aacquire = getattr(limiter, "aacquire", None) or getattr(limiter, "async_acquire", None)
+        if aacquire and not self._is_sync:
+            await aacquire()
+        else:
+            await self._workers.wait_for(limiter.acquire)
 
     async def _attempt(self, request: Request, keep: Callable[[Attempts], T]) -> T:
         started, answered = self._pace.start(), False

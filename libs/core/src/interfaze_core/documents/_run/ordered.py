@@ -4,11 +4,10 @@ Nothing is started while the consumer is not waiting. The twins differ only in h
 """
 
 import asyncio
-import pickle
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from concurrent import futures
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -16,18 +15,25 @@ R = TypeVar("R")
 # While one slow job holds up the order, the others go on until their results take this much.
 _READ_AHEAD_BYTES = 64 * 2**20
 _BYTES_OF_A_JOB = 4096
-_MEMORY_FOR_A_PICKLED_BYTE = 4
-_BYTES_IF_UNKNOWN = 2**20
 
 
-class _Window:
+class Bounds(NamedTuple, Generic[R]):
+    """How far the jobs may run ahead of the consumer."""
+
+    at_once: int
+    is_last: Callable[[R], bool]
+    """No job starts after such a result."""
+    size_of: Callable[[R], int]
+    """About how many bytes a result takes while it waits."""
+
+
+class _ReadAhead:
     """The jobs, futures or tasks, that have started and have not been handed on."""
 
-    def __init__(self, limit: int, is_last: Callable[[Any], bool]) -> None:
+    def __init__(self, bounds: Bounds[Any]) -> None:
         self.jobs: deque[Any] = deque()
         self.running: set[Any] = set()
-        self._limit = limit
-        self._is_last = is_last
+        self._bounds = bounds
         self._is_closed = False
         self._sizes: dict[Any, int] = {}
         self._held = 0
@@ -35,7 +41,7 @@ class _Window:
 
     def has_room(self) -> bool:
         self._collect()
-        is_full = len(self.running) >= self._limit or self._held >= _READ_AHEAD_BYTES
+        is_full = len(self.running) >= self._bounds.at_once or self._held >= _READ_AHEAD_BYTES
         return not (self._is_closed or is_full)
 
     def take(self, items: Iterator[T]) -> T | None:
@@ -70,10 +76,10 @@ class _Window:
     def _collect(self) -> None:
         for job in [job for job in self.running if job.done()]:
             self.running.remove(job)
-            if job.exception() or self._is_last(job.result()):
+            if job.exception() or self._bounds.is_last(job.result()):
                 self._is_closed = True
             elif job is not self.jobs[0]:
-                self._sizes[job] = _size(job.result())
+                self._sizes[job] = _BYTES_OF_A_JOB + self._bounds.size_of(job.result())
                 self._held += self._sizes[job]
 
     def can_pop(self) -> bool:
@@ -84,13 +90,12 @@ class _Window:
 def in_order(
     start: Callable[[T], futures.Future[R]],
     items: Iterator[T],
-    limit: int,
-    is_last: Callable[[R], bool],
+    bounds: Bounds[R],
 ) -> Generator[R, None, None]:
-    """Start a job for each item, `limit` at a time, but none after a result that `is_last`."""
-    window = _Window(limit, is_last)
+    """Start a job for each item, and yield their results."""
+    window = _ReadAhead(bounds)
     while True:
-        for _ in range(limit):
+        for _ in range(bounds.at_once):
             if not window.has_room() or (item := window.take(items)) is None:
                 break
             window.add(start(item))
@@ -105,14 +110,13 @@ def in_order(
 async def ain_order(
     start: Callable[[T], asyncio.Task[R]],
     items: Iterator[T],
-    limit: int,
-    is_last: Callable[[R], bool],
+    bounds: Bounds[R],
 ) -> AsyncGenerator[R, None]:
     """Do as `in_order`, and cancel the tasks if the consumer stops."""
-    window = _Window(limit, is_last)
+    window = _ReadAhead(bounds)
     try:
         while True:
-            for _ in range(limit):
+            for _ in range(bounds.at_once):
                 if not window.has_room():
                     break
                 if (item := await asyncio.to_thread(window.take, items)) is not None:
@@ -128,11 +132,3 @@ async def ain_order(
         for task in window.jobs:
             task.cancel()
         await asyncio.gather(*window.jobs, return_exceptions=True)
-
-
-def _size(result: object) -> int:
-    """Estimate the memory that a result takes."""
-    try:
-        return _BYTES_OF_A_JOB + _MEMORY_FOR_A_PICKLED_BYTE * len(pickle.dumps(result))
-    except Exception:  # It may hold an object of a class that the user made in a function.
-        return _BYTES_IF_UNKNOWN

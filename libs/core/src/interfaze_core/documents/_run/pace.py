@@ -1,7 +1,9 @@
-"""Spaces requests to a rate that is given, or learnt from the service's refusals. It never waits.
+"""An adaptive rate controller. It says when a request may start, and never waits itself.
 
-After a refusal, the rate falls towards what the service has lately accepted. It then rises, slowly
-at first, so that a run stays near a limit that holds, and soon leaves behind one that is lifted.
+The rate is the one given, or else unlimited until the service answers 429. It then falls towards
+what the service has lately accepted, by a multiplicative decrease. It rises slowly at first and
+then ever faster, much as TCP CUBIC's window does (RFC 9438), so that a run stays near a limit that
+holds, and soon leaves behind one that is lifted.
 """
 
 import math
@@ -16,10 +18,14 @@ from ..._pickling import RunTimeState
 
 # A burst at the edge of one span would make the rate look lower than it is.
 _MEASURED_SECONDS = (1.0, 1.5, 2.0)
+# In seconds. A run's first burst, over less, would look like a very high rate.
 _SHORTEST_MEASURE = 0.25
 _REMEMBERED_REQUESTS = 4096
+# Requests a second. Below this, the backoff of each retry does the slowing.
 _SLOWEST_RATE = 1.0
+# One 429 leaves at least this share of the rate, since those in flight bring more of them.
 _DEEPEST_CUT = 0.8
+# After the last 429. By the second of these, the rate is so high as to be no limit.
 _SECONDS_TO_DOUBLE = 2.0
 _SECONDS_TO_FORGET = 10.0
 # A sleep ends late, and the next requests may make up for this much: less if the rate was given.

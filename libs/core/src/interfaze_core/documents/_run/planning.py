@@ -8,7 +8,7 @@ from ..._cost import Usage
 from ..._errors import SourceError
 from .._stages import Answer, Part, Work
 from .runner import Feedback, Finished, advance, feedback_on
-from .store import Account, Store
+from .store import SourceState, Store
 
 
 class Outcome(Protocol):
@@ -79,7 +79,7 @@ class Planner:
     def _answers(self, name: str, parts: Iterable[Part]) -> Feedback:
         answers: list[Answer | Exception] = []
         for part in parts:
-            if (found := self._store.find(part, Account())) or part.request is None:
+            if (found := self._store.find(part, SourceState())) or part.request is None:
                 answers.append(found or Answer(part.place, []))
             else:
                 answers.append(NotSentError())

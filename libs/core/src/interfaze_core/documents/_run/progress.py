@@ -6,7 +6,7 @@ from ..._cost import CostMeter
 from .._stages import Answer
 
 
-class Progress:
+class ProgressBar:
     """Shows the sources and pages that are done, in whatever order, and what they cost."""
 
     def __init__(self, *, shown: bool, total: int | None) -> None:

@@ -15,8 +15,8 @@ from ..._usage import Meter, active_meters, metered
 from .._stages import Answer, IndexQuery, Part, Recipe, Request, T, Work
 from .dispatch import Dispatcher
 from .settings import PacedSettings
-from .stopping import Breaker
-from .store import Account, Store
+from .stopping import CircuitBreaker
+from .store import SourceState, Store
 from .threads import Workers
 
 # Sending a file takes several times its size in memory, so fewer large ones go at once.
@@ -75,7 +75,7 @@ class Slots:
             self._freed.set()
 
 
-class _Gate(Meter):
+class _ShutOff(Meter):
     """Holds back a request that a thread was still encoding when the caller left."""
 
     is_shut = False
@@ -100,8 +100,8 @@ class Runner:
         self._slots = slots
         self._on_answer = on_answer
         self._store = Store(settings)
-        self._gate = _Gate()
-        self._breaker = Breaker(slots.limit)
+        self._shut_off = _ShutOff()
+        self._breaker = CircuitBreaker(slots.limit)
         self._workers = Workers()
         self._dispatcher = Dispatcher(
             settings, self._breaker, self._workers, is_sync=is_sync, patient=patient
@@ -111,17 +111,17 @@ class Runner:
 
     def close(self) -> None:
         """Send nothing more."""
-        self._gate.is_shut = True
+        self._shut_off.is_shut = True
         self._store.close()
         self._workers.close()
 
     async def finish(self, work: Work[T]) -> T:
         """Do a work to its end, or raise `RunStoppedError`, which the work cannot catch."""
         outcome: Feedback = None
-        source = Account()
+        source = SourceState()
         async with self._slots.sources:
             self._breaker.check()
-            with metered(self._gate):
+            with metered(self._shut_off):
                 while True:
                     step: Iterable[Part] | Finished[T]
                     step = await self._workers.call(advance, work, outcome)
@@ -129,7 +129,7 @@ class Runner:
                         return step.value
                     outcome = await self._answers(step, source)
 
-    async def _answers(self, parts: Iterable[Part], source: Account) -> Feedback:
+    async def _answers(self, parts: Iterable[Part], source: SourceState) -> Feedback:
         """Return what a work is told of its parts, once all that was sent is answered and kept."""
         tasks: list[asyncio.Task[Answer | Exception]] = []
         not_made = None
@@ -151,7 +151,7 @@ class Runner:
         return not_made or feedback_on(parts, outcomes)
 
     async def _start_next(
-        self, parts: Iterator[Part], source: Account
+        self, parts: Iterator[Part], source: SourceState
     ) -> asyncio.Task[Answer | Exception] | None:
         # Held while the part is made, so that memory follows the parts in flight.
         await self._slots.requests.acquire()
@@ -168,7 +168,7 @@ class Runner:
         task.add_done_callback(lambda _: self._slots.requests.release())
         return task
 
-    async def _outcome(self, part: Part, source: Account) -> Answer | Exception:
+    async def _outcome(self, part: Part, source: SourceState) -> Answer | Exception:
         try:
             # An equal part waits here, and then finds the first one's answer.
             async with self._key_locks.setdefault(part.key, asyncio.Lock()):
@@ -190,7 +190,7 @@ class Runner:
         self._on_answer(answer)
         return answer
 
-    def _prepare(self, part: Part, source: Account) -> Answer | Request:
+    def _prepare(self, part: Part, source: SourceState) -> Answer | Request:
         """Return a part's answer if that needs no request."""
         if found := self._store.find(part, source):
             if not isinstance(part, IndexQuery):

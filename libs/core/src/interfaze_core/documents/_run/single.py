@@ -13,7 +13,7 @@ from .._stages import Answer, Part, Request, T, Work
 from .dispatch import Dispatcher
 from .runner import Runner, Slots
 from .settings import PacedSettings
-from .stopping import Breaker, RunStoppedError
+from .stopping import CircuitBreaker, RunStoppedError
 from .threads import BackgroundLoop, Workers
 
 _PARTS_AT_ONCE = 4
@@ -63,7 +63,9 @@ def _runner(settings: PacedSettings, *, is_sync: bool) -> Runner:
 
 async def _send(request: Request, settings: PacedSettings, *, is_sync: bool) -> Attempts:
     with closing(Workers()) as workers:
-        dispatcher = Dispatcher(settings, Breaker(1), workers, is_sync=is_sync, patient=False)
+        dispatcher = Dispatcher(
+            settings, CircuitBreaker(1), workers, is_sync=is_sync, patient=False
+        )
         return await _with_plain_errors(dispatcher.send(request, lambda attempts: attempts, None))
 
 

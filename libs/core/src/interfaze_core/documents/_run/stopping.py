@@ -29,8 +29,8 @@ class RunStoppedError(Exception):
         self.error = error
 
 
-class Breaker:
-    """Stops a run."""
+class CircuitBreaker:
+    """Stops a run at a fatal error, or once source after source has failed. It never resets."""
 
     def __init__(self, max_concurrency: int) -> None:
         self._error: InterfazeError | None = None

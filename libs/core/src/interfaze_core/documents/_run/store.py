@@ -16,11 +16,11 @@ from .cache import Cache
 from .settings import CachedSettings, PacedSettings
 
 # An earlier release could take a guard's verdict for a result, and cache it.
-_A_VERDICT = ["safe"]
+_GUARD_VERDICT = ["safe"]
 _MOST_PAGES_OF_4_KB = 2**18
 
 
-class Account:
+class SourceState:
     """How the cache has served one source."""
 
     def __init__(self) -> None:
@@ -36,32 +36,32 @@ class Store:
         location = settings.cache_dir if isinstance(settings, CachedSettings) else None
         self._cache = Cache(location, read_only=read_only) if location else None
         self._reads_cache = not settings.bypass_cache
-        self._this_run = _Scratch()
+        self._this_run = _RunResults()
 
-    def find(self, part: Part, account: Account) -> Answer | None:
+    def find(self, part: Part, state: SourceState) -> Answer | None:
         """Return a part's answer, if there is one."""
         if found := self._this_run.get(part.key):
             return _answer(part, *found)
-        results = self._read(part, account)
+        results = self._read(part, state)
         if results and isinstance(part.request, TaskRequest):
             results = part.request.fit_to_keep(results)
-        if results is None or results == _A_VERDICT or not (results or part.may_be_wordless):
+        if results is None or results == _GUARD_VERDICT or not (results or part.may_be_wordless):
             return None
         return Answer(part.place, results)
 
-    def keep(self, part: Part, account: Account, attempts: Attempts) -> Answer:
+    def keep(self, part: Part, state: SourceState, attempts: Attempts) -> Answer:
         """Keep what a request brought, and return it as the part's answer."""
         answer = self._keep(part, attempts)
-        failure = account.read_failure
+        failure = state.read_failure
         if not (failure and self._cache) or self._cache.is_only_a_miss(failure, part.key):
             return answer
-        if not account.warning_due.acquire(blocking=False):
+        if not state.warning_due.acquire(blocking=False):
             return answer
         problem = without_login(str(failure) or repr(failure))
         warning = f"The cache could not be read, so it may have been paid for again: {problem}."
         return replace(answer, warnings=(*answer.warnings, warning))
 
-    def _read(self, part: Part, account: Account) -> list[Any] | None:
+    def _read(self, part: Part, state: SourceState) -> list[Any] | None:
         if not (self._cache and self._reads_cache):
             return None
         try:
@@ -69,7 +69,7 @@ class Store:
                 return self._cache.index(part.key)
             return self._cache.get(part.key)
         except Exception as error:
-            account.read_failure = error.with_traceback(None)
+            state.read_failure = error.with_traceback(None)
             return None
 
     def _keep(self, part: Part, attempts: Attempts) -> Answer:
@@ -96,7 +96,7 @@ def _answer(part: Part, results: list[Any], warning: str | None) -> Answer:
     return Answer(part.place, results, (warning,) if warning else ())
 
 
-class _Scratch:
+class _RunResults:
     """Results in SQLite's temporary database: 2 MB of memory, then a file that has no name.
 
     If it is full or closed, an equal file costs a request, so its errors are passed over.
