@@ -21,27 +21,27 @@ __all__ = ["audio", "data_url", "file", "from_path", "image", "video"]
 def image(
     src: Source, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
 ) -> dict[str, Any]:
-    """Return a content part for an image.
+    """Return a content part for an image. It keeps a local file's name.
 
     Args:
         src: An http(s) URL, a data URI, base64, bytes, a binary file or a `pathlib.Path`.
         format: A MIME type or an extension, for when the bytes do not show the type.
         max_file_bytes: The largest file to send inline.
     """
-    return Attachment("image", src, format).to_part(max_file_bytes)
+    return _named(Attachment("image", src, format).to_part(max_file_bytes), src)
 
 
 def audio(
     src: Source, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
 ) -> dict[str, Any]:
-    """Return a content part for a recording.
+    """Return a content part for a recording. It keeps a local file's name.
 
     Args:
         src: An http(s) URL, a data URI, base64, bytes, a binary file or a `pathlib.Path`.
         format: A MIME type or an extension, for when the bytes do not show the type.
         max_file_bytes: The largest file to send inline.
     """
-    return Attachment("audio", src, format).to_part(max_file_bytes)
+    return _named(Attachment("audio", src, format).to_part(max_file_bytes), src)
 
 
 def video(
@@ -104,3 +104,11 @@ def from_path(path: str | os.PathLike[str], *, max_file_bytes: int = MAX_FILE_BY
         max_file_bytes: The largest file to send inline.
     """
     return resolve(Attachment("file", Path(path)), max_file_bytes).location
+
+
+def _named(part: dict[str, Any], src: Source) -> dict[str, Any]:
+    """Add the name that a `file` part has already. It is for citations, and is not sent."""
+    path = src if isinstance(src, os.PathLike) else getattr(src, "name", None)
+    if isinstance(path, str | os.PathLike):
+        part[part["type"]].setdefault("filename", Path(path).name)
+    return part

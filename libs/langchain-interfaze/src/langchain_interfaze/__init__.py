@@ -5,6 +5,7 @@ from importlib import import_module
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
+from ._chat.citations import add_citations
 from ._chat.model import ChatInterfaze
 from ._pickling import restore as _restore  # noqa: F401
 
@@ -13,6 +14,7 @@ __all__ = [
     "InterfazeLoader",
     "InterfazeSearchRetriever",
     "InterfazeToolkit",
+    "add_citations",
     "aread_attachments",
     "read_attachments",
 ]

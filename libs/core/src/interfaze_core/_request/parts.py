@@ -63,7 +63,12 @@ def read_part(part: object) -> str | Attachment:
         )
     if kind == "input_audio":
         inner = _inner(part, kind, "data")
-        return Attachment("audio", base64=inner.get("data"), format=inner.get("format"))
+        return Attachment(
+            "audio",
+            base64=inner.get("data"),
+            format=inner.get("format"),
+            filename=inner.get("filename"),
+        )
     if kind == "input_image":
         return Attachment("image", url=part.get("image_url"), file_id=part.get("file_id"))
     if kind in ("file", "input_file"):

@@ -18,10 +18,12 @@ from .._media import types
 from .._media.attachment import Attachment, identify
 from .._media.source import Remote
 from .._request.parts import read_part
+from ..results._conversation.frames import PlacedText
+from ..results._conversation.places import packed, record_of
 from ._batch import Batch
 from ._keywords import LoaderOptions
 from ._passages import Passage
-from ._pipeline import LoadResult, load, may_be_mended
+from ._pipeline import LoadResult, load, load_pages, may_be_mended
 from ._recent import Recent
 from ._run.planning import Outcome
 from ._sources import Source
@@ -36,6 +38,7 @@ _PLACE_MARK = re.compile(
     r"[^\w\[]*+\[\s*+(?:page\s*+\d|file\s|cut here|\d++\s*+-\s*+\d++\s*+s\b)[^\]]*+\](?!\()",
     re.IGNORECASE,
 )
+_RECORD = "places"
 _USUAL_TYPES = {
     "file": types.PDF,
     "image": "image/png",
@@ -71,6 +74,8 @@ class AttachmentReader(Batch):
     Lease of flat 4B
     </attachment>
     ```
+
+    `ground` and `cite` take such a text. With `include_boxes`, they also find its words' boxes.
 
     A file that cannot be read gets a note for the model in there. An outage raises its error, and
     the files read before it are remembered for the next try.
@@ -110,7 +115,12 @@ class AttachmentReader(Batch):
         return texts
 
     def _work(self, source: Source) -> Work[LoadResult]:
-        return load(source, self)
+        if not self.include_boxes:
+            return (yield from load(source, self))
+        result, pages = yield from load_pages(source, self)
+        for passage, page in zip(result.passages, pages, strict=True):
+            passage.metadata[_RECORD] = record_of(page)
+        return result
 
     def _ends_the_run(self, outcome: Outcome) -> bool:
         return False
@@ -167,6 +177,8 @@ class AttachmentReader(Batch):
             logger.warning("%s", result.error)
             notes.append(str(result.error).replace(result.source, each.name))
         text = _wrapped(each.name, [*map(_mark, notes), *_lines(result)])
+        if boxes := packed(str(one.metadata.get(_RECORD, "")) for one in result.passages):
+            text = PlacedText(text, boxes)
         if each.key and not result.error:
             self._recent.put(each.key, text)
         return text

@@ -149,17 +149,18 @@ def _entries(value: Any) -> Iterator[Any]:
     elif isinstance(value, Mapping) and "result" in value:
         yield from runs_in(value)
     elif value is not None:
-        is_an_answer = (_get(value, "role") or _get(value, "type")) not in _NOT_THE_MODEL
+        is_an_answer = (attribute(value, "role") or attribute(value, "type")) not in _NOT_THE_MODEL
         in_answer = _held(value, (*_MESSAGE, *_TEXT) if is_an_answer else _MESSAGE)
         yield from trusted_entries(_held(value, _PRECONTEXT), in_answer)
         yield from _held(value, _OTHER_REPLIES)
 
 
 def _held(value: Any, names: tuple[str, ...]) -> list[Any]:
-    return [entry for name in names for entry in _entries(_get(value, name))]
+    return [entry for name in names for entry in _entries(attribute(value, name))]
 
 
-def _get(value: Any, name: str) -> Any:
+def attribute(value: Any, name: str) -> Any:
+    """Return an attribute of a framework's object, or the same of its form as a dict."""
     return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
 
 

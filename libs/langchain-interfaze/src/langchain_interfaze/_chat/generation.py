@@ -15,6 +15,7 @@ from langchain_core.runnables import RunnableConfig
 from interfaze_core import InterfazeError
 
 from .cache import with_cache_for
+from .evidence import FULL_PRECONTEXT, carrying
 from .inbound import raise_if_refused
 from .settings import ChatSettings
 
@@ -75,6 +76,7 @@ class Generating(ChatSettings):
             )
             for manager, options in self._calls(run_manager, kwargs)
         ]
+        results = [_for_the_parser(result, messages, kwargs) for result in results]
         return self._joined(results, run_manager.metadata if run_manager else {})
 
     async def _agenerate_with_cache(
@@ -90,6 +92,7 @@ class Generating(ChatSettings):
             )
             for manager, options in self._calls(run_manager, kwargs)
         ]
+        results = [_for_the_parser(result, messages, kwargs) for result in results]
         return self._joined(results, run_manager.metadata if run_manager else {})
 
     def _calls(self, run_manager: Any, kwargs: dict[str, Any]) -> list[tuple[Any, dict[str, Any]]]:
@@ -107,3 +110,16 @@ class Generating(ChatSettings):
             generations=[each for result in results for each in result.generations],
             llm_output=self._combine_llm_outputs([result.llm_output for result in results]),
         )
+
+
+def _for_the_parser(
+    result: ChatResult, messages: list[BaseMessage], kwargs: dict[str, Any]
+) -> ChatResult:
+    """Give `include_evidence` the conversation, which an answer from the cache has lost."""
+    if not kwargs.get(FULL_PRECONTEXT):
+        return result
+    [generation] = result.generations
+    extras = generation.message.additional_kwargs | carrying(messages)
+    message = generation.message.model_copy(update={"additional_kwargs": extras})
+    generations = [generation.model_copy(update={"message": message})]
+    return result.model_copy(update={"generations": generations})

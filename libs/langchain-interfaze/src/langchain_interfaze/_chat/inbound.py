@@ -42,6 +42,8 @@ class MessageBuilder:
     include_headers: bool
     shows_server_tools: bool
     unread_pages: list[int] = field(default_factory=list)
+    cited: AIMessage | None = None
+    """The answer from `add_citations`, if they were asked for."""
     _entries_streamed: int = 0
 
     def message(self, reply: Reply) -> AIMessage:
@@ -57,7 +59,7 @@ class MessageBuilder:
         return AIMessage(
             content=reply.text,
             additional_kwargs={k: v for k, v in extras.items() if v}
-            | _closing_kwargs(reply, precontext),
+            | self._closing_kwargs(reply, precontext),
             response_metadata=self._metadata(reply, precontext),
             tool_calls=valid,
             invalid_tool_calls=invalid,
@@ -89,7 +91,7 @@ class MessageBuilder:
         for index, call in enumerate(reply.tool_calls):
             yield _chunk(tool_call_chunks=[tool_call_chunk(args=_arguments(call), index=index)])
         precontext = self.keep_precontext(reply.precontext)
-        if kwargs := _closing_kwargs(reply, precontext) | more:
+        if kwargs := self._closing_kwargs(reply, precontext) | more:
             yield _chunk(additional_kwargs=kwargs)
         # Merging joins strings and adds numbers, so each of these is sent once.
         yield _chunk(
@@ -103,6 +105,19 @@ class MessageBuilder:
             {"server_tool_ids": server_tool_ids(entries, start)} if self.shows_server_tools else {}
         )
         return {"precontext": _unmergeable(entries), **ids}
+
+    def _closing_kwargs(self, reply: Reply, precontext: list[Any]) -> dict[str, Any]:
+        if self.cited:
+            annotations = self.cited.additional_kwargs.get("citations")
+        else:
+            annotations = citations(precontext) if reply.text else None
+        kwargs = {
+            "citations": annotations,
+            "refusal": reply.refusal,
+            "guard": reply.guard_categories,
+            "interfaze_context": reply.interfaze_context,
+        }
+        return {key: value for key, value in kwargs.items() if value}
 
     def _metadata(self, reply: Reply, precontext: list[Any]) -> dict[str, Any]:
         metadata = {
@@ -118,6 +133,7 @@ class MessageBuilder:
             "reasoning": reply.reasoning,
             "precontext": precontext or None,
             "unread_pages": self.unread_pages or None,
+            "unverified": self.cited.response_metadata["unverified"] if self.cited else None,
             "guard": reply.guard_categories or None,
             "debug": reply.debug,
             "headers": reply.headers if self.include_headers else None,
@@ -149,19 +165,6 @@ def _chunk(content: str = "", **fields: Any) -> ChatGenerationChunk:
     fields.setdefault("response_metadata", {"model_provider": PROVIDER})
     # By default each chunk draws a random id, which LangChain then replaces with the run's.
     return ChatGenerationChunk(message=AIMessageChunk(content=content, id=None, **fields))
-
-
-def _closing_kwargs(reply: Reply, precontext: list[Any]) -> dict[str, Any]:
-    kwargs: dict[str, Any] = {}
-    if reply.text and (cited := citations(precontext)):
-        kwargs["citations"] = cited
-    if reply.refusal:
-        kwargs["refusal"] = reply.refusal
-    if reply.guard_codes:
-        kwargs["guard"] = reply.guard_categories
-    if reply.interfaze_context:
-        kwargs["interfaze_context"] = reply.interfaze_context
-    return kwargs
 
 
 def _arguments(call: ToolCall) -> str:

@@ -14,13 +14,14 @@ from langchain_core.prompt_values import ChatPromptValue, PromptValue
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 
-from interfaze_core import InvalidInputError, OutputSchema
+from interfaze_core import InvalidInputError, OutputSchema, ReplyDone
 
 from . import blocks, tokens
 from .binding import Binding, with_secret_headers
+from .evidence import FULL_PRECONTEXT
 from .generation import Generating
 from .outbound import to_core_messages, with_image_types
-from .run import FULL_PRECONTEXT, NO_CALL_IS_A_MESSAGE, Run
+from .run import NO_CALL_IS_A_MESSAGE, Run
 from .schemas import to_output_schema, to_response_format, to_tool, to_traced_schema
 from .settings import ERRORS_ARE_KEPT
 from .structured import StructuredParser
@@ -214,7 +215,7 @@ class ChatInterfaze(Generating):
     ) -> ChatResult:
         with Run(self, messages, stop, kwargs) as run:
             call = await run.acall(stream=False)
-            run.finish(await call.areply())
+            await run.afinish(await call.areply())
         return run.result()
 
     def _stream(
@@ -229,6 +230,8 @@ class ChatInterfaze(Generating):
             closing(run.call(stream=True).events()) as events,
         ):
             for event in events:
+                if isinstance(event, ReplyDone):
+                    run.finish(event.reply)
                 yield from run.chunks(event)
         yield from run.unsent_chunks()
 
@@ -242,6 +245,8 @@ class ChatInterfaze(Generating):
         with Run(self, messages, stop, kwargs) as run:
             call = await run.acall(stream=True)
             async for event in call.aevents():
+                if isinstance(event, ReplyDone):
+                    await run.afinish(event.reply)
                 for chunk in run.chunks(event):
                     yield chunk
         for chunk in run.unsent_chunks():

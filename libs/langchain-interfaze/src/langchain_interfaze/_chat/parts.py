@@ -19,6 +19,7 @@ FOREIGN_TYPES = ("document", "media", "resource")
 # Bedrock's and Google's blocks have no type. Their one key says what they hold.
 _ENVELOPES = ("image", "audio", "video", "document", "inline_data", "inlineData")
 _MIME_KEYS = ("file_format", "mime_type", "mimeType", "media_type", "mediaType", "format")
+_NAME_KEYS = ("filename", "image_url_filename", "audio_filename")
 _BYTES = (bytes, bytearray, memoryview)
 ENCODED = re.compile(r"data:|[\w+/=\s-]++\Z", re.ASCII)
 """Matches a data URI or base64, and neither a URL nor a file's own bytes."""
@@ -54,7 +55,7 @@ def to_part(block: Any) -> Any:
         kind,
         source=data if isinstance(data, _BYTES) else None,
         format=mime_type(details),
-        filename=_text(details.get("filename")),
+        filename=next(filter(None, (_text(details.get(key)) for key in _NAME_KEYS)), None),
         base64=_text(data),
         url=block.get("url"),
         file_id=block.get("file_id")

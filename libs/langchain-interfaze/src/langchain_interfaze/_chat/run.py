@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Self
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.utils.pydantic import is_basemodel_subclass
 
@@ -24,7 +24,9 @@ from interfaze_core import (
 )
 
 from .._errors import to_model_error
-from .inbound import MessageBuilder, raise_if_refused
+from .citations import add_citations
+from .evidence import FULL_PRECONTEXT, carrying
+from .inbound import PROVIDER, MessageBuilder, raise_if_refused
 from .openai_arguments import IGNORED_BY_SERVICE, call_arguments
 from .outbound import to_core_messages
 from .schemas import to_response_format
@@ -33,9 +35,6 @@ from .sources import unread_pages
 
 NO_CALL_IS_A_MESSAGE = "_no_call_is_a_message"
 """Bound by `with_structured_output`, whose parser reports a missing call, with the raw message."""
-
-FULL_PRECONTEXT = "_full_precontext"
-"""Bound by `include_evidence`. Under this key the message takes the boxes to the parser."""
 
 _KEEP_PRECONTEXT: dict[str, Callable[[list[Any]], list[Any]]] = {
     "full": list,
@@ -70,6 +69,7 @@ class Run:
             )
         self._needs_boxes = self._options.pop(FULL_PRECONTEXT, False)
         self._keeps_boxes = precontext == "full"
+        self._cites = bool(self._options.pop("citations", model.citations))
         if precontext == "off" and model.show_additional_info is None:
             self._options.setdefault("show_additional_info", False)
         self._builder = MessageBuilder(
@@ -83,7 +83,7 @@ class Run:
         model = self._model
         own = {name: getattr(model, name) for name in ("stop", "stream_usage", *IGNORED_BY_SERVICE)}
         options: dict[str, Any] = own | self._options
-        if stream and self._needs_boxes:
+        if stream and (self._needs_boxes or self._cites):
             options["show_additional_info"] = True
         defaults = {k: v for k, v in model.model_kwargs.items() if k not in self._options}
         body = {**defaults, **(model.extra_body or {}), **(options.get("extra_body") or {})}
@@ -121,13 +121,31 @@ class Run:
         self._builder.unread_pages = unread_pages(reply)
         if self._needs_boxes and not self._keeps_boxes:
             self._for_the_caller[FULL_PRECONTEXT] = reply.precontext
+        if self._cites and not (schema or reply.refusal or self._is_a_task):
+            self._builder.cited = self._cited(reply)
         self._reply = reply
 
+    async def afinish(self, reply: Reply) -> None:
+        """Do as `finish`. Citing reads every source, so it is done in a thread."""
+        if self._cites:
+            await asyncio.to_thread(self.finish, reply)
+        else:
+            self.finish(reply)
+
+    @property
+    def _is_a_task(self) -> bool:
+        return bool(self._options.get("task", self._model.task))
+
+    def _cited(self, reply: Reply) -> AIMessage:
+        answer = AIMessage(reply.text, response_metadata={"model_provider": PROVIDER})
+        sources = [{"precontext": reply.precontext}, *self._messages] if reply.text else []
+        return add_citations(answer, sources)
+
     def chunks(self, event: Event) -> Iterator[ChatGenerationChunk]:
-        """Return an event's chunks."""
+        """Return an event's chunks. The last event's reply must have been to `finish`."""
         if isinstance(event, ReplyDone):
-            self.finish(event.reply)
-            return self._builder.closing_chunks(event.reply, self._for_the_caller)
+            carried = carrying(self._messages) if self._needs_boxes else {}
+            return self._builder.closing_chunks(event.reply, self._for_the_caller | carried)
         return self._builder.chunks(event)
 
     def result(self) -> ChatResult:

@@ -98,6 +98,9 @@ class ChatSettings(Settings, BaseChatModel):
     server_tool_blocks: bool = False
     """Show built-in tools in `.content_blocks`, as `server_tool_call` and `server_tool_result`."""
 
+    citations: bool = False
+    """Annotate each sentence with the sources that say it, as `add_citations` does."""
+
     model_name: ClassVar[Any] = _alias("model")
     openai_api_key: ClassVar[Any] = _alias("api_key")
     openai_api_base: ClassVar[Any] = _alias("base_url")

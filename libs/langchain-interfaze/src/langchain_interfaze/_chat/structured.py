@@ -14,8 +14,8 @@ from interfaze_core import InterfazeError, OutputSchema, StructuredOutputError
 
 from .._errors import to_model_error
 from .._pickling import pickled_as
+from .evidence import as_kept, sources_of
 from .inbound import INVALID_ARGUMENTS, to_reply
-from .run import FULL_PRECONTEXT
 
 
 @pickled_as("structured parser")
@@ -70,7 +70,7 @@ class StructuredParser(BaseTransformOutputParser[Any]):
     def _result(self, message: BaseMessage) -> Any:
         if not self.include_raw:
             return self._object(message)
-        raw = _as_kept(message)
+        raw = as_kept(message)
         result: dict[str, Any] = {"raw": raw, "parsed": None, "parsing_error": None}
         try:
             result["parsed"] = self._object(raw)
@@ -85,8 +85,6 @@ class StructuredParser(BaseTransformOutputParser[Any]):
             return {}
         from interfaze_core.results import ground
 
-        extras = message.additional_kwargs
-        precontext = extras.get(FULL_PRECONTEXT, extras.get("precontext", []))
         schema = self.output.response_format["json_schema"]["schema"]
         if isinstance(parsed, str | int | float):
             parsed = {"result": parsed}  # A bare value has no path of its own.
@@ -94,7 +92,7 @@ class StructuredParser(BaseTransformOutputParser[Any]):
             schema = {**schema["properties"]["result"], "$defs": schema.get("$defs", {})}
         if hasattr(parsed, "parse_obj") and not isinstance(parsed, pydantic.BaseModel):
             parsed = parsed.dict()  # A pydantic.v1 model.
-        return ground(parsed, precontext, schema=schema)
+        return ground(parsed, sources_of(message), schema=schema)
 
     def _object(self, message: BaseMessage) -> Any:
         assert isinstance(message, AIMessage)
@@ -133,7 +131,7 @@ class _StreamReader:
         message = AIMessage(chunk) if isinstance(chunk, str) else chunk
         self._chunks.append(message)
         if self._parser.include_raw:
-            yield AddableDict(raw=_as_kept(message))
+            yield AddableDict(raw=as_kept(message))
         elif isinstance(message, BaseMessageChunk) and message.text and self._shows_partials:
             preview = self._previews.feed(message.text)
             if preview is not None:
@@ -162,11 +160,3 @@ def _as_malformed_selection(text: str) -> Any:
     except (ValueError, RecursionError):
         return text
     return text if isinstance(value, dict) and isinstance(value.get("tools"), list) else value
-
-
-def _as_kept(message: BaseMessage) -> BaseMessage:
-    """Return the message with only the precontext that `precontext=` keeps."""
-    if FULL_PRECONTEXT not in message.additional_kwargs:
-        return message
-    extras = {k: v for k, v in message.additional_kwargs.items() if k != FULL_PRECONTEXT}
-    return message.model_copy(update={"additional_kwargs": extras})

@@ -15,6 +15,9 @@ from .convert import model_errors
 
 MessageT = TypeVar("MessageT", bound=BaseMessage)
 
+BOXES = "interfaze_boxes"
+"""In a message's `response_metadata` or an agent's state: the packed boxes, by attachment's id."""
+
 
 def read_attachments(message: MessageT, **options: Unpack[AttachmentOptions]) -> MessageT:
     """Return a copy of a message with each document and recording replaced by its text.
@@ -24,7 +27,8 @@ def read_attachments(message: MessageT, **options: Unpack[AttachmentOptions]) ->
 
     Args:
         message: A user's or a tool's message. It is left as it is.
-        **options: A loader's options, and `images` or `videos` to read those too.
+        **options: A loader's options, and `images` or `videos` to read those too. With
+            `include_boxes`, the message keeps the boxes for evidence and citations.
     """
     return read_with(AttachmentReader(**cast(Any, options)), message)
 
@@ -89,9 +93,18 @@ def _with_texts(message: MessageT, blocks: list[Any], texts: list[str | None]) -
     if not any(texts):
         return message
     content = [
-        block if text is None else {"type": "text", "text": text}
+        block if text is None else {"type": "text", "text": str(text)}
         for block, text in zip(blocks, texts, strict=True)
     ]
     # Not every model takes a bare string among blocks.
     content = [{"type": "text", "text": b} if isinstance(b, str) else b for b in content]
-    return message.model_copy(update={"content": content})
+    # In a block, the boxes would go to the model.
+    boxes = {_id_of(text): own for text in texts if text and (own := getattr(text, "boxes", ""))}
+    metadata = dict(message.response_metadata)
+    if boxes:
+        metadata[BOXES] = metadata.get(BOXES, {}) | boxes
+    return message.model_copy(update={"content": content, "response_metadata": metadata})
+
+
+def _id_of(text: str) -> str:
+    return text.partition(' id="')[2].partition('"')[0]

@@ -5,7 +5,7 @@ in between, such as PII's, sees all of the text, whatever the order of the list.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any, Unpack, cast
 
@@ -16,16 +16,18 @@ from langchain.agents.middleware.types import (
     TracePolicy,
     omit_payload,
 )
-from langchain_core.messages import AnyMessage, BaseMessage, ToolMessage
+from langchain_core.messages import AnyMessage, ToolMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from interfaze_core import InterfazeError, InvalidInputError
 from interfaze_core.documents import AttachmentOptions, AttachmentReader
 
-from .._documents.attachments import aread_with, read_with
+from .._chat.citations import without_citations
+from .._documents.attachments import BOXES, aread_with, read_with
 from ._gates import Blocked, gates_in
 from ._lookup import DESCRIPTION, listing, lookup_tool
+from ._sources import SOURCES, boxes_in, cited, for_the_result, without_boxes
 from ._texts import KEY, TOOL, AttachmentState, kept_texts, merged, texts_in, unkept, with_starts
 from ._updates import last_answer, messages_in, replacements, with_messages
 
@@ -45,6 +47,8 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
 
     Args:
         max_chars: Of a longer text, the model gets this much, and a tool for the rest.
+        citations: Annotate each answer with the sources that say it, as `add_citations` does. It
+            keeps the boxes, unless `include_boxes=False`.
         **options: A loader's options. `images=True` and `videos=True` read those too. Otherwise
             they are read only for a model whose profile says that it cannot take them.
     """
@@ -54,11 +58,22 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
     state_schema = AttachmentState
     trace_policy = TracePolicy(process_inputs=omit_payload)
 
-    def __init__(self, *, max_chars: int = 20_000, **options: Unpack[AttachmentOptions]) -> None:
+    citations = False  # For those that were pickled without it.
+
+    def __init__(
+        self,
+        *,
+        max_chars: int = 20_000,
+        citations: bool = False,
+        **options: Unpack[AttachmentOptions],
+    ) -> None:
         if not isinstance(max_chars, int) or max_chars < 1:
             raise InvalidInputError(f"max_chars must be 1 or more, not {max_chars!r}.")
         self.max_chars = max_chars
         self.tools = [lookup_tool(max_chars)]
+        self.citations = citations
+        if citations:
+            options.setdefault("include_boxes", True)
         self._reader = AttachmentReader(**cast(Any, options))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -118,7 +133,10 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         for gate in gates_in(request) if reader else ():
             if refusal := gate.refusal(request):
                 return ExtendedModelResponse(refusal)
-        return _with_update(handler(request), update)
+        response = handler(request)
+        if self.citations:
+            response = cited(response, request)
+        return _with_update(response, update)
 
     async def awrap_model_call(
         self,
@@ -132,7 +150,10 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         for gate in gates_in(request) if reader else ():
             if refusal := await gate.arefusal(request):
                 return ExtendedModelResponse(refusal)
-        return _with_update(await handler(request), update)
+        response = await handler(request)
+        if self.citations:
+            response = await asyncio.to_thread(cited, response, request)
+        return _with_update(response, update)
 
     def _reader_for(self, request: ModelRequest[Any]) -> AttachmentReader | None:
         profile = getattr(request.model, "profile", None) or {}
@@ -146,27 +167,33 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
     def _cut(
         self, request: ModelRequest[Any], whole: list[AnyMessage]
     ) -> tuple[ModelRequest[Any], Update]:
-        messages = [with_starts(message, self.max_chars) for message in whole]
+        messages = [without_citations(with_starts(message, self.max_chars)) for message in whole]
         # Other middleware may have changed or left out a message for this request alone.
         read = {id(old): new for old, new in zip(request.messages, whole, strict=True)}
         before = request.state["messages"]
         stored = [read.get(id(message), message) for message in before]
-        cut = [with_starts(message, self.max_chars) for message in stored]
+        cut = [with_starts(without_boxes(message), self.max_chars) for message in stored]
         changed = [new for old, new in zip(before, cut, strict=True) if new is not old and new.id]
         texts = unkept([*whole, *stored], request.state)
         # A guard finds the rest of each cut text there.
         state: Any = {**request.state, KEY: merged(cast(Any, request.state).get(KEY, {}), texts)}
+        boxes = boxes_in([*whole, *stored])
+        state[BOXES] = state.get(BOXES, {}) | boxes
 
         # The tool is offered only for what the model cannot see, and it names that.
         visible = {text.id for text in texts_in(messages) if not text.is_cut}
-        known = {text.id: text for text in (*kept_texts(state), *texts_in(whole))}
+        kept = kept_texts(state)
+        known = {text.id: text for text in (*kept, *texts_in(whole))}
         hidden = [text for text in known.values() if text.id not in visible]
         tools = [tool for tool in request.tools if getattr(tool, "name", None) != TOOL]
         if hidden:
             description = f"{DESCRIPTION} The files: {listing(hidden)}."
             tools.append(self.tools[0].model_copy(update={"description": description}))
         request = request.override(messages=messages, tools=tools, state=state)
-        return request, _as_update(changed, texts)
+        sources = for_the_result(kept, visible, state)
+        return request, _as_update(
+            {"messages": changed, KEY: texts, BOXES: boxes, SOURCES: sources}
+        )
 
 
 def _with_update(response: ModelResponse[Any], update: Update) -> ExtendedModelResponse[Any]:
@@ -189,8 +216,11 @@ async def _aread(reader: AttachmentReader, messages: Sequence[AnyMessage]) -> li
 
 
 def _update(state: AttachmentState, messages: list[AnyMessage]) -> Update:
-    return _as_update(replacements(state["messages"], messages), unkept(messages, state))
+    changed = replacements(state["messages"], list(map(without_boxes, messages)))
+    return _as_update(
+        {"messages": changed, KEY: unkept(messages, state), BOXES: boxes_in(messages)}
+    )
 
 
-def _as_update(messages: Sequence[BaseMessage], texts: Mapping[str, bytes]) -> Update:
-    return {key: value for key, value in (("messages", messages), (KEY, texts)) if value}
+def _as_update(changes: Update) -> Update:
+    return {key: value for key, value in changes.items() if value}

@@ -11,8 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, NotRequired
 
 from langchain.agents.middleware import AgentState
-from langchain.agents.middleware.types import PrivateStateAttr
+from langchain.agents.middleware.types import OmitFromInput, PrivateStateAttr
 from langchain_core.messages import AnyMessage, BaseMessage
+from langgraph.channels import UntrackedValue
 
 KEY = "interfaze_attachments"
 TOOL = "interfaze_read_attachment"
@@ -28,10 +29,21 @@ def merged(kept: Mapping[str, bytes], changes: Mapping[str, bytes | None]) -> di
     return {key: text for key, text in {**kept, **changes}.items() if text is not None}
 
 
+def _joined(kept: Mapping[str, str], more: Mapping[str, str]) -> dict[str, str]:
+    return {**kept, **more}
+
+
 class AttachmentState(AgentState[Any]):
-    """This is a stored format: by each attachment's id, its framed text in UTF-8 and zlib."""
+    """This is a stored format. `ground` and `cite` read it too."""
 
     interfaze_attachments: NotRequired[Annotated[dict[str, bytes], PrivateStateAttr, merged]]
+    """By each attachment's id, its framed text in UTF-8 and zlib."""
+    interfaze_boxes: NotRequired[Annotated[dict[str, str], PrivateStateAttr, _joined]]
+    """By the same id, the boxes of its words, as core packs them."""
+    interfaze_sources: NotRequired[
+        Annotated[list[dict[str, str]], OmitFromInput, UntrackedValue(list, guard=False)]
+    ]
+    """In a run's result and in no checkpoint: the `text` and `boxes` that its messages lack."""
 
 
 class Text(NamedTuple):

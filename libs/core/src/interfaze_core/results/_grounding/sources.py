@@ -8,51 +8,104 @@ from typing import Any
 
 from ..._layout import PageModel, from_document, from_speech, from_text
 from ..._layout.text.alignment import with_boxes
-from .._collect import Results, get_results
+from .._collect import Results, attribute, get_results, web_sources
+from .._conversation.messages import Conversation
+from .._conversation.naming import name_of_scan, name_of_speech
 from .._ocr import OcrResult, Page
 from .._page_models import lines_of, markdown_of, models_of
-from .._texts import Segment, Transcript
-from .._view import items
+from .._texts import ScrapedPage, SearchHit, Segment, Transcript
+from .._view import View, items
+
+_TASKS: dict[type[View], str] = {
+    OcrResult: "ocr",
+    Transcript: "speech_to_text",
+    ScrapedPage: "scraper",
+}
 
 
 def pages_of(given: object, *, strings_are_text: bool = False) -> list[PageModel]:
-    """Return the pages, and the stretches of speech, in anything that `ground` takes."""
-    loaded: list[PageModel] = []
-    typed: list[Page] = []
-    segments: list[Segment] = []
-    passages: list[Any] = []
-    replies: list[Any] = []
+    """Return the pages, and the stretches of speech, in anything that `ground` takes.
+
+    Args:
+        given: The sources.
+        strings_are_text: Whether a plain string is a source. Otherwise it is a reply's content.
+    """
+    sources = _Sources(strings_are_text)
     for part in _parts(given):
-        if isinstance(part, Results):
-            replies += items(part.raw)
-        elif isinstance(part, OcrResult):
-            replies.append({"name": "ocr", "result": part.raw})
-        elif isinstance(part, Transcript):
-            replies.append({"name": "speech_to_text", "result": part.raw})
-        elif isinstance(part, Page):
-            typed.append(part)
-        elif isinstance(part, Segment):
-            segments.append(part)
-        elif strings_are_text and isinstance(part, str) and not get_results(part).raw:
-            loaded.append(from_text(part))
+        sources.add(part)
+    return sources.pages()
+
+
+class _Sources:
+    """Sorts sources by their kind, since the pages of one document are laid out together."""
+
+    def __init__(self, strings_are_text: bool) -> None:
+        self._strings_are_text = strings_are_text
+        self._ready: list[PageModel] = []
+        self._typed: list[Page] = []
+        self._segments: list[Segment] = []
+        self._passages: list[Any] = []
+        self._entries: list[Any] = []
+        self._conversation = Conversation()
+
+    def add(self, part: Any) -> None:
+        if isinstance(part, View):
+            self._add_view(part)
+        elif isinstance(part, str):
+            self._add_string(part)
         elif hasattr(part, "passages"):
-            loaded += _of_loaded(part)
+            self._ready += _of_loaded(part)
         elif _text_of_passage(part) is not None:
-            passages.append(part)
+            self._passages.append(part)
         else:
-            replies += get_results(part).raw
-    return [
-        *loaded,
-        *models_of([(page, None) for page in typed]),
-        *([from_speech(segments)] if segments else []),
-        *_of_passages(passages),
-        *_of_results(get_results(replies)),
-    ]
+            self._add_reply(part)
+
+    def pages(self) -> list[PageModel]:
+        return [
+            *self._ready,
+            *models_of([(page, None) for page in self._typed]),
+            *([from_speech(self._segments)] if self._segments else []),
+            *_of_passages(self._passages),
+            *self._conversation.pages(),
+            *_of_results(get_results(self._entries), self._conversation),
+        ]
+
+    def _add_view(self, view: View) -> None:
+        if isinstance(view, Page):
+            self._typed.append(view)
+        elif isinstance(view, Segment):
+            self._segments.append(view)
+        elif isinstance(view, Results):
+            self._entries += items(view.raw)
+        elif isinstance(view, SearchHit):
+            self._entries.append({"name": "web_search", "result": [view.raw]})
+        elif type(view) in _TASKS:
+            self._entries.append({"name": _TASKS[type(view)], "result": view.raw})
+        else:
+            self._add_reply(view)
+
+    def _add_string(self, text: str) -> None:
+        if entries := get_results(text).raw:
+            self._entries += entries
+        elif not self._conversation.add_text(text) and self._strings_are_text:
+            self._ready.append(from_text(text))
+
+    def _add_reply(self, reply: Any) -> None:
+        """Take a reply, a message, or an agent's state with all its messages."""
+        self._entries += get_results(reply).raw
+        if isinstance(reply, Mapping):
+            self._conversation.add_state(reply)
+        for message in [reply, *items(attribute(reply, "messages"))]:
+            self._conversation.add_message(message)
+            found = _parts(attribute(message, "artifact"))
+            self._passages += (one for one in found if _text_of_passage(one) is not None)
 
 
 def _parts(given: Any) -> Iterator[Any]:
     if hasattr(given, "source_nodes"):
         yield from _parts(given.source_nodes)
+    elif isinstance(given, tuple) and isinstance(attribute(given, "values"), Mapping):
+        yield attribute(given, "values")  # LangGraph's snapshot of a state.
     elif isinstance(given, list | tuple | Iterator):
         for part in given:
             yield from _parts(part)
@@ -60,14 +113,22 @@ def _parts(given: Any) -> Iterator[Any]:
         yield getattr(given, "node", given)
 
 
-def _of_results(results: Results) -> Iterator[PageModel]:
+def _of_results(results: Results, conversation: Conversation) -> Iterator[PageModel]:
+    files, addresses = conversation.files, conversation.addresses
     several = len(results.ocr) + len(results.transcripts) > 1
     for index, scan in enumerate(results.ocr):
+        name = addresses.get(id(scan.raw)) or name_of_scan(scan, files)
         for page in models_of(list(zip(scan.pages, markdown_of(scan), strict=True))):
-            yield replace(page, source=f"ocr[{index}]" if several else None)
+            yield replace(page, source=name or (f"ocr[{index}]" if several else None))
     for index, speech in enumerate(results.transcripts):
+        name = addresses.get(id(speech.raw)) or name_of_speech(files)
         page = from_speech(speech.segments or [Segment(speech.text)])
-        yield replace(page, source=f"transcripts[{index}]" if several else None)
+        yield replace(page, source=name or (f"transcripts[{index}]" if several else None))
+    for index, scraped in enumerate(results.scraped):
+        name = addresses.get(id(scraped.raw)) or scraped.title or f"scraped[{index}]"
+        yield replace(from_text(scraped.text), source=name)
+    for hit in web_sources(results.raw):
+        yield replace(from_text(hit.text), source=hit.url)
 
 
 def _of_loaded(loaded: Any) -> Iterator[PageModel]:
@@ -105,18 +166,22 @@ def _own_page(typed: list[Page], models: list[PageModel]) -> Page | None:
 
 def _text_of_passage(value: Any) -> str | None:
     """Return the text of one of our passages, a LangChain document or a LlamaIndex node."""
-    if not isinstance(getattr(value, "metadata", None), Mapping):
+    if not isinstance(attribute(value, "metadata"), Mapping):
         return None
-    text = getattr(value, "page_content", None) or getattr(value, "text", None)
-    return text if isinstance(text, str) else "" if hasattr(value, "page_content") else None
+    # A checkpoint may give a tool's documents back as dicts.
+    if isinstance(text := attribute(value, "page_content"), str):
+        return text
+    text = getattr(value, "text", None)
+    return text if isinstance(text, str) else None
 
 
 def _of_passages(passages: Sequence[Any]) -> Iterator[PageModel]:
     """Yield each passage once. Two retrievers may find the same."""
     seen = set()
     for passage in passages:
-        page = from_document(_text_of_passage(passage) or "", passage.metadata)
-        identity = (page.source, page.number, passage.metadata.get("start_seconds"), page.markdown)
+        metadata = attribute(passage, "metadata")
+        page = from_document(_text_of_passage(passage) or "", metadata)
+        identity = (page.source, page.number, metadata.get("start_seconds"), page.markdown)
         if identity not in seen:
             seen.add(identity)
             yield page

@@ -26,7 +26,8 @@ def read_attachments(message: ChatMessage, **options: Unpack[AttachmentOptions])
 
     Args:
         message: A user's or a tool's message. It is left as it is.
-        **options: A loader's options, and `images` or `videos` to read those too.
+        **options: A loader's options, and `images` or `videos` to read those too. With
+            `include_boxes`, `ground` and `cite` find boxes in the copy, until it is stored.
     """
     return _with_texts(message, _reader(dict(options)).read(_parts(message)))
 
@@ -57,8 +58,10 @@ def _parts(message: ChatMessage) -> list[Any]:
 
 
 def _with_texts(message: ChatMessage, texts: list[str | None]) -> ChatMessage:
+    # Validation would drop the boxes that come with a text. A message has no other place for them:
+    # its `additional_kwargs` go to the model, and count as tokens in a memory.
     blocks = [
-        block if text is None else TextBlock(text=text)
+        block if text is None else TextBlock.model_construct(text=text)
         for block, text in zip(message.blocks, texts, strict=True)
     ]
     return message.model_copy(update={"blocks": blocks})
