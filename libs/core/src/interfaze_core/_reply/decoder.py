@@ -76,23 +76,13 @@ class ReplyDecoder:
         """Take a stream's chunk, or a whole completion."""
         envelope = frame.copy()
         choices = _expect(envelope.pop("choices", None), list, "choices")
-        # Nearly every frame of a stream repeats the last one's.
+        # Apart from its choices, nearly every frame of a stream repeats the last one.
         events = [] if envelope == self._last_envelope else self._read_envelope(envelope)
         choice = _expect(choices[0], dict, "a choice") if choices else None
         if not choice:
             return events
-        whole = "message" in choice and not choice.get("delta")
-        delta = _expect(choice.get("message" if whole else "delta"), dict, "the message") or {}
-        if content := _expect(delta.get("content"), str, "content"):
-            self.pieces_read += 1
-            events += self._read_content(self._joiner.feed(content))
-        if "tool_calls" in delta:
-            events += self._read_calls(_expect(delta["tool_calls"], list, "tool_calls"), whole)
-        if "refusal" in delta:
-            self.pieces_read += bool(delta["refusal"])
-            self._refusal.append(_expect(delta["refusal"], str, "refusal") or "")
-        if "interfaze_context" in delta:
-            self._read_context(_expect(delta["interfaze_context"], list, "interfaze_context"))
+
+        events += self._read_message(choice)
         reason = choice.get("finish_reason")
         if reason == "error" or choice.get("error"):
             raise FailedReplyError(choice.get("error") or 'the finish reason is "error"')
@@ -107,11 +97,7 @@ class ReplyDecoder:
         if self._tags:
             events += self._route(self._tags.flush(cut_by_length=cut_by_length or interrupted))
         events += self._extras.release_reasoning()
-        text = ""
-        for step in self._filters:
-            # A stop sequence must not cut a verdict.
-            text = text if self._verdict.codes else step.feed(text) + step.flush()
-        if text:
+        if text := self._flush_filters():
             self._text.append(text)
             events.append(TextDelta(text))
         events += self._tool_calls.flush(cut=interrupted or self.finish_reason in _CUT_SHORT)
@@ -122,9 +108,10 @@ class ReplyDecoder:
     def reply(self) -> Reply:
         """Return the reply as far as it has been decoded."""
         text = "".join(self._text)
+        refusal = text if self._verdict.codes else well_formed("".join(self._refusal))
         return Reply(
             text=text,
-            refusal=text if self._verdict.codes else well_formed("".join(self._refusal)) or None,
+            refusal=refusal or None,
             reasoning=self._extras.reasoning,
             precontext=list(self._extras.precontext),
             tool_calls=self._tool_calls.calls(),
@@ -142,6 +129,23 @@ class ReplyDecoder:
                 self._metadata[key] = value
         self._usage = envelope.get("usage") or self._usage
         return self._extras.read_fields(envelope)
+
+    def _read_message(self, choice: dict[str, Any]) -> list[Event]:
+        """Read a chunk's `delta`, or a whole completion's `message`."""
+        whole = "message" in choice and not choice.get("delta")
+        delta = _expect(choice.get("message" if whole else "delta"), dict, "the message") or {}
+        events: list[Event] = []
+        if content := _expect(delta.get("content"), str, "content"):
+            self.pieces_read += 1
+            events = self._read_content(self._joiner.feed(content))
+        if "tool_calls" in delta:
+            events += self._read_calls(_expect(delta["tool_calls"], list, "tool_calls"), whole)
+        if "refusal" in delta:
+            self.pieces_read += bool(delta["refusal"])
+            self._refusal.append(_expect(delta["refusal"], str, "refusal") or "")
+        if "interfaze_context" in delta:
+            self._read_context(_expect(delta["interfaze_context"], list, "interfaze_context"))
+        return events
 
     def _read_calls(self, fragments: list[Any] | None, whole: bool) -> list[Event]:
         events: list[Event] = []
@@ -165,6 +169,7 @@ class ReplyDecoder:
         return self._route(self._tags.feed(content) if self._tags else [TextDelta(content)])
 
     def _route(self, parsed: list[Event]) -> list[Event]:
+        """Send the answer through the filters, and reasoning and precontext to the extras."""
         events: list[Event] = []
         for event in parsed:
             if isinstance(event, TextDelta):
@@ -180,6 +185,15 @@ class ReplyDecoder:
             elif isinstance(event, PrecontextDelta):
                 events += self._extras.add_inline_precontext(event.entries)
         return events
+
+    def _flush_filters(self) -> str:
+        """Pass what each filter held back through the filters after it."""
+        text = ""
+        for step in self._filters:
+            if self._verdict.codes:
+                break  # A stop sequence must not cut a verdict.
+            text = step.feed(text) + step.flush()
+        return text
 
 
 def _expect(value: Any, kind: type, name: str) -> Any:

@@ -12,6 +12,8 @@ from .._url_secrets import replaced, replacements
 from .events import Reply
 
 _URL = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
+# Where else a reply may quote a URL, apart from its text.
+_OTHER_FIELDS = ("reasoning", "refusal", "precontext", "interfaze_context", "debug", "headers")
 
 
 def secrets_in(content: Any) -> dict[str, str]:
@@ -29,8 +31,8 @@ def without_echoes(reply: Reply, secrets: dict[str, str]) -> Reply:
     else:
         cleaned = clean(answer)
         text = reply.text if cleaned == answer else json.dumps(cleaned, ensure_ascii=False)
-    others = ("reasoning", "refusal", "precontext", "interfaze_context", "debug", "headers")
-    return replace(reply, text=text, **{n: clean(getattr(reply, n)) for n in others})
+    others = {name: clean(getattr(reply, name)) for name in _OTHER_FIELDS}
+    return replace(reply, text=text, **others)
 
 
 def _urls(value: Any) -> Iterator[str]:
@@ -38,8 +40,10 @@ def _urls(value: Any) -> Iterator[str]:
         if _URL.match(value) and "\n" not in value:
             yield value  # A file's URL may have spaces.
         yield from (url.rstrip(".,;:!?)]'") for url in _URL.findall(value))
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _urls(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
             yield from _urls(item)
 
 

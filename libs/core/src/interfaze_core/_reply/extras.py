@@ -15,8 +15,8 @@ class Extras:
         self._reasoning: list[str] = []
         self._reasoning_field = ""
         self._separator = ""
-        self._given = _Entries()
-        self._may_repeat_inline = _Entries()
+        self._given = _EntryCounter()
+        self._may_repeat_inline = _EntryCounter()
 
     @property
     def reasoning(self) -> str | None:
@@ -26,7 +26,7 @@ class Extras:
     def begin_reply(self) -> None:
         """Prepare for a reply, which may repeat what an earlier request of the same call gave."""
         self._separator = "\n" if self._reasoning else ""
-        self._may_repeat_inline = _Entries()
+        self._may_repeat_inline = _EntryCounter()
         self._may_repeat_inline.add(self.precontext)
 
     def add_inline_reasoning(self, text: str) -> list[Event]:
@@ -42,6 +42,7 @@ class Extras:
     def read_fields(self, frame: dict[str, Any]) -> list[Event]:
         """Take a frame's top-level fields. Reasoning waits, in case a block repeats it."""
         if isinstance(reasoning := frame.get("reasoning"), str):
+            # A frame may hold all the reasoning so far, or only the next piece.
             if reasoning.startswith(self._reasoning_field):
                 self._reasoning_field = reasoning
             else:
@@ -62,9 +63,9 @@ class Extras:
         if text in known:
             return []
         self._separator = ""
-        return self.add_inline_reasoning(
-            text.removeprefix(known) if text.startswith(known) else "\n" + text
-        )
+        if text.startswith(known):
+            return self.add_inline_reasoning(text.removeprefix(known))
+        return self.add_inline_reasoning("\n" + text)
 
     def _add_precontext(self, entries: list[Any]) -> list[Event]:
         self.precontext += entries
@@ -72,8 +73,8 @@ class Extras:
         return [PrecontextDelta(entries)] if entries else []
 
 
-class _Entries:
-    """Counts entries by their content. One may be megabytes, so that waits until it is needed."""
+class _EntryCounter:
+    """A multiset of entries. One may be megabytes, so they are counted only when it is needed."""
 
     def __init__(self) -> None:
         self._uncounted: list[Any] = []
@@ -83,7 +84,10 @@ class _Entries:
         self._uncounted += entries
 
     def others(self, entries: list[Any], *, use_up: bool) -> list[Any]:
-        """Return the entries that are not here. Each here matches one: a tool may run twice."""
+        """Return the entries that are not here. With `use_up`, those that match are removed.
+
+        Each entry here matches only one, since a tool may run twice with the same result.
+        """
         if not (self._uncounted or self._counts):
             return entries
         if entries == self._uncounted:

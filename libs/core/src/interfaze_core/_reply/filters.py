@@ -18,7 +18,10 @@ class TextFilter(Protocol):
 
 
 class SurrogateJoiner:
-    """Mends a surrogate pair that was split over two pieces."""
+    """Mends a surrogate pair that was split over two pieces.
+
+    JSON escapes a character beyond U+FFFF as such a pair (RFC 8259, section 7).
+    """
 
     def __init__(self) -> None:
         self._held = ""
@@ -27,7 +30,7 @@ class SurrogateJoiner:
         text, self._held = self._held + text, ""
         if text.isascii():
             return text
-        if "\ud800" <= text[-1] <= "\udbff":
+        if "\ud800" <= text[-1] <= "\udbff":  # A high surrogate, the first of a pair.
             text, self._held = text[:-1], text[-1]
         return well_formed(text)
 
@@ -39,6 +42,7 @@ class SurrogateJoiner:
 class FenceRemover:
     """Removes the Markdown fence that the hosted service puts around JSON."""
 
+    # The bounds keep what is held back short, as it is matched again with each piece.
     _LANGUAGE = r"(?:[A-Za-z][\w-]{0,20}+)?+"
     _OPENING = re.compile(rf"\s*+`{{3,20}}+(?:{_LANGUAGE}(?!`))?\s*+")
     _UNDECIDED = re.compile(rf"\s*+(?:`{{0,2}}|`{{3,20}}+{_LANGUAGE}\s*+)")
@@ -55,9 +59,11 @@ class FenceRemover:
             text = self._release()
             opening = self._OPENING.match(text)
             self._fenced = opening is not None
-            text = text[opening.end() :] if opening else text
+            if opening:
+                text = text[opening.end() :]
         if not self._fenced:
             return text
+        # Backticks and white space at the end may be the closing fence.
         body = text.rstrip(" \t\r\n`")
         released = self._release() + body if body else ""
         self._held.append(text[len(body) :])
@@ -87,10 +93,14 @@ class StopCutter:
         if self.stopped:
             return ""
         text, self._held = self._held + text, ""
-        found = [(at + len(stop), at) for stop in self._sequences if (at := text.find(stop)) >= 0]
-        if found:
+        matches = []
+        for stop in self._sequences:
+            if (start := text.find(stop)) >= 0:
+                matches.append((start + len(stop), start))
+        if matches:
             self.stopped = True
-            return text[: min(found)[1]]
+            _, start = min(matches)  # The one that ends first, however the text was cut.
+            return text[:start]
         keep = max(_overlap(text, stop) for stop in self._sequences)
         self._held = text[len(text) - keep :]
         return text[: len(text) - keep]
@@ -112,10 +122,10 @@ class VerdictReader:
     _CODE = r"S\d{1,2}(?:_IMAGE)?"
     _VERDICT = re.compile(rf"\s*unsafe(?:[\s,]+{_CODE})+\s*")
     _MAY_GO_ON = re.compile(r"unsafe[\s,][\s,S\d_IMAGE]*")
-    _LONGEST = 200
+    _LONGEST = 200  # Characters. A verdict with every code has under half as many.
 
     def __init__(self) -> None:
-        self._held: str | None = ""
+        self._held: str | None = ""  # `None` once the answer cannot be a verdict.
         self.codes: list[str] = []
 
     def feed(self, text: str) -> str:
@@ -124,8 +134,11 @@ class VerdictReader:
         text = self._held + text
         start = text.lstrip()
         possible = "unsafe".startswith(start) or self._MAY_GO_ON.fullmatch(start)
-        self._held = text if possible and len(text) <= self._LONGEST else None
-        return text if self._held is None else ""
+        if possible and len(text) <= self._LONGEST:
+            self._held = text
+            return ""
+        self._held = None
+        return text
 
     def flush(self) -> str:
         held, self._held = self._held or "", None

@@ -1,9 +1,17 @@
-"""Tells whether the end of an answer so far lies inside Markdown code."""
+"""Tells whether the end of an answer so far lies inside Markdown code.
+
+It follows CommonMark's "Code spans" and "Fenced code blocks", loosely, as models do.
+"""
 
 import re
 
 # A backtick or tilde run, with the escape before it; or a line break.
 _MARK = re.compile(r"(\\?)(`+|~{3,})|\n")
+_SHORTEST_FENCE = 3
+# A line that is indented by this much more than the opening fence is code, and cannot close it.
+_CODE_INDENT = 4
+# A fence may open after the marks of a block quote or a list item.
+_CONTAINER_MARKS = " \t\r>-*+.)0123456789"
 
 
 class CodeTracker:
@@ -39,9 +47,12 @@ class CodeTracker:
         return bool(self._opener)
 
     def _pass_over(self, text: str) -> None:
-        # A fence may open after the marks of a quote or a list item.
-        if self._margin is not None:
-            self._margin = None if text.strip(" \t\r>-*+.)0123456789") else self._margin + text
+        if self._margin is None:
+            return
+        if text.strip(_CONTAINER_MARKS):
+            self._margin = None
+        else:
+            self._margin += text
 
     def _end_line(self) -> None:
         if self._margin is not None and not self._in_fence:
@@ -50,20 +61,27 @@ class CodeTracker:
         self._on_opening_line = False
 
     def _take_run(self, run: str, *, escaped: bool, word_follows: bool) -> None:
-        margin, self._margin = None if escaped else self._margin, None
+        """Open or close a span or a fence, at a run of backticks or tildes."""
+        margin = None if escaped else self._margin
+        self._margin = None
         if self._in_fence:
-            lines_up = (
-                margin is not None
-                and not margin.strip(" \t>")
-                and len(margin) < self._fence_indent + 4
-            )
-            may_close = self._on_opening_line or (lines_up and not word_follows)
-            if may_close and run.startswith(self._opener):
-                self._opener, self._in_fence = "", False
+            if self._closes_fence(run, margin, word_follows=word_follows):
+                self._opener = ""
+                self._in_fence = False
         elif run == self._opener:
             self._opener = ""
-        elif margin is not None and len(run) >= 3:
-            self._opener, self._in_fence, self._on_opening_line = run, True, True
+        elif margin is not None and len(run) >= _SHORTEST_FENCE:
+            self._opener = run
+            self._in_fence = self._on_opening_line = True
             self._fence_indent = len(margin)
         elif not self._opener and run[0] == "`":
             self._opener = run[1:] if escaped else run
+
+    def _closes_fence(self, run: str, margin: str | None, *, word_follows: bool) -> bool:
+        if not run.startswith(self._opener):
+            return False
+        if self._on_opening_line:
+            return True  # It was a span, such as ```x```.
+        if margin is None or margin.strip(" \t>") or word_follows:
+            return False
+        return len(margin) < self._fence_indent + _CODE_INDENT

@@ -78,7 +78,7 @@ class TagParser:
             return False
         space = self._release()
         if not self._saw_block:
-            self._answer(space)
+            self._emit_answer(space)
         self._answer_begun = True
         self._answer_is_json = self._text.startswith(("{", "["), self._at)
         self._state = self._in_answer
@@ -87,12 +87,12 @@ class TagParser:
     def _in_answer(self) -> bool:
         tag = _OPENING_TAG.search(self._text, self._at)
         if tag is None:
-            self._answer(self._take(self._safe_end(THINK, PRECONTEXT)))
+            self._emit_answer(self._take(self._safe_end(THINK, PRECONTEXT)))
             return False
-        self._answer(self._take(tag.start()))
+        self._emit_answer(self._take(tag.start()))
         self._at = tag.end()
         if self._code.in_code() or (tag[0] == THINK and self._answer_is_json):
-            self._answer(tag[0])
+            self._emit_answer(tag[0])
         else:
             self._open(tag[0], self._after_late_think_tag)
         return True
@@ -109,7 +109,7 @@ class TagParser:
         text, closed = self._take_until(THINK_END)
         # White space waits for more text, because the block is trimmed.
         if body := text.rstrip():
-            self._reason(self._release() + body)
+            self._emit_reasoning(self._release() + body)
         self._held.append(text[len(body) :])
         if closed:
             self._held.clear()
@@ -128,7 +128,7 @@ class TagParser:
         text, closed = self._take_until(THINK_END)
         self._held.append(text)
         if closed or self._cut_by_length:
-            self._reason(self._release().rstrip())
+            self._emit_reasoning(self._release().rstrip())
             self._state = self._in_answer
             return True
         if self._ended:
@@ -139,22 +139,28 @@ class TagParser:
     def _precontext(self) -> bool:
         end, stopped = self._scanner.scan(self._text, self._at)
         self._held.append(self._take(end))
-        closed = stopped and self._text.startswith(PRECONTEXT_END, end)
+        if stopped and self._text.startswith(PRECONTEXT_END, end):
+            return self._at_closing_tag()
         may_go_on = not stopped or self._safe_end(PRECONTEXT_END) == end
-        if not closed and may_go_on and not self._ended:
+        if may_go_on and not self._ended:
             return False
-        entries = _entries("".join(self._held)) if closed else None
-        is_cut = self._cut_by_length and not closed and self._holds_start_of_entries(stopped)
+        # In the answer, a block that does not close is text, unless the reply was cut inside it.
+        is_cut = self._cut_by_length and self._holds_start_of_entries(stopped)
+        if self._answer_begun and not is_cut:
+            return self._not_a_block(PRECONTEXT)
+        return self._not_json()
+
+    def _at_closing_tag(self) -> bool:
+        """End a precontext block. In the answer, only one that has entries is the service's."""
+        entries = _entries("".join(self._held))
         has_entries = any(isinstance(entry, dict) and entry for entry in entries or ())
-        if self._answer_begun and not (has_entries or is_cut):
+        if self._answer_begun and not has_entries:
             return self._not_a_block(PRECONTEXT)
         if entries is None:
-            self._rewind()
-            self._state = self._broken_precontext
-        else:
-            self._held.clear()
-            self._at += len(PRECONTEXT_END)
-            self._end_precontext(entries)
+            return self._not_json()
+        self._held.clear()
+        self._at += len(PRECONTEXT_END)
+        self._end_precontext(entries)
         return True
 
     def _holds_start_of_entries(self, stopped: bool) -> bool:
@@ -185,17 +191,22 @@ class TagParser:
         self._state = self._in_answer if self._answer_begun else self._before_answer
 
     def _not_a_block(self, tag: str) -> bool:
-        self._answer(tag)
+        self._emit_answer(tag)
         self._rewind()
         self._state = self._in_answer
         return True
 
-    def _answer(self, text: str) -> None:
+    def _not_json(self) -> bool:
+        self._rewind()
+        self._state = self._broken_precontext
+        return True
+
+    def _emit_answer(self, text: str) -> None:
         if text:
             self._code.add(text)
             self._events.append(TextDelta(text))
 
-    def _reason(self, text: str) -> None:
+    def _emit_reasoning(self, text: str) -> None:
         if self._think_is_empty:
             text = text.lstrip()
             if not text:
@@ -219,6 +230,7 @@ class TagParser:
         return text, True
 
     def _safe_end(self, *tags: str) -> int:
+        """Return how far the text can be read without taking what may be the start of a tag."""
         if self._ended:
             return len(self._text)
         return min(partial_start(self._text, self._at, tag) for tag in tags)
