@@ -13,7 +13,10 @@ from .._reply.usage import read_usage
 from .failures import Failures
 from .protocols import HttpResponse
 
-_START = 1024
+# How much of the body's start is kept, for an error to quote.
+_START_BYTES = 1024
+# An event stream begins with a comment, or with one of the fields data, event, id and retry.
+_FIRST_BYTES_OF_A_STREAM = b":deir"
 _HEARTBEATS = {b"ping", b"heartbeat", b"keep-alive", b"keepalive"}
 
 
@@ -24,6 +27,7 @@ class BodyReader:
         self.saw_done = False
         self.ends_inside_frame = False
         self.is_event_stream: bool | None = None
+        """`None` until the first byte that is not white space."""
         self._response = response
         self._failures = failures
         self._max_bytes = max_bytes
@@ -36,7 +40,10 @@ class BodyReader:
     @property
     def is_inside_frame(self) -> bool:
         """Whether a frame is still arriving. One can run to megabytes."""
-        return self._sse.is_inside_data if self.is_event_stream else self.is_event_stream is False
+        if self.is_event_stream is None:
+            return False
+        # A JSON body is one frame.
+        return self._sse.is_inside_data if self.is_event_stream else True
 
     @property
     def is_labelled_as_stream(self) -> bool:
@@ -46,13 +53,13 @@ class BodyReader:
     def feed(self, chunk: bytes) -> Iterator[dict[str, Any]]:
         """Take the next read, and yield the frames that it completes."""
         self._size += len(chunk)
-        if len(self._start) < _START:
-            self._start += chunk[:_START]
+        if len(self._start) < _START_BYTES:
+            self._start += chunk[:_START_BYTES]
         if self._size > self._max_bytes:
             raise self.invalid(f"it is over max_response_bytes ({self._max_bytes:,})")
         # The content type is not trusted: proxies mislabel, and some servers ignore `stream`.
         if self.is_event_stream is None and (first := chunk.lstrip(codecs.BOM_UTF8 + b" \t\r\n")):
-            self.is_event_stream = first[:1] in b":deir"
+            self.is_event_stream = first[:1] in _FIRST_BYTES_OF_A_STREAM
         if not self.is_event_stream:
             self._whole.append(chunk)
             return
@@ -63,15 +70,11 @@ class BodyReader:
     def flush(self) -> Iterator[dict[str, Any]]:
         """Yield what is left, now that the body has ended."""
         if not self.is_event_stream:
-            data, self._whole = b"".join(self._whole), []
-            frame = self._parse(data)
-            choices = frame.get("choices")
-            if not (isinstance(choices, list) and choices and _has_message(choices[0])):
-                raise self.invalid("it holds no message")
-            yield frame
+            yield self._whole_frame()
             return
         for event, data in self._sse.flush():
-            if event != b"error" and data != b"[DONE]" and not _is_json(data):
+            is_cut = event != b"error" and data != b"[DONE]" and not _is_json(data)
+            if is_cut:
                 self.ends_inside_frame = not self.saw_done
             elif last := self._frame(event, data):
                 yield last
@@ -88,6 +91,14 @@ class BodyReader:
         """Make the error for a failure that a frame's choice reports."""
         data = json.dumps({"error": error}).encode()
         return self._failures.from_error_frame(self._response, data, self._reply_id)
+
+    def _whole_frame(self) -> dict[str, Any]:
+        data, self._whole = b"".join(self._whole), []
+        frame = self._parse(data)
+        choices = frame.get("choices")
+        if not (isinstance(choices, list) and choices and _has_message(choices[0])):
+            raise self.invalid("it holds no message")
+        return frame
 
     def _frame(self, event: bytes, data: bytes) -> dict[str, Any] | None:
         if self.saw_done or data == b"[DONE]":

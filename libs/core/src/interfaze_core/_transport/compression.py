@@ -29,9 +29,12 @@ def _encoded(chunks: Iterator[bytes] | AsyncIterator[bytes], encodings: str) -> 
 def read(response: HttpResponse, check_size: Callable[[int, bytes], None]) -> None:
     """Do as `response.read()`, once the decoded size has passed the check."""
     if _can_be_recorded(response):
-        recording, start, size = _Recording(response.stream), b"", 0
-        for chunk in inflated(recording.record(), response.headers.get("content-encoding", "")):
-            start, size = start or chunk, size + len(chunk)
+        recording = _Recording(response.stream)
+        encodings = response.headers.get("content-encoding", "")
+        start, size = b"", 0
+        for chunk in inflated(recording.record(), encodings):
+            start = start or chunk
+            size += len(chunk)
             check_size(size, start)
         response.stream = recording
     response.read()
@@ -40,10 +43,12 @@ def read(response: HttpResponse, check_size: Callable[[int, bytes], None]) -> No
 async def aread(response: HttpResponse, check_size: Callable[[int, bytes], None]) -> None:
     """Do as `read`."""
     if _can_be_recorded(response):
-        recording, start, size = _Recording(response.stream), b"", 0
+        recording = _Recording(response.stream)
         encodings = response.headers.get("content-encoding", "")
+        start, size = b"", 0
         async for chunk in ainflated(recording.arecord(), encodings):
-            start, size = start or chunk, size + len(chunk)
+            start = start or chunk
+            size += len(chunk)
             check_size(size, start)
         response.stream = recording
     await response.aread()

@@ -9,6 +9,7 @@ from .compression import ainflated, inflated
 from .protocols import HttpResponse
 
 KEPT_BYTES = 64 * 1024
+"""How much of a body an error keeps: ample for a JSON error, or the start of a proxy's page."""
 
 
 def cut(response: HttpResponse) -> None:
@@ -16,7 +17,7 @@ def cut(response: HttpResponse) -> None:
     if not response.is_success:
         headers: Any = response.headers
         # The start of a compressed body is not valid alone, so it is cut after it is decoded.
-        response.stream = _Start(response.stream, headers.pop("content-encoding", ""))
+        response.stream = _TruncatedStream(response.stream, headers.pop("content-encoding", ""))
 
 
 async def acut(response: HttpResponse) -> None:
@@ -24,7 +25,7 @@ async def acut(response: HttpResponse) -> None:
     cut(response)
 
 
-class _Start(http.library.SyncByteStream, http.library.AsyncByteStream):  # type: ignore[misc]
+class _TruncatedStream(http.library.SyncByteStream, http.library.AsyncByteStream):  # type: ignore[misc]
     def __init__(self, stream: Any, encodings: str) -> None:
         self._encodings = encodings
         self._stream = stream

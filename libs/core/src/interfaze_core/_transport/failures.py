@@ -38,6 +38,8 @@ _ADVICE = {
 }
 _DAILY_LIMIT = "keyless_daily_limit_exceeded"
 _OVERFLOW_TYPE = "exceed_context_size_error"
+# No code for an overflow is common to all servers, so its usual wordings are matched.
+_OVERFLOW_STATUSES = (400, 413, 422)
 _OVERFLOW = re.compile(
     r"context[ _](length|window)|maximum (context|model length)|(prompt|input) is too long"
     r"|exceed\w*[ _](the available )?context[ _]size|context size has been exceeded"
@@ -46,7 +48,7 @@ _OVERFLOW = re.compile(
     re.I,
 )
 # Types and codes, of an error under HTTP 200, that another try cannot mend.
-_CALLERS_FAULT = (
+_PERMANENT = (
     "authentication_error",
     "insufficient_quota",
     "invalid_request_error",
@@ -54,7 +56,9 @@ _CALLERS_FAULT = (
     "validation_error",
     _DAILY_LIMIT,
 )
+# A shorter header value, such as "true", is likely to be a word of the message too.
 _SHORTEST_SECRET = 8
+# How much of a body or a URL a message quotes.
 _PREVIEW = 200
 
 
@@ -69,7 +73,7 @@ class Failures:
         self._url = f"{settings.base_url}{path}"
         self._secrets = secrets
         self._messages = messages
-        self._in_urls: dict[str, str] | None = None
+        self._url_secrets: dict[str, str] | None = None
 
     def from_status(self, response: HttpResponse) -> errors.APIError:
         """Make the error for a response with an error status."""
@@ -77,13 +81,12 @@ class Failures:
         content = self._redact(response.content[:KEPT_BYTES])
         body = _error_body(content)
         text = f"Error code: {status} - {_message(body)}"
-        if (status in (400, 413, 422) and _is_overflow(body)) or _type(body) == _OVERFLOW_TYPE:
+        if (status in _OVERFLOW_STATUSES and _is_overflow(body)) or _type(body) == _OVERFLOW_TYPE:
             return self._make(errors.ContextOverflowError, text, response, content, body)
-        other = errors.InternalServerError if status >= 500 else errors.APIStatusError
         if advice := self._advice(response):
             text = f"{text.rstrip('.')}. {advice}"
-        error = self._make(_BY_STATUS.get(status, other), text, response, content, body)
-        if status == 408:
+        error = self._make(_error_class(status), text, response, content, body)
+        if status == 408:  # The request may be repeated: RFC 9110, section 15.5.9.
             error.is_retryable = True
         if error.code == _DAILY_LIMIT:
             error.is_retryable = False
@@ -98,9 +101,8 @@ class Failures:
         kind = errors.ContextOverflowError if _is_overflow(body) else errors.APIError
         error = self._make(kind, f"Interfaze failed: {_message(body)}", response, content, body)
         error.request_id = error.request_id or reply_id
-        error.is_retryable = kind is errors.APIError and not (
-            error.type in _CALLERS_FAULT or error.code in _CALLERS_FAULT
-        )
+        is_permanent = error.type in _PERMANENT or error.code in _PERMANENT
+        error.is_retryable = kind is errors.APIError and not is_permanent
         return error
 
     def invalid(self, response: HttpResponse, problem: str, data: bytes) -> errors.APIError:
@@ -188,9 +190,15 @@ class Failures:
             for form in _forms(secret):
                 if len(form) >= _SHORTEST_SECRET:
                     text = text.replace(form, "***")
-        if self._in_urls is None:
-            self._in_urls = secrets_in(self._messages)
-        return replaced(text, self._in_urls).encode(errors="surrogateescape")
+        if self._url_secrets is None:
+            self._url_secrets = secrets_in(self._messages)
+        return replaced(text, self._url_secrets).encode(errors="surrogateescape")
+
+
+def _error_class(status: int) -> type[errors.APIStatusError]:
+    if status >= 500:
+        return errors.InternalServerError
+    return _BY_STATUS.get(status, errors.APIStatusError)
 
 
 def _forms(secret: str) -> Iterator[str]:
@@ -199,17 +207,19 @@ def _forms(secret: str) -> Iterator[str]:
     scheme, _, token = secret.partition(" ")
     if scheme in ("Bearer", "Basic"):
         yield token
-    if scheme == "Basic":
+    if scheme == "Basic":  # Its token is `user:password` in base64 (RFC 7617).
         with suppress(ValueError):
             yield base64.b64decode(token).decode().partition(":")[2]
 
 
 def _error_body(content: bytes) -> object:
+    """Return a body's `error`, as the openai SDK does, or else its JSON or its text."""
     try:
         value = _json.loads(content)
     except ValueError:
         return content.decode(errors="replace").strip()
-    if not isinstance(value, dict) or not (error := value.get("error")) or error is True:
+    error = value.get("error") if isinstance(value, dict) else None
+    if not error or error is True:
         return value
     # The message, code or request id may stand beside the error.
     beside = {key: value[key] for key in ("message", "code", "request_id") if key in value}

@@ -11,7 +11,8 @@ from .._service import DEFAULT_TIMEOUT
 
 _LIBRARIES = ("httpx", "httpx2")
 # A socket refuses a timeout much longer than this, which is three years.
-_FOREVER = 1e8
+_LONGEST_TIMEOUT = 1e8
+_TIMEOUT_PHASES = ("connect", "read", "write", "pool")
 
 
 def _classes(name: str) -> tuple[type[Exception], ...]:
@@ -36,12 +37,16 @@ def is_timeout(error: BaseException) -> bool:
 
 def make_timeout(timeout: Any, longest_silence: float | None) -> Any:
     """Return a `Timeout` from seconds, or from `(connect, read)` or all four limits."""
-    timeout = DEFAULT_TIMEOUT if timeout is None else timeout
+    if timeout is None:
+        timeout = DEFAULT_TIMEOUT
     if isinstance(timeout, tuple | list):
-        limits = dict.fromkeys(("connect", "read", "write", "pool"))
-        limits |= zip(limits, timeout, strict=False)
+        limits = dict.fromkeys(_TIMEOUT_PHASES)
+        limits.update(zip(_TIMEOUT_PHASES, timeout, strict=False))
     else:
-        limits = dict.fromkeys(("connect", "read", "write", "pool"), timeout)
+        limits = dict.fromkeys(_TIMEOUT_PHASES, timeout)
     if longest_silence is not None:
         limits["read"] = min(limits["read"] or longest_silence, longest_silence)
-    return library.Timeout(**{k: None if t and t > _FOREVER else t for k, t in limits.items()})
+    for phase, seconds in limits.items():
+        if seconds and seconds > _LONGEST_TIMEOUT:
+            limits[phase] = None
+    return library.Timeout(**limits)

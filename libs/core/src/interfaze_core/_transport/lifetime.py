@@ -40,7 +40,7 @@ class LoopClients:
         self._clients: _ByOwner = {}
         self._inherited: list[LoopClient] = []
         self._closer = _close_at_shutdown(self._clients)
-        self.making = asyncio.Lock()
+        self.creation_lock = asyncio.Lock()
         """Held while a client is made, so that calls that start together share one."""
 
     @classmethod

@@ -31,7 +31,8 @@ def run(
     """Make a call's requests, and yield what they bring. The first may be `opened` already."""
     while not state.done:
         try:
-            response, opened = opened or state.sender.open(state.next_body()), None
+            response = opened or state.sender.open(state.next_body())
+            opened = None
             with contextlib.closing(response):
                 yield from _read(response, state)
             yield from state.end()
@@ -47,7 +48,8 @@ async def arun(
     """Make a call's requests, and yield what they bring. The first may be `opened` already."""
     while not state.done:
         try:
-            response, opened = opened or await state.sender.aopen(state.next_body()), None
+            response = opened or await state.sender.aopen(state.next_body())
+            opened = None
             async with contextlib.aclosing(response):
                 async for decoded in _aread(response, state):
                     yield decoded
@@ -78,8 +80,8 @@ def abandon(state: CallState, frames: Generator[DecodedFrame, None, None]) -> No
     state.abandoned = True
     try:
         frames.close()
-    except ValueError:
-        _hang_up(state.response)
+    except ValueError:  # "generator already executing"
+        _shut_down_socket(state.response)
 
 
 async def aabandon(state: CallState, frames: AsyncGenerator[DecodedFrame, None]) -> None:
@@ -87,8 +89,8 @@ async def aabandon(state: CallState, frames: AsyncGenerator[DecodedFrame, None])
     state.abandoned = True
     try:
         await frames.aclose()
-    except RuntimeError:
-        _hang_up(state.response)
+    except RuntimeError:  # "asynchronous generator is already running"
+        _shut_down_socket(state.response)
 
 
 def fetch(sender: Sender, body: bytes, *, read_body: bool) -> HttpResponse:
@@ -153,7 +155,8 @@ def _read(response: HttpResponse, state: CallState) -> Generator[DecodedFrame, N
         for chunk in chunks:
             yield from state.feed(chunk)
             if state.saw_done:
-                return _finish(response)
+                _finish(response)
+                return
     except Exception as error:
         if not state.survives(error):
             raise
@@ -182,6 +185,7 @@ def _finish(response: HttpResponse) -> None:
         return
     # An iteration keeps the timeout that it began with, so a new one takes over where it stopped.
     limits["read"] = _WAIT_FOR_END
+    # A compressed body has a trailer, such as gzip's checksum, which may be one more read.
     trailers = 1 if "content-encoding" in response.headers else 0
     with _ignoring_network_errors():
         list(islice(response.stream, trailers + 1))
@@ -195,7 +199,7 @@ async def _afinish(chunks: AsyncIterator[bytes]) -> None:
         await anext(chunks, None)
 
 
-def _hang_up(response: HttpResponse | None) -> None:
+def _shut_down_socket(response: HttpResponse | None) -> None:
     """Make another thread's or task's read fail, since a running generator cannot be closed."""
     if response is not None and (connection := _own_socket(response)):
         with contextlib.suppress(OSError):

@@ -5,7 +5,6 @@ import encodings.idna  # noqa: F401 - else a first connection imports it, and a 
 import functools
 import os
 import socket
-import threading
 import weakref
 from collections.abc import Callable
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 
 import openai
 
+from .._forks import lock_that_a_fork_waits_for
 from . import error_pages
 from .lifetime import LoopClient, LoopClients, transport_of
 from .sdk import async_sdk, sync_sdk
@@ -20,7 +20,7 @@ from .setup_errors import new_http_client
 
 # Held while a client is made, which imports modules and loads certificates. A fork waits for it,
 # so that no child starts with that work half done and its locks taken.
-_making = threading.RLock()
+_creation_lock = lock_that_a_fork_waits_for()
 _pools: weakref.WeakSet["Pool"] = weakref.WeakSet()
 _sync_sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
 
@@ -42,25 +42,25 @@ class Pool:
 
     def sync_client(self) -> openai.OpenAI:
         """Return the client for sync calls."""
-        return self._for_threads().sdk
+        return self._thread_client().sdk
 
     async def async_client(self) -> openai.AsyncOpenAI:
         """Return the running loop's client. A connection works only in the loop that made it."""
-        return (await self._for_loop()).sdk
+        return (await self._loop_client()).sdk
 
     def send(self, request: Any) -> Any:
         """Send one of the HTTP library's requests as it is, and leave the response unread."""
-        return self._for_threads().http.send(request, stream=True, follow_redirects=False)
+        return self._thread_client().http.send(request, stream=True, follow_redirects=False)
 
     async def asend(self, request: Any) -> Any:
         """Do as `send`, in the running loop."""
-        client = await self._for_loop()
+        client = await self._loop_client()
         return await client.http.send(request, stream=True, follow_redirects=False)
 
     def close(self) -> None:
         """Close the sync client's connections."""
         self.closed = True
-        with _making:
+        with _creation_lock:
             client, self._sync = self._sync, None
         if client:
             client.close()
@@ -70,10 +70,10 @@ class Pool:
         self.closed = True
         await (await LoopClients.of_running_loop()).close(self)
 
-    def _for_threads(self) -> _SyncClient:
+    def _thread_client(self) -> _SyncClient:
         if client := self._sync:
             return client
-        with _making:
+        with _creation_lock:
             if self._sync is None:
                 arguments = self._arguments(_note_socket, error_pages.cut)
                 http = new_http_client(openai.DefaultHttpxClient, **arguments)
@@ -81,11 +81,11 @@ class Pool:
                 _pools.add(self)
             return self._sync
 
-    async def _for_loop(self) -> LoopClient:
+    async def _loop_client(self) -> LoopClient:
         clients = await LoopClients.of_running_loop()
         if client := clients.get(self):
             return client
-        async with clients.making:
+        async with clients.creation_lock:
             if not (client := clients.get(self)):
                 client = await asyncio.to_thread(self._new_loop_client)
                 clients.add(self, client)
@@ -97,7 +97,7 @@ class Pool:
         async def note_transport(response: Any) -> None:
             transports.update(transport_of(response))
 
-        with _making:
+        with _creation_lock:
             arguments = self._arguments(note_transport, error_pages.acut)
             http = new_http_client(openai.DefaultAsyncHttpxClient, **arguments)
             return LoopClient(http, async_sdk(http), transports)
@@ -125,7 +125,6 @@ def _note_socket(response: Any) -> None:
 
 
 def _leave_all_to_parent() -> None:
-    _making.release()
     # This closes only the child's copy, and sends nothing. A stream that was open at the fork
     # then fails in the child, where it would have taken the parent's bytes.
     for connection in list(_sync_sockets):
@@ -138,6 +137,4 @@ def _leave_all_to_parent() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_making.acquire, after_in_parent=_making.release, after_in_child=_leave_all_to_parent
-    )
+    os.register_at_fork(after_in_child=_leave_all_to_parent)

@@ -9,7 +9,7 @@ import openai
 
 from .._login import origin
 
-_MOST_REDIRECTS = 20
+_MOST_REDIRECTS = 20  # As in httpx.
 
 
 class _Redirects:
@@ -24,6 +24,7 @@ class _Redirects:
         if not _is_same_server(str(error.response.url), str(target.url)):
             raise error
         changes: dict[str, Any] = {"url": str(target.url), "params": {}}
+        # The library turns a POST into a GET after a 301, 302 or 303 (RFC 9110, section 15.4).
         if target.method != error.response.request.method:
             changes |= {"method": "get", "content": None, "json_data": None, "extra_json": None}
         return options.model_copy(update=changes)
@@ -33,24 +34,28 @@ class SyncRedirects(_Redirects):
     """For `openai.OpenAI`."""
 
     def request(self, cast_to: Any, options: Any, **arguments: Any) -> Any:
-        options.follow_redirects, made = False, 0
+        options.follow_redirects = False
+        made = 0
         while True:
             try:
                 return super().request(cast_to, options, **arguments)  # type: ignore[misc]
             except openai.APIStatusError as error:
-                options, made = self._follow_or_raise(error, options, made), made + 1
+                options = self._follow_or_raise(error, options, made)
+                made += 1
 
 
 class AsyncRedirects(_Redirects):
     """For `openai.AsyncOpenAI`."""
 
     async def request(self, cast_to: Any, options: Any, **arguments: Any) -> Any:
-        options.follow_redirects, made = False, 0
+        options.follow_redirects = False
+        made = 0
         while True:
             try:
                 return await super().request(cast_to, options, **arguments)  # type: ignore[misc]
             except openai.APIStatusError as error:
-                options, made = self._follow_or_raise(error, options, made), made + 1
+                options = self._follow_or_raise(error, options, made)
+                made += 1
 
 
 def _is_same_server(url: str, target: str) -> bool:
@@ -59,4 +64,5 @@ def _is_same_server(url: str, target: str) -> bool:
     except ValueError:
         return False
     host = here[1]
-    return here == there or (here, there) == (("http", host, 80), ("https", host, 443))
+    is_https_upgrade = here == ("http", host, 80) and there == ("https", host, 443)
+    return here == there or is_https_upgrade

@@ -21,6 +21,7 @@ from .retry import retry_delay
 from .sdk import async_sdk, sync_sdk
 from .setup_errors import check_base_url, check_own_client, key_function_failed, require_asyncio
 
+# A token, as RFC 9110 defines it in section 5.6.2.
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _USUAL_SPELLING = {
     name.lower(): name for name in ("Authorization", "Accept", "Content-Type", "User-Agent")

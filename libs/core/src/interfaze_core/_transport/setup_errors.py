@@ -15,13 +15,13 @@ ClientT = TypeVar("ClientT")
 
 _PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY")
 _TLS_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "SSLKEYLOGFILE")
-_A_PROXY = "must be a URL like http://user:password@host:8080, with http, https or socks5."
+_PROXY_RULE = "must be a URL like http://user:password@host:8080, with http, https or socks5."
 
 
 def new_http_client(kind: Callable[..., ClientT], proxy: str | None, **arguments: Any) -> ClientT:
     """Make an HTTP client, which reads the proxies and certificates of the environment."""
     if proxy and not _is_proxy(proxy):
-        raise InvalidInputError(f"proxy {_A_PROXY}")
+        raise InvalidInputError(f"proxy {_PROXY_RULE}")
     try:
         return kind(proxy=proxy or None, **arguments)
     except (ImportError, OSError, ValueError, library.InvalidURL) as error:
@@ -41,7 +41,9 @@ def check_own_client(client: Any, *, is_async: bool) -> None:
     name = "http_async_client (for AsyncInterfaze, http_client)" if is_async else "http_client"
     send = getattr(client, "send", None)
     is_httpx = hasattr(client, "build_request") and not isinstance(client, type)
-    if not is_httpx or (inspect.ismethod(send) and hasattr(client, "aclose") != is_async):
+    # A mock has every attribute, so only a client with a real `send` is judged by its `aclose`.
+    is_other_kind = inspect.ismethod(send) and hasattr(client, "aclose") != is_async
+    if not is_httpx or is_other_kind:
         raise InvalidInputError(
             f"{name} must be an httpx or httpx2 {kind}, not {type(client).__name__}."
         )
@@ -79,21 +81,30 @@ def key_function_failed(error: Exception) -> InvalidInputError:
 
 
 def _problem(error: Exception, proxy: str | None) -> str:
-    proxies = _proxies(proxy)
+    """Say which setting kept an HTTP client from being made."""
     if isinstance(error, OSError):
-        names = [name for name in _TLS_VARIABLES if os.environ.get(name)] or _TLS_VARIABLES[:1]
+        names = [name for name in _TLS_VARIABLES if os.environ.get(name)] or ["SSL_CERT_FILE"]
         return f"TLS cannot be set up ({error}). Correct or unset {' or '.join(names)}."
     if isinstance(error, ImportError):
-        socks = [name for name, url in proxies.items() if url.lower().startswith("socks")]
-        if not socks:
-            return f"The HTTP library lacks a package: {error}"
-        return (
-            f"{' and '.join(socks)} names a SOCKS proxy, which needs a package: "
-            f'pip install "{library.__name__}[socks]". Or unset it.'
-        )
+        return _missing_package(error, _proxies(proxy))
+    return _bad_proxy(_proxies(proxy))
+
+
+def _missing_package(error: ImportError, proxies: dict[str, str]) -> str:
+    socks = [name for name, url in proxies.items() if url.lower().startswith("socks")]
+    if not socks:
+        return f"The HTTP library lacks a package: {error}"
+    return (
+        f"{' and '.join(socks)} names a SOCKS proxy, which needs a package: "
+        f'pip install "{library.__name__}[socks]". Or unset it.'
+    )
+
+
+def _bad_proxy(proxies: dict[str, str]) -> str:
     for name, url in proxies.items():
+        # httpx takes a variable with no scheme to mean http.
         if not _is_proxy(url if "://" in url else f"http://{url}"):
-            return f"{name} {_A_PROXY}"
+            return f"{name} {_PROXY_RULE}"
     names = [*proxies, *_variables(("NO_PROXY",))] or ["HTTPS_PROXY", "NO_PROXY"]
     return f"The proxy settings cannot be read. Correct or unset {' or '.join(names)}."
 

@@ -39,7 +39,7 @@ class UsageListener(Protocol):
         """Hear that a request is about to be sent. An error raised here stops it."""
 
     def end(self, usage: dict[str, Any] | None, error: Exception | None = None) -> None:
-        """Hear how the latest request ended. Only the first word of it counts."""
+        """Hear how the latest request ended. Only the first report counts."""
 
 
 class CallState:
@@ -68,7 +68,9 @@ class CallState:
             requests[0].body.get("messages"),
         )
         self.usage = usage
+        # Once the caller has had any output, a retry would repeat it.
         self._delivered = False
+        # The usage of the call's earlier requests, if a fallback was needed.
         self._earlier_usage: dict[str, Any] | None = None
         self._extras = Extras()
         self._body: BodyReader | None = None
@@ -88,10 +90,14 @@ class CallState:
 
     def reply_so_far(self) -> Reply:
         """Return the reply as far as it has been passed on."""
-        if self._result or self.response is None:
-            return self._result or Reply()
+        if self._result:
+            return self._result
+        if self.response is None:
+            return Reply()
         reply = self._reply()
-        return replace(reply, text="") if self._required and not self._required.called else reply
+        if self._required and not self._required.called:
+            return replace(reply, text="")  # The text is still held back.
+        return reply
 
     @property
     def saw_done(self) -> bool:
@@ -140,14 +146,8 @@ class CallState:
         for frame in self._body.flush():
             yield self._decode(frame)
         self.report_usage()
-        if self._body.is_event_stream and self._decoder.finish_reason is None:
-            if not (self._saw_frame or self._body.saw_done or self._body.is_labelled_as_stream):
-                raise self._body.invalid("it is neither JSON nor an event stream")
-            if self._body.ends_inside_frame:
-                raise self._body.incomplete(dropped=True)
-            if self._settings.require_finish_signal is not False:
-                raise self._body.incomplete(dropped=False)
-        events = self._pass(self._decoder.flush())
+        self._check_stream_finished(self._body)
+        events = self._pass_on(self._decoder.flush())
         reply = self._reply()
         outcome = self._required.finish(reply) if self._required else (reply, [])
         if outcome is None:
@@ -169,16 +169,12 @@ class CallState:
             raise self.closed_error() from None
         failure = self._failure(error)
         self.report_usage(failure)
-        if self._body and isinstance(failure, InterfazeError) and failure.reply is None:
-            self._decoder.flush(interrupted=True)
-            failure.reply = self._reply()
-        if isinstance(failure, APIError) and failure.reply:
-            failure.request_id = failure.request_id or failure.reply.request_id
+        self._attach_reply(failure)
         stalled = self._longest_silence is not None and isinstance(failure, APITimeoutError)
         if self._delivered or stalled:
             raise failure from failure.__cause__
         if self._earlier_usage is None:
-            self._extras = Extras()
+            self._extras = Extras()  # Forget what the failed attempt brought.
         return self.sender.delay_or_raise(failure)
 
     def closed_error(self) -> InterfazeError:
@@ -193,26 +189,53 @@ class CallState:
         """Whether a failed read does no harm, because the reply had already finished."""
         return http.is_network_error(error) and self._decoder.finish_reason is not None
 
+    def _check_stream_finished(self, body: BodyReader) -> None:
+        """Raise for a stream that ended with no finish reason, unless the settings allow that."""
+        if not body.is_event_stream or self._decoder.finish_reason is not None:
+            return
+        if not (self._saw_frame or body.saw_done or body.is_labelled_as_stream):
+            raise body.invalid("it is neither JSON nor an event stream")
+        if body.ends_inside_frame:
+            raise body.incomplete(dropped=True)
+        if self._settings.require_finish_signal is not False:
+            raise body.incomplete(dropped=False)
+
     def _failure(self, error: Exception) -> Exception:
-        failures = self.sender.failures
-        if self._body and isinstance(error, MalformedReplyError):
-            return self._body.invalid(str(error))
-        if self._body and isinstance(error, FailedReplyError):
-            return self._body.failed(*error.args)
-        if http.is_network_error(error) and not isinstance(error, APIError):
-            if http.is_timeout(error):
-                limit = http.make_timeout(self._http.timeout, self._longest_silence).read
-                if self._body and limit and limit == self._longest_silence:
-                    return failures.stalled(limit)
-            elif self._body and (self._body.is_event_stream or self._body.is_labelled_as_stream):
-                return self._body.incomplete(dropped=True)
+        """Return our error for whatever a request raised."""
+        if self._body and (failure := self._read_failure(self._body, error)):
+            return failure
         return self.sender.translate(error)
+
+    def _read_failure(self, body: BodyReader, error: Exception) -> APIError | None:
+        """Return the error for a failure that only the reading of a body can have."""
+        if isinstance(error, MalformedReplyError):
+            return body.invalid(str(error))
+        if isinstance(error, FailedReplyError):
+            return body.failed(*error.args)
+        if isinstance(error, APIError) or not http.is_network_error(error):
+            return None
+        if http.is_timeout(error):
+            # `stream_chunk_timeout` is the read timeout, if it is the shorter of the two.
+            limit = http.make_timeout(self._http.timeout, self._longest_silence).read
+            if limit and limit == self._longest_silence:
+                return self.sender.failures.stalled(limit)
+        elif body.is_event_stream or body.is_labelled_as_stream:
+            return body.incomplete(dropped=True)
+        return None
+
+    def _attach_reply(self, failure: Exception) -> None:
+        """Give an error as much of the reply as had arrived."""
+        if self._body and isinstance(failure, InterfazeError) and failure.reply is None:
+            self._decoder.flush(interrupted=True)
+            failure.reply = self._reply()
+        if isinstance(failure, APIError) and failure.reply:
+            failure.request_id = failure.request_id or failure.reply.request_id
 
     def _decode(self, frame: dict[str, Any]) -> DecodedFrame:
         self._saw_frame = True
-        return DecodedFrame(frame, self._pass(self._decoder.feed(frame)))
+        return DecodedFrame(frame, self._pass_on(self._decoder.feed(frame)))
 
-    def _pass(self, events: list[Event]) -> list[Event]:
+    def _pass_on(self, events: list[Event]) -> list[Event]:
         if self._required:
             events = self._required.feed(events)
         if self._streams and (events or self.raw_chunks):
@@ -230,16 +253,15 @@ class CallState:
         )
 
     def _try_next_request(self, reply: Reply) -> None:
+        """Move on to the fallback, after a reply that lacks the required call."""
         required = self._requests.pop(0).required
         self._earlier_usage = reply.usage
-        if required and not self._requests:
-            how = (
-                "was cut off by the token limit"
-                if reply.finish_reason == "length"
-                else "is not one"
-            )
-            raise ToolCallError(
-                f"A call of {' or '.join(required.names)} was required, but the reply {how}: "
-                f"{reply.text[:200]!r}",
-                reply=reply,
-            )
+        if self._requests or not required:
+            return
+        is_cut = reply.finish_reason == "length"
+        problem = "was cut off by the token limit" if is_cut else "is not one"
+        raise ToolCallError(
+            f"A call of {' or '.join(required.names)} was required, but the reply {problem}: "
+            f"{reply.text[:200]!r}",
+            reply=reply,
+        )
