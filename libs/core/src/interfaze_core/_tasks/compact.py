@@ -8,12 +8,14 @@ from .entries import named_task
 
 def compact_precontext(entries: list[Any]) -> list[Any]:
     """Return entries with their texts, titles and URLs, but no boxes, masks or page bodies."""
-    return [
-        _without(entry, keys)
-        if (task := named_task(entry)) and (keys := TASKS[task].bulky_fields)
-        else entry
-        for entry in entries
-    ]
+    return [_compact(entry) for entry in entries]
+
+
+def _compact(entry: Any) -> Any:
+    task = named_task(entry)
+    if task and TASKS[task].bulky_fields:
+        return _without(entry, TASKS[task].bulky_fields)
+    return entry
 
 
 def _without(value: Any, keys: tuple[str, ...]) -> Any:

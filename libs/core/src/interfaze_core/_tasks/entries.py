@@ -23,9 +23,9 @@ def named_task(entry: object) -> str | None:
 
 def task_of(entry: object) -> str | None:
     """Return the task whose tool made an entry. The service has renamed its tools before."""
-    return named_task(entry) or (
-        task_by_shape(entry.get("result")) if isinstance(entry, dict) else None
-    )
+    if not isinstance(entry, dict):
+        return None
+    return named_task(entry) or task_by_shape(entry.get("result"))
 
 
 def task_by_shape(result: object, *, loosely: bool = False) -> str | None:
@@ -33,14 +33,18 @@ def task_by_shape(result: object, *, loosely: bool = False) -> str | None:
     if isinstance(result, TaskText):
         return result.task
     if isinstance(result, list):
-        are_hits = result and all(isinstance(hit, dict) and hit.get("url") for hit in result)
-        return "web_search" if are_hits else None
+        return "web_search" if _are_search_hits(result) else None
     if not isinstance(result, dict):
         return None
     for task in TASKS.values():
-        if any(name in result for name in (task.common_fields if loosely else task.own_fields)):
+        fields = task.common_fields if loosely else task.own_fields
+        if any(name in result for name in fields):
             return task.name
     return None
+
+
+def _are_search_hits(items: list[Any]) -> bool:
+    return bool(items) and all(isinstance(item, dict) and item.get("url") for item in items)
 
 
 def search_hits(result: Any) -> Any:
@@ -77,6 +81,8 @@ def is_empty(task: str, result: object) -> bool:
 
 
 def _is_blank(value: object) -> bool:
-    if isinstance(value, dict | list):
-        return all(map(_is_blank, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, dict):
+        return all(map(_is_blank, value.values()))
+    if isinstance(value, list):
+        return all(map(_is_blank, value))
     return value is None or (isinstance(value, str) and not value.strip())

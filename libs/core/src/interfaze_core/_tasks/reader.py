@@ -25,6 +25,9 @@ from .entries import (
     task_of,
 )
 
+# The service may run either detector, whichever was asked for.
+_DETECTORS = [task.name for task in TASKS.values() if task.detects]
+
 
 class Attempts(NamedTuple):
     """What came of a task, which the service may run several times."""
@@ -42,12 +45,13 @@ class FoundNothing(Attempts):
 def runs_in(entry: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Return an entry for each run. With several, `result` is just the first."""
     listed = entry.get("results")
-    return [
-        run
-        if isinstance(run, dict) and "result" in run
-        else {"name": entry.get("name"), "result": run}
-        for run in (listed if isinstance(listed, list) and listed else [{"result": None, **entry}])
-    ]
+    if not (isinstance(listed, list) and listed):
+        return [{"result": None, **entry}]
+    runs = []
+    for run in listed:
+        is_entry = isinstance(run, dict) and "result" in run
+        runs.append(run if is_entry else {"name": entry.get("name"), "result": run})
+    return runs
 
 
 def entries_in_answer(text: str, asked: str | None = None) -> list[dict[str, Any]]:
@@ -55,19 +59,32 @@ def entries_in_answer(text: str, asked: str | None = None) -> list[dict[str, Any
 
     Any JSON is the result of a task that was `asked` for. Otherwise it has to name a tool.
     """
+    if not (asked or text.lstrip().startswith("{")):
+        return []
     try:
-        answer = _json.loads(str(text)) if asked or text.lstrip().startswith("{") else None
+        answer = _json.loads(str(text))
     except ValueError:
         return []
-    whole = answer if isinstance(answer, dict) else {}
-    if isinstance(output := whole.get("output"), dict) and "result" in output:
-        whole = output
-    runs = runs_in(whole)
-    if "result" not in whole and not ("results" in whole and any(map(named_task, runs))):
-        runs = [{"name": asked, "result": answer}] if asked else []
-    if asked:
-        return [run if named_task(run) else {**run, "name": asked} for run in runs]
-    return runs if any(map(task_of, runs)) else []
+    runs = _runs_in_answer(answer)
+    if not asked:
+        return runs if any(map(task_of, runs)) else []
+    if not runs:
+        return [{"name": asked, "result": answer}]
+    return [run if named_task(run) else {**run, "name": asked} for run in runs]
+
+
+def _runs_in_answer(answer: object) -> list[dict[str, Any]]:
+    """Return the runs of an answer that has the form of an entry, perhaps under `output`."""
+    if not isinstance(answer, dict):
+        return []
+    output = answer.get("output")
+    if isinstance(output, dict) and "result" in output:
+        return runs_in(output)
+    runs = runs_in(answer)
+    # A tool's own result may have `results` too, so that counts only beside a tool's name.
+    if "result" in answer or ("results" in answer and any(map(named_task, runs))):
+        return runs
+    return []
 
 
 def trusted_entries(precontext: list[Any], in_answer: list[Any]) -> list[Any]:
@@ -78,8 +95,7 @@ def trusted_entries(precontext: list[Any], in_answer: list[Any]) -> list[Any]:
     """
     if not (precontext and in_answer):
         return precontext or in_answer
-    results = {_key(entry.get("result")) for entry in precontext if isinstance(entry, dict)}
-    unmatched = [entry for entry in in_answer if _key(entry.get("result")) not in results]
+    unmatched = _with_other_results(in_answer, precontext)
     if not unmatched:
         return precontext
     # A message may keep its precontext compact, and then the answer still has the boxes.
@@ -87,6 +103,11 @@ def trusted_entries(precontext: list[Any], in_answer: list[Any]) -> list[Any]:
     ran = set(map(task_of, precontext))
     kept = [whole.get(_key(entry), entry) for entry in precontext]
     return kept + [entry for entry in unmatched if task_of(entry) not in ran]
+
+
+def _with_other_results(entries: list[Any], known: list[Any]) -> list[Any]:
+    results = {_key(entry.get("result")) for entry in known if isinstance(entry, dict)}
+    return [entry for entry in entries if _key(entry.get("result")) not in results]
 
 
 def _key(value: Any) -> str:
@@ -100,29 +121,50 @@ def task_attempts(task: str, reply: Reply, *, allow_empty: bool = False) -> Atte
     """
     if reply.guard_codes or reply.refusal:  # A filter ends only the answer, not the results.
         reply.raise_if_blocked()
-    alike = (
-        [other.name for other in TASKS.values() if other.detects] if TASKS[task].detects else [task]
-    )
-    entries = trusted_entries(reply.precontext, entries_in_answer(reply.text, task))
-    attempts = [entry.get("result") for entry in entries if task_of(entry) in alike]
-    if task == "web_search":
-        attempts = list(map(search_hits, attempts))
-    if results := [r for r in attempts if not failure_of(r) and not is_empty(task, r)]:
-        if is_an_answer(attempts[-1]) or not (late := failure_of(attempts[-1])):
-            return Attempts(results)
-        return Attempts(results, f"The last run of {task} failed, so a part may be missing: {late}")
+    attempts = _all_results(task, reply)
+    if results := [result for result in attempts if _has_content(task, result)]:
+        return Attempts(results, _late_failure(task, attempts[-1]))
     if allow_empty and attempts and all(map(is_an_answer, attempts)):
-        is_usual = all(task_by_shape(attempt) == task for attempt in attempts)
-        return FoundNothing([]) if is_usual else Attempts([])
-    if failures := [failure for result in attempts if (failure := failure_of(result))]:
-        problem = f"failed: {'; '.join(dict.fromkeys(failures))}"
-    elif attempts or not reply.text.strip():
-        problem = "came back empty."
-    elif reply.finish_reason == "length":
-        problem = "was cut off by the token limit."
-    else:
-        problem = f"did not run. The service said: {reply.text[:500]}"
-    raise TaskError(f"The {task} task {problem}", reply=reply)
+        return _no_results(task, attempts)
+    raise TaskError(f"The {task} task {_problem(attempts, reply)}", reply=reply)
+
+
+def _all_results(task: str, reply: Reply) -> list[Any]:
+    """Return the result of each of a task's runs, with the failed and the empty ones."""
+    tools = _DETECTORS if TASKS[task].detects else [task]
+    entries = trusted_entries(reply.precontext, entries_in_answer(reply.text, task))
+    results = [entry.get("result") for entry in entries if task_of(entry) in tools]
+    if task == "web_search":
+        return [search_hits(result) for result in results]
+    return results
+
+
+def _has_content(task: str, result: object) -> bool:
+    return not failure_of(result) and not is_empty(task, result)
+
+
+def _late_failure(task: str, last_result: object) -> str | None:
+    """Return a warning if the last run failed."""
+    failure = failure_of(last_result)
+    if not failure or is_an_answer(last_result):
+        return None
+    return f"The last run of {task} failed, so a part may be missing: {failure}"
+
+
+def _no_results(task: str, attempts: list[Any]) -> Attempts:
+    is_usual = all(task_by_shape(attempt) == task for attempt in attempts)
+    return FoundNothing([]) if is_usual else Attempts([])
+
+
+def _problem(attempts: list[Any], reply: Reply) -> str:
+    """Say why a task has no results."""
+    if failures := [failure for failure in map(failure_of, attempts) if failure]:
+        return f"failed: {'; '.join(dict.fromkeys(failures))}"
+    if attempts or not reply.text.strip():
+        return "came back empty."
+    if reply.finish_reason == "length":
+        return "was cut off by the token limit."
+    return f"did not run. The service said: {reply.text[:500]}"
 
 
 def task_result(task: str, reply: Reply) -> Any:

@@ -22,7 +22,6 @@ from .._settings import Settings
 from .reader import Attempts, task_attempts
 
 ResultT = TypeVar("ResultT")
-Content = list[str | Attachment] | str
 
 WITH_SPEAKERS = "Write down what is said in this recording, with times, and label each speaker."
 
@@ -32,7 +31,7 @@ class TaskRequest:
     """A task to run, as plain data."""
 
     task: str
-    content: Content = field(repr=False)
+    content: list[str | Attachment] | str = field(repr=False)
     given_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
     default_options: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """Those that count only if neither the call nor the settings give them."""
@@ -151,8 +150,8 @@ class TaskMethods(ABC, Generic[ResultT]):
         """
         request = f"Translate into {_not_blank('to', to)}:\n\n{_not_blank('text', text)}"
         # A self-hosted model copies the text into a tool call, by default within 4,096 tokens.
-        room = {"max_tokens": MAX_OUTPUT_TOKENS}
-        return self._run(TaskRequest("translate", request, options, room))
+        defaults = {"max_tokens": MAX_OUTPUT_TOKENS}
+        return self._run(TaskRequest("translate", request, options, defaults))
 
     def object_detection(
         self,
@@ -221,11 +220,8 @@ class TaskMethods(ABC, Generic[ResultT]):
             raise InvalidInputError("labels must be a list of at least one string.")
         request = f"Classify this as one of {json.dumps(list(labels), ensure_ascii=False)}."
         if isinstance(source, str) and not (is_url(source) or source.startswith("data:")):
-            return self._run(
-                TaskRequest(
-                    "classification", f"{request}\n\n{_not_blank('source', source)}", options
-                )
-            )
+            text = _not_blank("source", source)
+            return self._run(TaskRequest("classification", f"{request}\n\n{text}", options))
         return self._run(TaskRequest("classification", [request, _file(source)], options))
 
     @abstractmethod
