@@ -18,7 +18,7 @@ from .streams import AsyncInterfazeStream, InterfazeStream
 from .types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, ParsedT
 
 Messages = Iterable[Any]
-Format = type[ParsedT] | Mapping[str, Any] | Unset
+ResponseFormat = type[ParsedT] | Mapping[str, Any] | Unset
 
 
 class Completions:
@@ -67,7 +67,7 @@ class Completions:
         self,
         *,
         messages: Messages,
-        response_format: Format[ParsedT] = None,
+        response_format: ResponseFormat[ParsedT] = None,
         **options: Unpack[ChatOptions],
     ) -> ParsedInterfazeChatCompletion[ParsedT]:
         """Return a completion whose message has `parsed`, or `refusal` if a guard blocked it.
@@ -86,7 +86,7 @@ class Completions:
         self,
         *,
         messages: Messages,
-        response_format: Format[ParsedT] = None,
+        response_format: ResponseFormat[ParsedT] = None,
         **options: Unpack[ChatOptions],
     ) -> InterfazeStream[ParsedT]:
         """Return a decoded stream, for a `with` block or to iterate directly.
@@ -141,7 +141,7 @@ class AsyncCompletions:
         self,
         *,
         messages: Messages,
-        response_format: Format[ParsedT] = None,
+        response_format: ResponseFormat[ParsedT] = None,
         **options: Unpack[ChatOptions],
     ) -> ParsedInterfazeChatCompletion[ParsedT]:
         """Do as the sync client's `parse`."""
@@ -154,7 +154,7 @@ class AsyncCompletions:
         self,
         *,
         messages: Messages,
-        response_format: Format[ParsedT] = None,
+        response_format: ResponseFormat[ParsedT] = None,
         **options: Unpack[ChatOptions],
     ) -> AsyncInterfazeStream[ParsedT]:
         """Do as the sync client's `stream`, for `async with` or `async for`. Do not await it."""

@@ -18,16 +18,21 @@ Joiners = defaultdict[str, SurrogateJoiner]
 def _chunk(frame: dict[str, Any], joiners: Joiners) -> ChatCompletionChunk:
     choices = frame.get("choices") or []
     frame = {**frame, "choices": choices}
-    if choices and choices[0] and "message" in choices[0] and "delta" not in choices[0]:
-        # The server answered a request for a stream with a whole completion.
-        delta = dict(choices[0]["message"] or {})
-        if calls := delta.get("tool_calls"):
-            delta["tool_calls"] = [{**(call or {}), "index": at} for at, call in enumerate(calls)]
-        choice = {"index": 0, "delta": delta, "finish_reason": choices[0].get("finish_reason")}
-        frame = {**frame, "object": "chat.completion.chunk", "choices": [choice]}
-    elif choices and choices[0]:
-        _mend_surrogates(choices[0].get("delta") or {}, joiners)
+    if choices and (choice := choices[0]):
+        if "message" in choice and "delta" not in choice:
+            # The server answered a request for a stream with a whole completion.
+            frame |= {"object": "chat.completion.chunk", "choices": [_as_streamed(choice)]}
+        else:
+            _mend_surrogates(choice.get("delta") or {}, joiners)
     return ChatCompletionChunk.construct(**frame)
+
+
+def _as_streamed(choice: dict[str, Any]) -> dict[str, Any]:
+    """Return a whole completion's choice as a chunk's."""
+    delta = dict(choice["message"] or {})
+    if calls := delta.get("tool_calls"):
+        delta["tool_calls"] = [{**(call or {}), "index": at} for at, call in enumerate(calls)]
+    return {"index": 0, "delta": delta, "finish_reason": choice.get("finish_reason")}
 
 
 def _mend_surrogates(delta: dict[str, Any], joiners: Joiners) -> None:

@@ -1,4 +1,7 @@
-"""Rewrites a stream's frames as the chunks that OpenAI would send for the decoded reply."""
+"""Rewrites a stream's frames as the chunks that OpenAI would send for the decoded reply.
+
+They must suit openai's `ChatCompletionStreamState`, which the comments call "the state".
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -21,6 +24,7 @@ class CleanChunks:
         # The finish frame waits for the end of the reply, which may still release text.
         self._finish_frame: dict[str, Any] | None = None
         self._usage_frame: dict[str, Any] | None = None
+        # The events that wait for the closing chunks.
         self._late: list[Event] = []
         self._open_call = 0
         self._open_arguments = ""
@@ -29,24 +33,30 @@ class CleanChunks:
         """Yield the chunks for a frame."""
         frame, events = decoded.frame, decoded.events
         if frame is None:
-            self._late += events
-            if events and isinstance(done := events[-1], ReplyDone):
-                yield from self._closing_chunks(done.reply)
+            yield from self._after_response(events)
             return
         choice = _choice(frame)
         if choice:
             self._last_frame = frame
         if choice.get("finish_reason") or "message" in choice:
             self._finish_frame = frame
+
         if self._finish_frame is not None:
             self._late += events
-            self._usage_frame = self._usage_frame if choice else frame
+            if not choice:
+                self._usage_frame = frame
         elif not choice:
             yield self._chunk(frame, None)
         else:
             delta = self._delta(choice, list(self._one_call_at_a_time(events)))
-            if delta or not (choice.get("delta") or events):
+            came_empty = not (choice.get("delta") or events)
+            if delta or came_empty:
                 yield self._chunk(frame, delta)
+
+    def _after_response(self, events: list[Event]) -> Iterator[dict[str, Any]]:
+        self._late += events
+        if events and isinstance(done := events[-1], ReplyDone):
+            yield from self._closing_chunks(done.reply)
 
     def _one_call_at_a_time(self, events: list[Event]) -> Iterator[Event]:
         """The state ends a call when the next begins, so that waits if the call is not whole."""
@@ -81,11 +91,13 @@ class CleanChunks:
             yield {**chunk, "usage": reply.usage} if chunk.get("usage") else chunk
 
     def _delta(self, choice: dict[str, Any], events: list[Event]) -> dict[str, Any]:
+        """Return the delta for some events, with the nulls and the role of the one that came."""
         given = choice.get("delta") or choice.get("message") or {}
-        delta: dict[str, Any] = {key: value for key, value in given.items() if value is None}
+        delta = _nulls(given)
         if given.get("role") and not self._role_given:
-            delta["role"], self._role_given = "assistant", True
-        text = "".join(event.text for event in events if isinstance(event, TextDelta))
+            delta["role"] = "assistant"
+            self._role_given = True
+        text = _text(events)
         if text or given.get("content") == "":
             delta["content"] = text
         if isinstance(refusal := given.get("refusal"), str):
@@ -100,14 +112,26 @@ class CleanChunks:
         chunk = {key: value for key, value in frame.items() if key not in _EXTRAS}
         chunk |= {"object": "chat.completion.chunk", "choices": []}
         if delta is not None:
-            empty = {key: None for key, value in _choice(frame).items() if value is None}
-            finish = {"finish_reason": finish_reason} if finish_reason else {}
-            chunk["choices"] = [{**empty, "index": 0, "delta": delta, **finish}]
+            choice = {**_nulls(_choice(frame)), "index": 0, "delta": delta}
+            if finish_reason:
+                choice["finish_reason"] = finish_reason
+            chunk["choices"] = [choice]
         return chunk
 
 
 def _choice(frame: dict[str, Any]) -> dict[str, Any]:
-    return (frame.get("choices") or [None])[0] or {}
+    choices = frame.get("choices")
+    if not choices:
+        return {}
+    return choices[0] or {}
+
+
+def _nulls(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: None for key, value in fields.items() if value is None}
+
+
+def _text(events: list[Event]) -> str:
+    return "".join([event.text for event in events if isinstance(event, TextDelta)])
 
 
 def _merged_calls(events: list[Event]) -> list[dict[str, Any]]:

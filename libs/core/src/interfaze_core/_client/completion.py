@@ -18,31 +18,27 @@ from .types import InterfazeChatCompletion, ParsedInterfazeChatCompletion, Preco
 
 CompletionT = TypeVar("CompletionT", bound=InterfazeChatCompletion)
 
+# The fields that a reply and a completion have in common.
+_SHARED_FIELDS = (
+    "id",
+    "created",
+    "model",
+    "usage",
+    "system_fingerprint",
+    "reasoning",
+    "vcache",
+    "debug",
+)
+
 
 def to_completion(reply: Reply, kind: type[CompletionT]) -> CompletionT:
     """Return a reply as a completion, with nothing parsed."""
-    message: dict[str, Any] = {"role": "assistant", "content": reply.text}
-    if reply.tool_calls:
-        calls = [call.to_dict() for call in reply.tool_calls]
-        message |= {"content": reply.text or None, "tool_calls": calls}
-    if reply.refusal:
-        message |= {"content": reply.text or None, "refusal": reply.refusal}
-    if reply.interfaze_context:
-        message["interfaze_context"] = reply.interfaze_context
-    names = (
-        "id",
-        "created",
-        "model",
-        "usage",
-        "system_fingerprint",
-        "reasoning",
-        "vcache",
-        "debug",
-    )
+    message = _message(reply)
+    shared = {name: getattr(reply, name) for name in _SHARED_FIELDS}
     completion = kind.construct(
         object="chat.completion",
         choices=[{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
-        **{name: value for name in names if (value := getattr(reply, name)) is not None},
+        **{name: value for name, value in shared.items() if value is not None},
     )
     if issubclass(kind, ParsedInterfazeChatCompletion):
         # `construct` has made them of classes with type arguments, which no pickle can name.
@@ -55,6 +51,19 @@ def to_completion(reply: Reply, kind: type[CompletionT]) -> CompletionT:
     completion.precontext = [_entry(entry) for entry in reply.precontext]
     completion._request_id = reply.request_id
     return completion
+
+
+def _message(reply: Reply) -> dict[str, Any]:
+    message: dict[str, Any] = {"role": "assistant", "content": reply.text}
+    if reply.tool_calls or reply.refusal:
+        message["content"] = reply.text or None  # As OpenAI has it.
+    if reply.tool_calls:
+        message["tool_calls"] = [call.to_dict() for call in reply.tool_calls]
+    if reply.refusal:
+        message["refusal"] = reply.refusal
+    if reply.interfaze_context:
+        message["interfaze_context"] = reply.interfaze_context
+    return message
 
 
 def _entry(entry: object) -> Precontext:
@@ -88,21 +97,14 @@ class CompletionParser:
 
     def parse(self, reply: Reply, *, needs_whole: bool) -> ParsedInterfazeChatCompletion[Any]:
         """Return the parsed completion. With `needs_whole`, a reply cut by length is an error."""
-        if reply.finish_reason == "length" and needs_whole:
-            error = LengthFinishReasonError(
-                "The token limit cut off the answer, so it cannot be parsed. Raise max_tokens.",
-                reply=reply,
-            )
-            error.completion = to_completion(reply, InterfazeChatCompletion)
-            raise error
-        if reply.finish_reason == "content_filter" and needs_whole and not reply.refusal:
-            raise filtered(reply)
+        if needs_whole:
+            _raise_if_cut(reply)
         completion = to_completion(reply, ParsedInterfazeChatCompletion)
         message = completion.choices[0].message
         try:
             if self.schema and reply.refusal:
                 message.content = None
-            elif self.schema and (not reply.tool_calls or reply.text.lstrip().startswith("{")):
+            elif self.schema and _should_hold_object(reply):
                 message.parsed = self.schema.parse(reply)
             for typed, call in zip(message.tool_calls or (), reply.tool_calls, strict=True):
                 typed.function.parsed_arguments = self._arguments(call)
@@ -116,6 +118,23 @@ class CompletionParser:
         # `openai.pydantic_function_tool` leaves its model on the function's dict.
         model = getattr(function, "model", None)
         return read_as(model, call.arguments) if model else _json.loads(call.arguments)
+
+
+def _raise_if_cut(reply: Reply) -> None:
+    if reply.finish_reason == "length":
+        error = LengthFinishReasonError(
+            "The token limit cut off the answer, so it cannot be parsed. Raise max_tokens.",
+            reply=reply,
+        )
+        error.completion = to_completion(reply, InterfazeChatCompletion)
+        raise error
+    if reply.finish_reason == "content_filter" and not reply.refusal:
+        raise filtered(reply)
+
+
+def _should_hold_object(reply: Reply) -> bool:
+    # Beside tool calls, the text may be prose.
+    return not reply.tool_calls or reply.text.lstrip().startswith("{")
 
 
 def read_as(model: type[pydantic.BaseModel], text: str) -> Any:

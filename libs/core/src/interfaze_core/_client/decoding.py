@@ -66,30 +66,36 @@ class _Async(AsyncOpenAI):
         request.extensions[_SDK] = (str(self.base_url), self.max_retries)
 
 
-class _Request:
+class _SDKRequest:
     """One of the SDK's requests, in our terms."""
 
     def __init__(self, backend: Backend, request: Any) -> None:
         base_url, max_retries = request.extensions[_SDK]
         base_url = base_url.rstrip("/")
         self._path = str(request.url).partition("?")[0].removeprefix(base_url)
-        self.is_chat = (request.method, self._path) == ("POST", _CHAT)
-        if not (self.is_chat or (request.method == "GET" and self._path.startswith("/models"))):
+        self.is_chat = request.method == "POST" and self._path == _CHAT
+        is_models = request.method == "GET" and self._path.startswith("/models")
+        if not (self.is_chat or is_models):
             raise only_chat(self._path)
         self._content = request.content
-        headers = {k: v for k, v in request.headers.items() if not k.startswith(_SET_BY_THE_POOL)}
-        if lacks_key := headers.get("authorization") == f"Bearer {NO_KEY}":
+
+        headers = _headers_to_send(request)
+        lacks_key = headers.get("authorization") == f"Bearer {NO_KEY}"
+        if lacks_key:
             del headers["authorization"]
         # The request already has the headers and the query, and usually the key.
-        keyless = backend.settings.keyless or not lacks_key
-        access = {"keyless": keyless, "default_headers": None, "default_query": None}
-        settings = backend.settings.model_copy(update={"base_url": base_url, **access})
-        self._backend = Backend(settings, backend.pool)
-        query, limits = request.url.params, request.extensions["timeout"]
+        changes = {
+            "base_url": base_url,
+            "keyless": backend.settings.keyless or not lacks_key,
+            "default_headers": None,
+            "default_query": None,
+        }
+        self._backend = Backend(backend.settings.model_copy(update=changes), backend.pool)
+        query = request.url.params
         self._options = {
             "extra_headers": headers,
             "extra_query": {name: _one_or_all(query.get_list(name)) for name in query},
-            "timeout": library.Timeout(**limits),
+            "timeout": library.Timeout(**request.extensions["timeout"]),
             "max_retries": max_retries,
         }
 
@@ -101,10 +107,12 @@ class _Request:
     def start(self) -> tuple[CallState, bool]:
         """Return the call, and whether it is a stream."""
         body = json.loads(self._content)
-        messages, streams = body.pop("messages", ()), bool(body.pop("stream", False))
+        messages = body.pop("messages", ())
+        streams = bool(body.pop("stream", False))
         known = {name: body.pop(name) for name in CreateOptions.__annotations__ if name in body}
         options = {**self._options, **known, "extra_body": body}
-        return self._backend.start("stream" if streams else "create", messages, options)[0], streams
+        state, _ = self._backend.start("stream" if streams else "create", messages, options)
+        return state, streams
 
 
 class _Transport(library.BaseTransport, library.AsyncBaseTransport):  # type: ignore[misc]
@@ -112,29 +120,29 @@ class _Transport(library.BaseTransport, library.AsyncBaseTransport):  # type: ig
         self._backend = backend
 
     def handle_request(self, request: Any) -> Any:
-        ours = _Request(self._backend, request)
+        ours = _SDKRequest(self._backend, request)
         if not ours.is_chat:
             return _copy(*loop.get(ours.sender()))
         state, streams = ours.start()
         if not streams:
-            return _whole(loop.read_reply(state))
+            return _completion_response(loop.read_reply(state))
         frames = loop.run(state)
         next(frames)
-        return _Events(state, frames).response()
+        return _EventStream(state, frames).response()
 
     async def handle_async_request(self, request: Any) -> Any:
-        ours = _Request(self._backend, request)
+        ours = _SDKRequest(self._backend, request)
         if not ours.is_chat:
             return _copy(*await loop.aget(ours.sender()))
         state, streams = ours.start()
         if not streams:
-            return _whole(await loop.aread_reply(state))
+            return _completion_response(await loop.aread_reply(state))
         frames = loop.arun(state)
         await anext(frames)
-        return _Events(state, frames).response()
+        return _EventStream(state, frames).response()
 
 
-class _Events(library.SyncByteStream, library.AsyncByteStream):  # type: ignore[misc]
+class _EventStream(library.SyncByteStream, library.AsyncByteStream):  # type: ignore[misc]
     """A decoded stream, as server-sent events."""
 
     def __init__(self, state: CallState, frames: Any) -> None:
@@ -180,7 +188,7 @@ def _extras(reply: Reply) -> dict[str, Any]:
     return {name: value for name, value in extras.items() if value}
 
 
-def _whole(reply: Reply) -> Any:
+def _completion_response(reply: Reply) -> Any:
     completion = to_completion(reply, InterfazeChatCompletion)
     fields = completion.model_dump(exclude={"precontext"}, exclude_unset=True, warnings=False)
     return json_response(fields | _extras(reply), reply.headers)
@@ -189,6 +197,11 @@ def _whole(reply: Reply) -> Any:
 def _copy(response: HttpResponse, content: bytes) -> Any:
     headers = headers_to_copy(response.headers)
     return library.Response(response.status_code, headers=headers, content=content)
+
+
+def _headers_to_send(request: Any) -> dict[str, str]:
+    headers = request.headers.items()
+    return {name: value for name, value in headers if not name.startswith(_SET_BY_THE_POOL)}
 
 
 def _one_or_all(values: list[str]) -> str | list[str]:

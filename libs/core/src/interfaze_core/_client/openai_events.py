@@ -27,11 +27,12 @@ class OpenAIEvents:
         self._parser = parser
         # The state cannot parse an answer that comes under "result".
         self._wrapped = schema if schema and schema.is_wrapped else None
+        response_format: Any = openai.omit
+        if schema and not self._wrapped:
+            response_format = _lenient_model(parser.response_format)
         self.state: ChatCompletionStreamState[Any] = ChatCompletionStreamState(
-            input_tools=list(map(_with_our_reading, parser.tools)),
-            response_format=openai.omit
-            if self._wrapped or not schema
-            else _our_reading(parser.response_format),
+            input_tools=[_lenient_tool(tool) for tool in parser.tools],
+            response_format=response_format,
         )
         self.started = False
         self._chunks = CleanChunks(parser)
@@ -53,22 +54,22 @@ class OpenAIEvents:
 
 
 @lru_cache(maxsize=64)
-def _our_reading(model: Any) -> Any:
+def _lenient_model(model: Any) -> Any:
     """Return a stand-in for a model, so that the state accepts the answers that `parse` does."""
     if not issubclass(model, pydantic.BaseModel):
         return model
 
-    class Reading(pydantic.BaseModel):
+    class LenientModel(pydantic.BaseModel):
         @classmethod
         def model_validate_json(cls, json_data: Any, **options: Any) -> Any:
             return read_as(model, json_data)
 
-    return Reading
+    return LenientModel
 
 
-def _with_our_reading(tool: Any) -> Any:
+def _lenient_tool(tool: Any) -> Any:
     if not hasattr(tool.get("function"), "model"):
         return tool
     function = copy.copy(tool["function"])
-    function.model = _our_reading(function.model)
+    function.model = _lenient_model(function.model)
     return {**tool, "function": function}

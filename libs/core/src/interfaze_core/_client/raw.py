@@ -18,7 +18,7 @@ from .completion import CompletionParser
 ResponseT_co = TypeVar("ResponseT_co", covariant=True)
 
 
-class _Response:
+class _BaseResponse:
     def __init__(self, state: CallState, http_response: HttpResponse) -> None:
         self._state = state
         self.http_response = http_response
@@ -42,7 +42,7 @@ class _Response:
         return self.http_response.is_closed
 
 
-class RawResponse(_Response):
+class RawResponse(_BaseResponse):
     """A response whose body has been read, unless it is a stream."""
 
     def __init__(
@@ -66,7 +66,7 @@ class RawResponse(_Response):
         return self._parse()
 
 
-class _UnreadResponse(_Response):
+class _UnreadResponse(_BaseResponse):
     """Also finds the usage in what the caller reads without `parse`, if a meter waits for it."""
 
     def __init__(
@@ -80,7 +80,8 @@ class _UnreadResponse(_Response):
 
     def _look_for_usage(self, piece: str | bytes, ending: bytes) -> None:
         if self._state.usage.is_awaited and not self._content:
-            self._finder.feed((piece.encode() if isinstance(piece, str) else piece) + ending)
+            data = piece.encode() if isinstance(piece, str) else piece
+            self._finder.feed(data + ending)
 
     def _report_usage(self) -> None:
         if self._state.usage.is_awaited and self._parsed is None:

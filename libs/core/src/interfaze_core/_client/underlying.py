@@ -25,10 +25,11 @@ class _NoOpenAIEnvironment:
 
     def __init__(self, **arguments: Any) -> None:
         # A copy is made with all the headers that the original's constructor had gathered.
-        lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
-        ambient = {tuple(part.strip() for part in line.split(":", 1)) for line in lines}
         given = arguments.get("default_headers") or {}
-        self._own_headers = {k: v for k, v in given.items() if (k, v) not in ambient}
+        from_environment = _custom_headers()
+        self._own_headers = {
+            name: value for name, value in given.items() if (name, value) not in from_environment
+        }
         super().__init__(**arguments)
 
     @property
@@ -42,6 +43,16 @@ class _NoOpenAIEnvironment:
         if self._own_headers.get("Authorization") is openai.omit:
             options.headers = {"Authorization": openai.omit, **(options.headers or {})}
         return super().request(cast_to, options, **arguments)  # type: ignore[misc]
+
+
+def _custom_headers() -> set[tuple[str, str]]:
+    """Return the headers that the SDK reads from its variable, one `Name: value` to a line."""
+    headers = set()
+    for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines():
+        name, colon, value = line.partition(":")
+        if colon:
+            headers.add((name.strip(), value.strip()))
+    return headers
 
 
 class SyncOpenAI(_NoOpenAIEnvironment, SyncRedirects, openai.OpenAI):
@@ -110,12 +121,16 @@ def openai_arguments(settings: Settings) -> dict[str, Any]:
     check_base_url(str(settings.base_url))
     key = None if settings.keyless else settings.api_key
     given = build_http_options(settings, {}).headers
-    headers = checked_headers(given) | {k: v for k, v in given.items() if isinstance(v, Login)}
+    headers = checked_headers(given)
+    # A login keeps its type, by which a copy with another address leaves it out.
+    headers |= {name: value for name, value in given.items() if isinstance(value, Login)}
+    if not key:
+        headers = {"Authorization": openai.omit, **headers}
     return {
         "api_key": key if callable(key) else clean_key(key) or NO_KEY,
         "base_url": settings.base_url,
         "timeout": make_timeout(settings.timeout, None),
         "max_retries": settings.max_retries,
-        "default_headers": headers if key else {"Authorization": openai.omit, **headers},
+        "default_headers": headers,
         "default_query": settings.default_query,
     }
