@@ -2,10 +2,11 @@
 
 import json
 import math
+from dataclasses import dataclass
 from typing import Any
 
 from ._pdfs import pages_read
-from ._script import FakeReply, FakeRequest, FakeToolCall
+from ._script import FakeReply, FakeRequest, FakeToolCall, wants_json_object
 
 CANNED = "This is a canned reply from FakeInterfaze, not from a model."
 
@@ -54,25 +55,38 @@ _THINKING_EFFORTS = {
 
 def canned_reply(request: FakeRequest) -> FakeReply:
     """Return a reply that says that it is canned, in whatever form was asked for."""
-    if (read := pages_read(request)) and read[1] > 1:
-        sections = [{**_PAGE, "page": number} for number in read[0]]
-        text = "\n\n".join([CANNED] * len(sections))
-        pages = {"extracted_text": text, "sections": sections, "total_pages": read[1]}
-        return FakeReply(precontext=[{"name": "ocr", "result": _TASK_RESULTS["ocr"] | pages}])
     if request.task:
-        task = "speech_to_text" if request.task == "stt" else request.task
-        name = "ai_scraper" if task == "scraper" else task
-        return FakeReply(precontext=[{"name": name, "result": _TASK_RESULTS[task]}])
+        return FakeReply(precontext=[_task_entry(request.task, request)])
     if function := _forced_function(request):
         arguments = example(function.get("parameters") or {"type": "object"})
         return FakeReply(tool_calls=[FakeToolCall(function["name"], arguments)])
     if request.schema:
         value = example(request.schema)
         return FakeReply(json.dumps(value if isinstance(value, dict) else {"result": value}))
-    if (request.body.get("response_format") or {}).get("type") == "json_object":
+    if wants_json_object(request):
         return FakeReply(json.dumps({"reply": CANNED}))
     thinks = request.body.get("reasoning_effort") in _THINKING_EFFORTS[request.dialect]
     return FakeReply(CANNED, reasoning="This reasoning is canned." if thinks else None)
+
+
+def _task_entry(task: str, request: FakeRequest) -> dict[str, Any]:
+    if task == "ocr":
+        return {"name": task, "result": _ocr_result(request)}
+    if task == "stt":
+        task = "speech_to_text"
+    name = "ai_scraper" if task == "scraper" else task
+    return {"name": name, "result": _TASK_RESULTS[task]}
+
+
+def _ocr_result(request: FakeRequest) -> dict[str, Any]:
+    """Return one canned page, or for a longer PDF one for each page that would be read."""
+    result = dict(_TASK_RESULTS["ocr"])
+    pages, total = pages_read(request) or ((), 0)
+    if total > 1:
+        result["extracted_text"] = "\n\n".join([CANNED] * len(pages))
+        result["sections"] = [{**_PAGE, "page": number} for number in pages]
+        result["total_pages"] = total
+    return result
 
 
 def _forced_function(request: FakeRequest) -> dict[str, Any] | None:
@@ -85,62 +99,102 @@ def _forced_function(request: FakeRequest) -> dict[str, Any] | None:
     return next((f for f in functions if choice == "required" or f["name"] == name), None)
 
 
-def example(schema: Any, root: Any = None, open_refs: tuple[str, ...] = ()) -> Any:
+def example(schema: Any) -> Any:
     """Return a value that fits a JSON Schema. A `pattern` is met only through `examples`."""
-    if not isinstance(schema, dict):
-        return "canned"
-    root = root or schema
+    return _ExampleMaker(schema).value(schema)
 
-    def inner(child: Any) -> Any:
-        return example(child, root, open_refs)
 
-    def recurs(child: Any) -> bool:
-        return isinstance(child, dict) and child.get("$ref") in open_refs
+@dataclass(frozen=True)
+class _ExampleMaker:
+    """Walks a schema. It leaves out whatever would lead back into a `$ref` that it is inside."""
 
-    if "const" in schema:
-        return schema["const"]
-    if values := schema.get("enum") or schema.get("examples"):
-        return values[0]
-    if ref := schema.get("$ref"):
-        target = root
+    root: Any
+    open_refs: tuple[str, ...] = ()
+
+    def value(self, schema: Any) -> Any:
+        if not isinstance(schema, dict):
+            return "canned"
+        if "const" in schema:
+            return schema["const"]
+        if values := schema.get("enum") or schema.get("examples"):
+            return values[0]
+        if ref := schema.get("$ref"):
+            return self._referenced(ref)
+        if options := schema.get("anyOf") or schema.get("oneOf"):
+            return self._one_of(options)
+        if parts := schema.get("allOf"):
+            return self._all_of(parts)
+        return self._of_type(schema)
+
+    def _recurs(self, schema: Any) -> bool:
+        return isinstance(schema, dict) and schema.get("$ref") in self.open_refs
+
+    def _referenced(self, ref: str) -> Any:
+        if ref in self.open_refs:
+            return None
+        target = self.root
         for key in ref.split("/")[1:]:
             target = target[int(key) if isinstance(target, list) else key]
-        return None if recurs(schema) else example(target, root, (*open_refs, ref))
-    if options := schema.get("anyOf") or schema.get("oneOf"):
-        return inner(next((option for option in options if not recurs(option)), options[0]))
-    if parts := schema.get("allOf"):
-        values = [inner(part) for part in parts]
-        merges = all(isinstance(value, dict) for value in values)
-        return {k: v for value in values for k, v in value.items()} if merges else values[0]
+        return _ExampleMaker(self.root, (*self.open_refs, ref)).value(target)
 
-    kind = schema.get("type", "object" if "properties" in schema else "string")
-    match kind[0] if isinstance(kind, list) else kind:
-        case "object":
-            fields = schema.get("properties", {}).items()
-            return {name: inner(child) for name, child in fields if not recurs(child)}
-        case "array":
-            first = [inner(child) for child in schema.get("prefixItems", ())]
-            wanted = 0 if recurs(schema.get("items")) else min(1, schema.get("maxItems", 1))
-            count = max(wanted, schema.get("minItems", 0)) - len(first)
-            return first + [inner(schema.get("items")) for _ in range(count)]
-        case "integer" | "number":
-            return _number(schema)
-        case "boolean":
-            return True
-        case "null":
-            return None
+    def _one_of(self, options: list[Any]) -> Any:
+        for option in options:
+            if not self._recurs(option):
+                return self.value(option)
+        return self.value(options[0])
+
+    def _all_of(self, parts: list[Any]) -> Any:
+        values = [self.value(part) for part in parts]
+        if not all(isinstance(value, dict) for value in values):
+            return values[0]
+        merged: dict[str, Any] = {}
+        for value in values:
+            merged |= value
+        return merged
+
+    def _of_type(self, schema: dict[str, Any]) -> Any:
+        kind = schema.get("type", "object" if "properties" in schema else "string")
+        if isinstance(kind, list):
+            kind = kind[0]
+        match kind:
+            case "object":
+                return self._object(schema)
+            case "array":
+                return self._array(schema)
+            case "integer" | "number":
+                return _number(schema)
+            case "boolean":
+                return True
+            case "null":
+                return None
+        return _string(schema)
+
+    def _object(self, schema: dict[str, Any]) -> dict[str, Any]:
+        fields = schema.get("properties", {}).items()
+        return {name: self.value(field) for name, field in fields if not self._recurs(field)}
+
+    def _array(self, schema: dict[str, Any]) -> list[Any]:
+        """Return an array of one item, unless the schema asks for more or allows none."""
+        items = schema.get("items")
+        length = 0 if self._recurs(items) else min(1, schema.get("maxItems", 1))
+        length = max(length, schema.get("minItems", 0))
+        values = [self.value(item) for item in schema.get("prefixItems", ())]
+        return values + [self.value(items) for _ in range(length - len(values))]
+
+
+def _string(schema: dict[str, Any]) -> str:
     text = _FORMATS.get(schema.get("format", ""), "canned")
     return text.ljust(schema.get("minLength", 0), ".")[: schema.get("maxLength")]
 
 
 def _number(schema: dict[str, Any]) -> float:
-    low = schema.get("minimum", schema.get("exclusiveMinimum", -math.inf))
-    high = schema.get("maximum", schema.get("exclusiveMaximum", math.inf))
-    step = schema.get("multipleOf", 1)
-    near = round(min(max(1, low), high) / step) * step
+    """Return the number nearest to 1 that fits, or else the middle of the range."""
+    low: float = schema.get("minimum", schema.get("exclusiveMinimum", -math.inf))
+    high: float = schema.get("maximum", schema.get("exclusiveMaximum", math.inf))
+    step: float = schema.get("multipleOf", 1)
     excluded = (schema.get("exclusiveMinimum"), schema.get("exclusiveMaximum"))
-    fitting = (
-        n for n in (near, near + step, near - step) if low <= n <= high and n not in excluded
-    )
-    number: float = next(fitting, (low + high) / 2)
-    return number
+    nearest = round(min(max(1, low), high) / step) * step
+    for number in (nearest, nearest + step, nearest - step):
+        if low <= number <= high and number not in excluded:
+            return number
+    return (low + high) / 2

@@ -19,7 +19,7 @@ class Server(socketserver.ThreadingTCPServer):
 
     allow_reuse_address = True
     daemon_threads = True
-    request_queue_size = 1024
+    request_queue_size = 1024  # Tests open hundreds of connections at once. The default is 5.
 
     def __init__(self, port: int, respond: Responder) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
@@ -71,18 +71,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.close_connection |= response.drop
         if isinstance(response.body, str | bytes):
             data = _encode(response.body)
-            self.send_header("Content-Length", str(len(data) + response.drop))
+            # One byte more than is sent makes the client see the body as cut.
+            length = len(data) + 1 if response.drop else len(data)
+            self.send_header("Content-Length", str(length))
             self.end_headers()
             self.wfile.write(data)
             return
-        self.send_header("Transfer-Encoding", "chunked")
+        self.send_header("Transfer-Encoding", "chunked")  # RFC 9112, section 7.1.
         self.end_headers()
         for position, piece in enumerate(filter(None, response.body)):
-            if (
-                position
-                and response.frame_delay
-                and self.server.stopping.wait(response.frame_delay)
-            ):
+            delay = response.frame_delay if position else 0
+            if delay and self.server.stopping.wait(delay):
                 return
             data = _encode(piece)
             self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))

@@ -8,7 +8,7 @@ from typing import Any
 
 from ._script import FakeReply, FakeRequest
 
-_MOST_PAGES = 50
+_MOST_PAGES = 50  # What a self-hosted server reads of one PDF.
 
 
 def pages_read(request: FakeRequest) -> tuple[range, int] | None:
@@ -19,8 +19,11 @@ def pages_read(request: FakeRequest) -> tuple[range, int] | None:
     if request.task != "ocr" or not (total := _page_count(request)):
         return None
     asked = re.search(r"pages (\d{1,9}) to (\d{1,9})", request.text)
-    pages = range(int(asked[1]), min(int(asked[2]), total) + 1) if asked else range(1, total + 1)
-    return (pages[:_MOST_PAGES] if request.dialect == "lite" else pages), total
+    first, last = (int(asked[1]), int(asked[2])) if asked else (1, total)
+    pages = range(first, min(last, total) + 1)
+    if request.dialect == "lite":
+        pages = pages[:_MOST_PAGES]
+    return pages, total
 
 
 def within_page_limit(reply: FakeReply, request: FakeRequest) -> FakeReply:

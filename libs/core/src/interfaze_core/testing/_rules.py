@@ -41,21 +41,23 @@ def _parameter_faults(request: FakeRequest) -> Iterator[str]:
 
 
 def _message_faults(request: FakeRequest) -> Iterator[str]:
-    hosted = request.dialect == "hosted"
     if not any(map(_has_content, request.messages)):
         yield "Field 'messages' must hold a message that is not empty"
     for message in request.messages:
         role, content = message.get("role"), message.get("content")
         if role not in ("system", "developer", "user", "assistant", "tool"):
             yield f"Unknown role {role!r}"
-        if content is None or isinstance(content, str):
-            continue
-        if hosted and role == "assistant":
-            yield "The content of an assistant message must be a string"
-        for part in content:
-            if hosted and role == "tool" and part["type"] != "text":
-                yield "A tool message can hold only text"
-            yield from _part_faults(part)
+        if content is not None and not isinstance(content, str):
+            yield from _content_faults(content, role, hosted=request.dialect == "hosted")
+
+
+def _content_faults(parts: list[dict[str, Any]], role: object, *, hosted: bool) -> Iterator[str]:
+    if hosted and role == "assistant":
+        yield "The content of an assistant message must be a string"
+    for part in parts:
+        if hosted and role == "tool" and part["type"] != "text":
+            yield "A tool message can hold only text"
+        yield from _part_faults(part)
 
 
 def _has_content(message: dict[str, Any]) -> bool:
@@ -95,6 +97,10 @@ def _source_faults(source: str, mime: str | None = None, name: str | None = None
         encoded = payload if header.endswith(";base64") else ""
     if (mime or name or "").lower().endswith(("/gif", "/avif", ".gif", ".avif")):
         yield "GIF and AVIF are not supported"
+    yield from _base64_faults(encoded)
+
+
+def _base64_faults(encoded: str) -> Iterator[str]:
     try:
         if len(base64.b64decode(encoded, validate=True)) > _MAX_FILE_BYTES:
             yield "The file is too large"

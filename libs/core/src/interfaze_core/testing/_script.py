@@ -145,8 +145,14 @@ class FakeRequest:
         return described.get("schema") or None
 
 
-Response: TypeAlias = str | FakeReply | FakeError | FakeRaw
-Step: TypeAlias = Response | Callable[[FakeRequest], Response | None]
+ScriptedResponse: TypeAlias = str | FakeReply | FakeError | FakeRaw
+Step: TypeAlias = ScriptedResponse | Callable[[FakeRequest], ScriptedResponse | None]
+
+
+def wants_json_object(request: FakeRequest) -> bool:
+    """Whether the request is in JSON mode, with no schema."""
+    response_format = request.body.get("response_format") or {}
+    return bool(response_format.get("type") == "json_object")
 
 
 def text_of(message: Mapping[str, Any]) -> str:

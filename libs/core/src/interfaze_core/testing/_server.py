@@ -8,7 +8,7 @@ from typing import Any, Self
 from ._canned import canned_reply
 from ._http import Server
 from ._rules import first_fault
-from ._script import Dialect, FakeError, FakeRaw, FakeReply, FakeRequest, Response, Step
+from ._script import Dialect, FakeError, FakeRaw, FakeReply, FakeRequest, ScriptedResponse, Step
 from ._wire import as_json, render_error, render_reply
 
 _MODELS = {"hosted": ("interfaze-1", "interfaze-1-lite"), "lite": ("interfaze-lite",)}
@@ -97,7 +97,7 @@ class FakeInterfaze:
             self._script_error = error
             return render_error(FakeError(500, f"The script raised {error!r}"), request)
 
-    def _render(self, response: Response, request: FakeRequest) -> FakeRaw:
+    def _render(self, response: ScriptedResponse, request: FakeRequest) -> FakeRaw:
         if isinstance(response, FakeRaw):
             return response
         if isinstance(response, FakeError):
@@ -107,29 +107,31 @@ class FakeInterfaze:
             self._server.stopping.wait(reply.delay)
         return render_reply(reply, request)
 
-    def _route(self, request: FakeRequest) -> Response:
+    def _route(self, request: FakeRequest) -> ScriptedResponse:
         hosted = self.dialect == "hosted"
         route = f"{request.method} {request.path.partition('?')[0]}"
         if not hosted and route == "GET /health":
             return as_json({"status": "ok"})
-        given = request.headers.get("authorization")
-        if self.api_key and given != f"Bearer {self.api_key}" and (given or not hosted):
+        if not self._accepts(request.headers.get("authorization")):
             return FakeError(401, "Invalid API key", code="insufficient_quota")
         if route == "POST /v1/chat/completions":
             if fault := first_fault(request):
                 return FakeError(*fault, code="invalid_request")
             return self._next_response(request)
-        models = {name: _model(name, hosted=hosted) for name in _MODELS[self.dialect]}
         if route == "GET /v1/models":
-            return as_json({"object": "list", "data": list(models.values())})
+            models = [_model(name, hosted=hosted) for name in _MODELS[self.dialect]]
+            return as_json({"object": "list", "data": models})
         if hosted and route.startswith("GET /v1/models/"):
-            model = models.get(route.removeprefix("GET /v1/models/"))
-            return (
-                as_json(model) if model else FakeError(404, "No such model", code="model_not_found")
-            )
+            return _one_hosted_model(route.removeprefix("GET /v1/models/"))
         return FakeError(404, "Not found")
 
-    def _next_response(self, request: FakeRequest) -> Response:
+    def _accepts(self, authorization: str | None) -> bool:
+        if not self.api_key or authorization == f"Bearer {self.api_key}":
+            return True
+        # The hosted service has a quota for requests with no key.
+        return self.dialect == "hosted" and not authorization
+
+    def _next_response(self, request: FakeRequest) -> ScriptedResponse:
         with self._lock:
             step = self._steps[0] if self._steps else None
             if step is not None and not callable(step):
@@ -138,7 +140,7 @@ class FakeInterfaze:
         return canned_reply(request) if response is None else _check_response(response)
 
 
-def _check_response(response: object) -> Response:
+def _check_response(response: object) -> ScriptedResponse:
     if not isinstance(response, str | FakeReply | FakeError | FakeRaw):
         raise TypeError(
             f"A scripted reply is a str, FakeReply, FakeError or FakeRaw, not {response!r}."
@@ -152,6 +154,12 @@ def _parse(body: bytes) -> dict[str, Any]:
     except ValueError:
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def _one_hosted_model(name: str) -> ScriptedResponse:
+    if name not in _MODELS["hosted"]:
+        return FakeError(404, "No such model", code="model_not_found")
+    return as_json(_model(name, hosted=True))
 
 
 def _model(name: str, *, hosted: bool) -> dict[str, str]:

@@ -4,14 +4,26 @@ import json
 import re
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ._pdfs import within_page_limit
-from ._script import FakeError, FakeRaw, FakeReply, FakeRequest, text_of
+from ._script import (
+    FakeError,
+    FakeRaw,
+    FakeReply,
+    FakeRequest,
+    FakeToolCall,
+    text_of,
+    wants_json_object,
+)
 
 _ERROR_TYPES = {400: "validation_error", 401: "permission_error", 429: "rate_limit_error"}
+# The usual rule of thumb for English.
+_CHARACTERS_PER_TOKEN = 4
+# Short, so that even small arguments come in several fragments.
+_FRAGMENT_LENGTH = 8
 
 
 def as_json(value: Any, status: int = 200, headers: Any = None) -> FakeRaw:
@@ -28,7 +40,7 @@ def render_error(error: FakeError, request: FakeRequest) -> FakeRaw:
 
 def render_reply(reply: FakeReply, request: FakeRequest) -> FakeRaw:
     """Return a completion, or a stream if the request asked for one."""
-    reply = _as_the_service_would(within_page_limit(reply, request), request)
+    reply = _in_dialect(within_page_limit(reply, request), request)
     head = {
         "id": f"req-{uuid.uuid4()}",
         "created": int(time.time()),
@@ -46,44 +58,70 @@ def render_reply(reply: FakeReply, request: FakeRequest) -> FakeRaw:
     )
 
 
-def _as_the_service_would(reply: FakeReply, request: FakeRequest) -> FakeReply:
-    hosted, body = request.dialect == "hosted", request.body
-    asked = [
-        code
-        for code in map(str.upper, reply.unsafe)
-        if code in request.guard or request.guard == ["ALL"]
-    ]
-    in_text = [code for code in asked if not code.endswith("_IMAGE")]
-    checks = [{"name": "text_guardrail_classifier", "result": in_text or "safe"}]
-    if asked:
-        verdict = " ".join(["unsafe", *in_text, *(code for code in asked if code not in in_text)])
-        return FakeReply([verdict], precontext=checks, usage=reply.usage)
-
+def _in_dialect(reply: FakeReply, request: FakeRequest) -> FakeReply:
+    """Do to a scripted reply what the service would: guard it, run its task, and cut its text."""
+    if codes := _blocking_codes(reply, request):
+        return _blocked(reply, codes)
     if request.task and reply.precontext and not reply.text:
-        several = {"results": list(reply.precontext)} if len(reply.precontext) > 1 else {}
-        result = _dumps({**reply.precontext[0], **several})
-        reply = replace(reply, text=[result], precontext=() if hosted else reply.precontext)
+        reply = _as_task_answer(reply, request)
     if request.guard:
-        reply = replace(reply, precontext=[*checks, *reply.precontext])
-    if not hosted and body.get("tool_choice") == "none":
+        reply = replace(reply, precontext=[_guard_entry([]), *reply.precontext])
+    # Only a self-hosted server obeys `tool_choice`.
+    if request.dialect == "lite" and request.body.get("tool_choice") == "none":
         reply = replace(reply, tool_calls=())
+    return replace(reply, text=_pieces(reply.text, request))
 
-    pieces = re.findall(r"\s*\S+|\s+", reply.text) if isinstance(reply.text, str) else reply.text
-    json_object = (body.get("response_format") or {}).get("type") == "json_object"
-    if hosted and json_object and pieces and not "".join(pieces).startswith("```"):
-        pieces = ["``", "`json\n", *pieces, "\n`", "``"]
-    if not hosted and request.schema and isinstance(reply.text, str):
-        pieces = [reply.text]
-    return replace(reply, text=pieces)
+
+def _blocking_codes(reply: FakeReply, request: FakeRequest) -> list[str]:
+    """Return the codes that the input matches and that the request asked to have checked."""
+    matched = [code.upper() for code in reply.unsafe]
+    if request.guard == ["ALL"]:
+        return matched
+    return [code for code in matched if code in request.guard]
+
+
+def _blocked(reply: FakeReply, codes: list[str]) -> FakeReply:
+    text_codes = [code for code in codes if not code.endswith("_IMAGE")]
+    image_codes = [code for code in codes if code.endswith("_IMAGE")]
+    verdict = " ".join(["unsafe", *text_codes, *image_codes])
+    return FakeReply([verdict], precontext=[_guard_entry(text_codes)], usage=reply.usage)
+
+
+def _guard_entry(text_codes: list[str]) -> dict[str, Any]:
+    return {"name": "text_guardrail_classifier", "result": text_codes or "safe"}
+
+
+def _as_task_answer(reply: FakeReply, request: FakeRequest) -> FakeReply:
+    """Make the results the answer. Only a self-hosted server also gives them as precontext."""
+    answer = {**reply.precontext[0]}
+    if len(reply.precontext) > 1:
+        answer["results"] = list(reply.precontext)
+    precontext = reply.precontext if request.dialect == "lite" else ()
+    return replace(reply, text=[_dumps(answer)], precontext=precontext)
+
+
+def _pieces(text: str | Sequence[str], request: FakeRequest) -> Sequence[str]:
+    """Return the pieces in which a stream brings the answer."""
+    hosted = request.dialect == "hosted"
+    if not isinstance(text, str):
+        pieces = text
+    elif not hosted and request.schema:
+        pieces = [text]
+    else:
+        pieces = _words(text)
+    if hosted and wants_json_object(request) and pieces and not "".join(pieces).startswith("```"):
+        # The hosted service fences its JSON, and a frame may end inside the backticks.
+        return ["``", "`json\n", *pieces, "\n`", "``"]
+    return pieces
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\s*\S+|\s+", text)
 
 
 def _completion(reply: FakeReply, request: FakeRequest, head: dict[str, Any]) -> dict[str, Any]:
     lite = request.dialect == "lite"
-    message: dict[str, Any] = {"role": "assistant", "content": "".join(reply.text)}
-    if reply.tool_calls:
-        message |= {"content": message["content"] or None, "tool_calls": _tool_calls(reply)}
-    if lite and reply.interfaze_context:
-        message["interfaze_context"] = list(reply.interfaze_context)
+    message = _message(reply, request)
     choice = {"index": 0, "message": message, "finish_reason": _finish_reason(reply)}
     body = {
         **head,
@@ -102,64 +140,92 @@ def _completion(reply: FakeReply, request: FakeRequest, head: dict[str, Any]) ->
     return body
 
 
+def _message(reply: FakeReply, request: FakeRequest) -> dict[str, Any]:
+    message: dict[str, Any] = {"role": "assistant", "content": "".join(reply.text)}
+    if reply.tool_calls:
+        message["content"] = message["content"] or None
+        message["tool_calls"] = [_tool_call(call) for call in reply.tool_calls]
+    if request.dialect == "lite" and reply.interfaze_context:
+        message["interfaze_context"] = list(reply.interfaze_context)
+    return message
+
+
 def _stream(reply: FakeReply, request: FakeRequest, head: dict[str, Any]) -> Iterator[str]:
+    """Yield each server-sent event of a stream."""
     hosted = request.dialect == "hosted"
-    head = {**head, "object": "chat.completion.chunk", **({"type": "text-delta"} if hosted else {})}
-
-    def frame(delta: dict[str, Any], finish_reason: str | None = None, **extra: Any) -> str:
-        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
-        return f"data: {_dumps({**head, 'choices': [choice], **extra})}\n\n"
-
-    if not hosted:
-        yield frame({"role": "assistant", "content": ""})
-    if reply.precontext and _shows_more(request):
-        yield frame({"content": f"<precontext> {_dumps(list(reply.precontext))} </precontext>"})
-    if reply.reasoning:
-        for piece in ("<think>", *re.findall(r"\s*\S+|\s+", reply.reasoning), "</think>"):
-            yield frame({"content": piece})
-    for piece in reply.text:
-        yield frame({"content": piece})
-    for index, call in enumerate(_tool_calls(reply)):
-        for fragment in _fragments(call) if hosted else [call]:
-            yield frame({"tool_calls": [{"index": index, **fragment}]})
-
+    head = {**head, "object": "chat.completion.chunk"}
+    if hosted:
+        head["type"] = "text-delta"
+    for delta in _deltas(reply, request):
+        yield _event({**head, "choices": [_choice(delta)]})
     if reply.error:
-        body = _dumps(_error_body(FakeError(500, reply.error), request))
-        yield f"event: error\ndata: {body}\n\n" if hosted else f"data: {body}\n\n"
-    elif hosted:
-        yield frame({}, _finish_reason(reply))
-        if (request.body.get("stream_options") or {}).get("include_usage"):
-            vcache = {} if reply.vcache is None else {"vcache": reply.vcache}
-            yield frame({}, None, choices=[], usage=_usage(reply, request), **vcache)
+        event = _event(_error_body(FakeError(500, reply.error), request))
+        yield f"event: error\n{event}" if hosted else event
     else:
-        context = list(reply.interfaze_context)
-        extra = {"interfaze_context": context} if context else {}
-        yield frame({}, _finish_reason(reply), usage=_usage(reply, request), **extra)
+        for fields in _last_frames(reply, request):
+            yield _event({**head, **fields})
     yield "data: [DONE]\n\n"
+
+
+def _deltas(reply: FakeReply, request: FakeRequest) -> Iterator[dict[str, Any]]:
+    hosted = request.dialect == "hosted"
+    if not hosted:
+        yield {"role": "assistant", "content": ""}
+    if reply.precontext and _shows_more(request):
+        yield {"content": f"<precontext> {_dumps(list(reply.precontext))} </precontext>"}
+    if reply.reasoning:
+        for piece in ("<think>", *_words(reply.reasoning), "</think>"):
+            yield {"content": piece}
+    for piece in reply.text:
+        yield {"content": piece}
+    for index, call in enumerate(map(_tool_call, reply.tool_calls)):
+        fragments = _fragments(call) if hosted else [call]
+        for fragment in fragments:
+            yield {"tool_calls": [{"index": index, **fragment}]}
+
+
+def _last_frames(reply: FakeReply, request: FakeRequest) -> list[dict[str, Any]]:
+    """Return the fields of the frames that bring the finish reason and the usage."""
+    finish: dict[str, Any] = {"choices": [_choice({}, _finish_reason(reply))]}
+    if request.dialect == "lite":
+        finish["usage"] = _usage(reply, request)
+        if reply.interfaze_context:
+            finish["interfaze_context"] = list(reply.interfaze_context)
+        return [finish]
+    stream_options = request.body.get("stream_options") or {}
+    if not stream_options.get("include_usage"):
+        return [finish]
+    usage: dict[str, Any] = {"choices": [], "usage": _usage(reply, request)}
+    if reply.vcache is not None:
+        usage["vcache"] = reply.vcache
+    return [finish, usage]
+
+
+def _choice(delta: dict[str, Any], finish_reason: str | None = None) -> dict[str, Any]:
+    return {"index": 0, "delta": delta, "finish_reason": finish_reason}
+
+
+def _event(data: dict[str, Any]) -> str:
+    return f"data: {_dumps(data)}\n\n"
 
 
 def _fragments(call: dict[str, Any]) -> Iterator[dict[str, Any]]:
     # No hosted stream with tool calls is on record, so this is OpenAI's form.
     arguments = call["function"]["arguments"]
     yield {**call, "function": {**call["function"], "arguments": ""}}
-    for start in range(0, len(arguments), 8):
-        yield {"function": {"arguments": arguments[start : start + 8]}}
+    for start in range(0, len(arguments), _FRAGMENT_LENGTH):
+        yield {"function": {"arguments": arguments[start : start + _FRAGMENT_LENGTH]}}
 
 
-def _tool_calls(reply: FakeReply) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": call.id or f"call_{uuid.uuid4().hex[:12]}",
-            "type": "function",
-            "function": {
-                "name": call.name,
-                "arguments": call.arguments
-                if isinstance(call.arguments, str)
-                else _dumps(dict(call.arguments)),
-            },
-        }
-        for call in reply.tool_calls
-    ]
+def _tool_call(call: FakeToolCall) -> dict[str, Any]:
+    arguments = call.arguments
+    if not isinstance(arguments, str):
+        arguments = _dumps(dict(arguments))
+    return {
+        "id": call.id or f"call_{uuid.uuid4().hex[:12]}",
+        "type": "function",
+        "function": {"name": call.name, "arguments": arguments},
+    }
 
 
 def _finish_reason(reply: FakeReply) -> str:
@@ -169,9 +235,10 @@ def _finish_reason(reply: FakeReply) -> str:
 def _usage(reply: FakeReply, request: FakeRequest) -> dict[str, Any]:
     if reply.usage is not None:
         return dict(reply.usage)
-    prompt = sum(len(text_of(message)) for message in request.messages) // 4 + 1
-    reasoning = len(reply.reasoning or "") // 4
-    completion = sum(map(len, reply.text)) // 4 + reasoning + 1
+    prompt_length = sum(len(text_of(message)) for message in request.messages)
+    prompt = prompt_length // _CHARACTERS_PER_TOKEN + 1
+    reasoning = len(reply.reasoning or "") // _CHARACTERS_PER_TOKEN
+    completion = sum(map(len, reply.text)) // _CHARACTERS_PER_TOKEN + reasoning + 1
     return {
         "prompt_tokens": prompt,
         "completion_tokens": completion,
