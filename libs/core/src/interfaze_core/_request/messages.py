@@ -25,46 +25,14 @@ def read_messages(messages: Iterable[Any], max_file_bytes: int) -> Conversation:
     """Check and convert OpenAI-style messages."""
     if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
         raise InvalidInputError('messages must be a list, like [{"role": "user", "content": ...}].')
-    conversation = Conversation()
-    turns = conversation.turns
-    # Only a user message may hold media, and none may come between a call and its results.
-    displaced: list[dict[str, Any]] = []
     given = paired(map(_as_mapping, messages))
     # Replayed results name files by numbers, which a later user message gives to other files.
-    last_user = max((at for at, m in enumerate(given) if m.get("role") == "user"), default=-1)
+    last_user = _last_user_position(given)
+    builder = _ConversationBuilder(max_file_bytes)
     for position, message in enumerate(given):
-        role = message.get("role")
-        if displaced and role != "tool":
-            turns.append({"role": "user", "content": displaced})
-            displaced = []
-        content = message.get("content")
-        if role == "user":
-            turns.append(_turn(message, _user_content(content, max_file_bytes)))
-            continue
-        if role not in ("system", "developer", "assistant", "tool"):
-            raise InvalidInputError(
-                f"Unknown message role {role!r}. Use system, developer, user, assistant or tool."
-            )
-        if role == "tool" and isinstance(content, str):
-            content = with_written_media(content)
-        text, media = _split(content, max_file_bytes, with_notes=role in ("tool", "assistant"))
-        if media:
-            origin = f"tool call {message.get('tool_call_id')}" if role == "tool" else f"the {role}"
-            displaced += [{"type": "text", "text": f"Attached by {origin}:"}, *media]
-        if role == "assistant":
-            if position > last_user:
-                turns += message.get("interfaze_context") or ()
-            turns.append(_assistant_turn(message, text))
-        elif role == "tool":
-            text = text or ("The result is attached to the next message." if media else "")
-            turns.append(
-                {"role": role, "tool_call_id": message.get("tool_call_id"), "content": text}
-            )
-        else:
-            conversation.system.append(text)
-    if displaced:
-        turns.append({"role": "user", "content": displaced})
-    if not any(conversation.system) and not any(map(_has_content, turns)):
+        builder.add(message, replays_context=position > last_user)
+    conversation = builder.finish()
+    if not any(conversation.system) and not any(map(_has_content, conversation.turns)):
         raise InvalidInputError(
             "There are no messages, or all are empty. Send at least one with text or media."
             + "".join(f" A part of type {kind!r} holds nothing." for kind in _part_types(given))
@@ -72,10 +40,81 @@ def read_messages(messages: Iterable[Any], max_file_bytes: int) -> Conversation:
     return conversation
 
 
+class _ConversationBuilder:
+    """Converts messages in order, and moves media out of those that may hold none."""
+
+    def __init__(self, max_file_bytes: int) -> None:
+        self._max_file_bytes = max_file_bytes
+        self._system: list[str] = []
+        self._turns: list[dict[str, Any]] = []
+        # Only a user message may hold media, and none may come between a call and its results.
+        self._displaced: list[dict[str, Any]] = []
+
+    def add(self, message: Mapping[str, Any], *, replays_context: bool) -> None:
+        role, content = message.get("role"), message.get("content")
+        if self._displaced and role != "tool":
+            self._add_displaced()
+        if role == "user":
+            self._turns.append(_turn(message, _user_content(content, self._max_file_bytes)))
+        elif role == "assistant":
+            text, _ = self._take_text(content, "the assistant", with_notes=True)
+            if replays_context:
+                self._turns += message.get("interfaze_context") or ()
+            self._turns.append(_assistant_turn(message, text))
+        elif role == "tool":
+            self._add_tool_result(message.get("tool_call_id"), content)
+        elif role in ("system", "developer"):
+            text, _ = self._take_text(content, f"the {role}", with_notes=False)
+            self._system.append(text)
+        else:
+            raise InvalidInputError(
+                f"Unknown message role {role!r}. Use system, developer, user, assistant or tool."
+            )
+
+    def finish(self) -> Conversation:
+        if self._displaced:
+            self._add_displaced()
+        return Conversation(self._system, self._turns)
+
+    def _add_tool_result(self, call_id: object, content: object) -> None:
+        if isinstance(content, str):
+            content = with_written_media(content)
+        text, has_media = self._take_text(content, f"tool call {call_id}", with_notes=True)
+        if has_media and not text:
+            text = "The result is attached to the next message."
+        self._turns.append({"role": "tool", "tool_call_id": call_id, "content": text})
+
+    def _take_text(self, content: object, origin: str, *, with_notes: bool) -> tuple[str, bool]:
+        """Return the text, and whether there was media too. That waits for a user message."""
+        parts = _user_content(content, self._max_file_bytes, with_notes=with_notes)
+        if isinstance(parts, str):
+            return parts, False
+        text = "\n".join(part["text"] for part in parts if part["type"] == "text")
+        media = [part for part in parts if part["type"] != "text"]
+        if media:
+            self._displaced += [_text(f"Attached by {origin}:"), *media]
+        return text, bool(media)
+
+    def _add_displaced(self) -> None:
+        self._turns.append({"role": "user", "content": self._displaced})
+        self._displaced = []
+
+
+def _last_user_position(messages: list[Mapping[str, Any]]) -> int:
+    for position in reversed(range(len(messages))):
+        if messages[position].get("role") == "user":
+            return position
+    return -1
+
+
 def _part_types(messages: list[Mapping[str, Any]]) -> list[str]:
-    contents = (m["content"] for m in messages if isinstance(m.get("content"), list))
-    parts = (part for content in contents for part in content if isinstance(part, Mapping))
-    return sorted({str(part["type"]) for part in parts if "type" in part})
+    kinds = set()
+    for message in messages:
+        if isinstance(content := message.get("content"), list):
+            for part in content:
+                if isinstance(part, Mapping) and "type" in part:
+                    kinds.add(str(part["type"]))
+    return sorted(kinds)
 
 
 def _as_mapping(message: object) -> Mapping[str, Any]:
@@ -130,6 +169,7 @@ def _arguments(given: object) -> str:
 def _user_content(
     content: object, max_file_bytes: int, *, with_notes: bool = False
 ) -> str | list[dict[str, Any]]:
+    """Return content as a user message holds it. `with_notes`, a bad part becomes a note."""
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, Mapping) or not isinstance(content, Iterable):
@@ -139,8 +179,7 @@ def _user_content(
     parts = []
     for given in content:
         try:
-            if part := read_part(given):
-                parts.append(_text(part) if isinstance(part, str) else part.to_part(max_file_bytes))
+            parts += _sendable(given, max_file_bytes)
         except InvalidInputError as error:
             # The caller did not write this part, and it would end every later turn too.
             if not with_notes:
@@ -149,15 +188,13 @@ def _user_content(
     return parts or ""
 
 
+def _sendable(given: object, max_file_bytes: int) -> list[dict[str, Any]]:
+    """Return a part as the service takes it, or none for an empty one."""
+    part = read_part(given)
+    if not isinstance(part, str):
+        return [part.to_part(max_file_bytes)]
+    return [_text(part)] if part else []
+
+
 def _text(text: str) -> dict[str, Any]:
     return {"type": "text", "text": text}
-
-
-def _split(
-    content: object, max_file_bytes: int, *, with_notes: bool
-) -> tuple[str, list[dict[str, Any]]]:
-    parts = _user_content(content, max_file_bytes, with_notes=with_notes)
-    if isinstance(parts, str):
-        return parts, []
-    text = "\n".join(part["text"] for part in parts if part["type"] == "text")
-    return text, [part for part in parts if part["type"] != "text"]

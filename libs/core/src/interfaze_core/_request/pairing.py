@@ -18,7 +18,7 @@ _NO_RESULT = "This call has no result. It was cancelled or interrupted."
 def paired(messages: Iterable[Message]) -> list[Message]:
     """Return the messages with one result straight after each call, and a call before each."""
     history: list[Message] = []
-    # By id, where the notes stand that results have yet to replace.
+    # Each call gets a placeholder. For each id, the positions of those that await their result.
     waiting: dict[str, list[int]] = {}
     for message in messages:
         if message.get("role") != "tool":
@@ -38,9 +38,13 @@ def paired(messages: Iterable[Message]) -> list[Message]:
 
 
 def _call_ids(message: Message) -> list[str]:
-    calls = message.get("tool_calls") if message.get("role") == "assistant" else None
-    ids = [c.get("id") if isinstance(c, Mapping) else getattr(c, "id", None) for c in calls or ()]
-    return [str(call_id or "") for call_id in ids]
+    if message.get("role") != "assistant":
+        return []
+    ids = []
+    for call in message.get("tool_calls") or ():
+        call_id = call.get("id") if isinstance(call, Mapping) else getattr(call, "id", None)
+        ids.append(str(call_id or ""))
+    return ids
 
 
 def _add_with_call(result: Message, history: list[Message]) -> None:

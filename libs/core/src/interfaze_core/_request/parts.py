@@ -7,6 +7,7 @@ from typing import Any, Literal
 from .._errors import InvalidInputError
 from .._media.attachment import Attachment
 
+_TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 _URL_PARTS: dict[str, Literal["image", "audio", "video", "file"]] = {
     "image_url": "image",
     "audio_url": "audio",
@@ -46,11 +47,29 @@ def read_part(part: object) -> str | Attachment:
     if not isinstance(part, Mapping):
         raise InvalidInputError(f"A content part must be a dict, not {type(part).__name__}.")
     kind = str(part.get("type"))
-    if kind in ("text", "input_text", "output_text", "refusal"):
-        text = part.get("refusal" if kind == "refusal" else "text")
-        if not isinstance(text, str):
-            raise InvalidInputError(f"A {kind} part has no text. Give it a string.")
+    if kind in _TEXT_PARTS:
+        return _text(part, kind)
+    if (media := _media(part, kind)) is not None:
+        return media
+    if "type" not in part and isinstance(text := part.get("text"), str):
         return text
+    if kind in _REASONING_PARTS or not _holds_content(part):
+        return ""
+    raise InvalidInputError(
+        f"Interfaze cannot read a content part of type {kind!r}. "
+        "Send text, an image, audio, video or a file."
+    )
+
+
+def _text(part: Mapping[str, Any], kind: str) -> str:
+    text = part.get("refusal" if kind == "refusal" else "text")
+    if not isinstance(text, str):
+        raise InvalidInputError(f"A {kind} part has no text. Give it a string.")
+    return text
+
+
+def _media(part: Mapping[str, Any], kind: str) -> Attachment | None:
+    """Read a media part in the form of OpenAI's Chat Completions or Responses API."""
     if kind in _URL_PARTS:
         inner = _inner(part, kind, "url")
         return Attachment(
@@ -81,14 +100,7 @@ def read_part(part: object) -> str | Attachment:
             url=inner.get("file_url"),
             file_id=inner.get("file_id"),
         )
-    if "type" not in part and isinstance(text := part.get("text"), str):
-        return text
-    if kind in _REASONING_PARTS or not _holds_content(part):
-        return ""
-    raise InvalidInputError(
-        f"Interfaze cannot read a content part of type {kind!r}. "
-        "Send text, an image, audio, video or a file."
-    )
+    return None
 
 
 def _holds_content(value: object) -> bool:
@@ -100,5 +112,6 @@ def _holds_content(value: object) -> bool:
 
 
 def _inner(part: Mapping[str, Any], key: str, source_key: str) -> Mapping[str, Any]:
+    """Return the object under a key. A bare value there stands for the object's `source_key`."""
     inner = part.get(key) or {}
     return inner if isinstance(inner, Mapping) else {source_key: inner}

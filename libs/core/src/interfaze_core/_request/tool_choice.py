@@ -31,20 +31,25 @@ def ways_to_ask(params: dict[str, Any]) -> list[WayToAsk]:
     params = _only_allowed(params)
     choice, tools = params.get("tool_choice"), params.get("tools") or []
     without_tools = {key: value for key, value in params.items() if key not in _TOOL_KEYS}
-    if choice == "none" or (choice in (None, "auto") and not tools):
+    if choice == "none":
         return [WayToAsk(without_tools)]
     if choice in (None, "auto"):
-        return [WayToAsk(params)]
+        return [WayToAsk(params if tools else without_tools)]
+    return _ways_to_force(params, without_tools)
 
+
+def _ways_to_force(params: dict[str, Any], without_tools: dict[str, Any]) -> list[WayToAsk]:
+    choice, tools = params["tool_choice"], params.get("tools") or []
     functions = {tool["function"]["name"]: tool["function"] for tool in tools if "function" in tool}
     name = _chosen_name(choice, functions)
     if not functions:
         raise InvalidInputError(f"tool_choice={choice!r} needs tools. Pass at least one.")
-    if name is not None and name not in functions:
-        raise InvalidInputError(
-            f"tool_choice names {name!r}, which is not a tool. Choose from: {', '.join(functions)}."
-        )
     if name is not None:
+        if name not in functions:
+            raise InvalidInputError(
+                f"tool_choice names {name!r}, which is not a tool. "
+                f"Choose from: {', '.join(functions)}."
+            )
         return [_as_json(without_tools, [functions[name]])]
     as_json = _as_json(without_tools, list(functions.values()))
     if len(functions) == 1 and params.get("parallel_tool_calls") is False:
@@ -54,6 +59,7 @@ def ways_to_ask(params: dict[str, Any]) -> list[WayToAsk]:
 
 
 def _only_allowed(params: dict[str, Any]) -> dict[str, Any]:
+    """Turn OpenAI's `allowed_tools` into a shorter list of tools and a plain `tool_choice`."""
     choice = params.get("tool_choice")
     if not isinstance(choice, Mapping) or choice.get("type") != "allowed_tools":
         return params
@@ -64,8 +70,10 @@ def _only_allowed(params: dict[str, Any]) -> dict[str, Any]:
 
 
 def _chosen_name(choice: object, functions: Mapping[str, Any]) -> str | None:
+    """Return the tool that must be called, or `None` if any will do."""
     if isinstance(choice, str):
-        return None if choice in ("required", "any") and choice not in functions else choice
+        means_any = choice in ("required", "any") and choice not in functions
+        return None if means_any else choice
     if isinstance(choice, Mapping) and isinstance(function := choice.get("function"), Mapping):
         return str(function.get("name"))
     raise InvalidInputError(
