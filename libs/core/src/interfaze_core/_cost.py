@@ -65,7 +65,8 @@ class CostMeter(Meter):
 
     def record(self, model: str, task: str | None, usage: dict[str, Any] | None) -> None:
         """Count a request that has ended."""
-        read, written = (usage["prompt_tokens"], usage["completion_tokens"]) if usage else (0, 0)
+        input_tokens = usage["prompt_tokens"] if usage else 0
+        output_tokens = usage["completion_tokens"] if usage else 0
         price = self._prices.get(model)
         with self._lock:
             for account in (
@@ -75,12 +76,12 @@ class CostMeter(Meter):
             ):
                 account.requests += 1
                 account.unreported += usage is None
-                account.input_tokens += read
-                account.output_tokens += written
+                account.input_tokens += input_tokens
+                account.output_tokens += output_tokens
                 if price is None or account.cost is None:
                     account.cost = None
                 else:
-                    account.cost += (read * price[0] + written * price[1]) / _MILLION
+                    account.cost += (input_tokens * price[0] + output_tokens * price[1]) / _MILLION
 
     def record_cache_hit(self) -> None:
         """Count a request that was saved."""

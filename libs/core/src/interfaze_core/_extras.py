@@ -28,10 +28,11 @@ def how_to_install(extra: str) -> str:
         requirements = metadata.requires("interfaze-core") or []
     except metadata.PackageNotFoundError:  # The source was copied, not installed.
         requirements = []
-    parts = (requirement.partition(";") for requirement in requirements)
-    libraries = [
-        f'"{name.strip()}"' for name, _, marker in parts if extra in re.findall(r"\w+", marker)
-    ]
+    libraries = []
+    for requirement in requirements:  # Such as `pillow>=11; extra == "images"`.
+        library, _, marker = requirement.partition(";")
+        if extra in re.findall(r"\w+", marker):
+            libraries.append(f'"{library.strip()}"')
     command = f" Run: pip install {' '.join(libraries)}" if libraries else ""
     return f"It comes with the extra interfaze-core[{extra}].{command}"
 

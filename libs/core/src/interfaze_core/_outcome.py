@@ -105,12 +105,12 @@ class InterfazeError(openai.OpenAIError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The default calls the constructor with `args` alone, which loses keyword arguments.
-        cause = {"__cause__": _fit_to_pickle(self.__cause__)} if self.__cause__ else {}
+        cause = {"__cause__": _picklable(self.__cause__)} if self.__cause__ else {}
         return type(self).__new__, (type(self), *self.args), self.__dict__ | cause
 
 
-def _fit_to_pickle(error: BaseException) -> BaseException:
-    """Return an error, or its words if it would not come back from a pickle, as many do not."""
+def _picklable(error: BaseException) -> BaseException:
+    """Return an error, or one with its message if it would not come back from a pickle."""
     try:
         pickle.loads(pickle.dumps(error))
     except Exception:

@@ -60,17 +60,25 @@ def opens_with_defaults(cls: ClassT) -> ClassT:
 
 
 def _set_fields(self: Any, state: Any) -> None:
-    if isinstance(state, list):
-        state = dict(zip((field.name for field in fields(self)), state, strict=False))
-    elif isinstance(state, tuple):  # Its `__dict__`, if it has one, and its slots.
-        state = (state[0] or {}) | state[1]
+    stored = _by_name(self, state)
     for field in fields(self):
-        if field.name not in state and field.default_factory is not MISSING:
+        if field.name in stored:
+            continue
+        if field.default_factory is not MISSING:
             object.__setattr__(self, field.name, field.default_factory())
-        elif field.name not in state and field.default is not MISSING:
+        elif field.default is not MISSING:
             object.__setattr__(self, field.name, field.default)
-    for name, value in state.items():
+    for name, value in stored.items():
         object.__setattr__(self, name, value)
+
+
+def _by_name(instance: Any, state: Any) -> dict[str, Any]:
+    """Return a dataclass's pickled state as a dict, whichever form it has."""
+    if isinstance(state, list):
+        return dict(zip((field.name for field in fields(instance)), state, strict=False))
+    if isinstance(state, tuple):  # Its `__dict__`, if it has one, and its slots.
+        return {**(state[0] or {}), **state[1]}
+    return dict(state)
 
 
 def with_defaults(model: type[BaseModel], state: dict[str, Any]) -> dict[str, Any]:
@@ -79,7 +87,14 @@ def with_defaults(model: type[BaseModel], state: dict[str, Any]) -> dict[str, An
     for name, field in model.model_fields.items():
         if name not in values and not field.is_required():
             values[name] = field.get_default(call_default_factory=True, validated_data=values)
-    stored, private = state.get("__pydantic_private__") or {}, {}
+    private = _private_attributes(model, state.get("__pydantic_private__") or {})
+    return state | {"__dict__": values, "__pydantic_private__": private}
+
+
+def _private_attributes(model: type[BaseModel], stored: dict[str, Any]) -> dict[str, Any] | None:
+    if not model.__private_attributes__:
+        return None
+    private = {}
     for name, attribute in model.__private_attributes__.items():
         if name in stored:
             private[name] = stored[name]
@@ -87,5 +102,4 @@ def with_defaults(model: type[BaseModel], state: dict[str, Any]) -> dict[str, An
             private[name] = attribute.default_factory()  # type: ignore[call-arg, unused-ignore]
         elif attribute.default is not PydanticUndefined:
             private[name] = attribute.get_default()
-    has_private = bool(model.__private_attributes__)
-    return state | {"__dict__": values, "__pydantic_private__": private if has_private else None}
+    return private

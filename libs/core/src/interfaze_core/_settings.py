@@ -32,7 +32,7 @@ from ._service import (
     TASK_NAMES,
 )
 
-_DEFAULT_RETRIES = 2
+_DEFAULT_RETRIES = 2  # As in the openai SDK.
 
 
 class Settings(BaseModel):
@@ -155,16 +155,8 @@ class Settings(BaseModel):
         """Return a copy, `deep` or not. The fields in `update` are checked as a new object's."""
         update = {self._aliases.get(name, name): value for name, value in (update or {}).items()}
         copy = super().model_copy(update=update, deep=deep)
-        fields = type(self).model_fields.keys()
-        if changed := update.keys() & fields:
-            names = (copy.model_fields_set | {"api_key", "base_url", "default_headers"}) & fields
-            new = type(self).__new__(type(self))
-            # Not the class's own constructor, which may take other arguments.
-            _validate(partial(BaseModel.__init__, new), {n: getattr(copy, n) for n in names})
-            changed |= {"base_url", "default_headers"} | (new.model_fields_set - names)
-            vars(copy).update({name: getattr(new, name) for name in changed - {"api_key"}})
-            # A key that is taken away must not come back from the environment.
-            vars(copy)["api_key"] = _given_key(copy.api_key)
+        if changed := update.keys() & type(self).model_fields.keys():
+            _validate_in_place(copy, changed)
         return copy
 
     @model_validator(mode="before")
@@ -194,12 +186,7 @@ class Settings(BaseModel):
     @classmethod
     def _resolve_base_url(cls, url: Any) -> str:
         url = str(url or os.environ.get("INTERFAZE_BASE_URL", "")).strip() or HOSTED_URL
-        try:
-            parts = urlsplit(url)
-            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            valid = False
-        if not valid or parts.query or parts.fragment or not url.isprintable():
+        if not _is_base_url(url):
             raise InvalidInputError(
                 f"base_url must be an http(s) URL with no query, like {HOSTED_URL}. "
                 "Its default is INTERFAZE_BASE_URL. Put query parameters in default_query."
@@ -225,7 +212,7 @@ class Settings(BaseModel):
         limits = timeout if isinstance(timeout, tuple | list) else [timeout]
         # The fourth is the wait for a free connection, which may be no time at all.
         waits = limits[:3] if list(limits[3:]) == [0] else limits
-        if not all(t is None or (isinstance(t, int | float) and t > 0) for t in waits):
+        if not all(map(_is_time_limit, waits)):
             raise InvalidInputError(
                 f"timeout must be a positive number of seconds, not {timeout!r}."
             )
@@ -244,8 +231,7 @@ class Settings(BaseModel):
     @model_validator(mode="after")
     def _check_access(self) -> Self:
         hosted = urlsplit(self.base_url or HOSTED_URL).hostname == HOSTED_HOST
-        in_headers = any(name.lower() == "authorization" for name in self.default_headers or ())
-        if hosted and not (self.api_key or self.keyless or in_headers):
+        if hosted and not (self.api_key or self.keyless or _has_login(self.default_headers)):
             raise InvalidInputError(
                 "No API key. Set INTERFAZE_API_KEY or pass api_key=..., or pass keyless=True "
                 "to use the service's quota for each IP address."
@@ -292,6 +278,41 @@ def _validate(construct: Callable[..., None], settings: dict[str, Any]) -> None:
         invalid = invalid_settings(error.title, error.errors())
     # Outside the handler, so that pydantic's error and its inputs are not kept as context.
     raise invalid
+
+
+def _validate_in_place(copy: Settings, changed: set[str]) -> None:
+    """Give a copy's changed fields the values that a new object would have.
+
+    Pydantic's `model_copy` validates nothing.
+    """
+    cls = type(copy)
+    given = copy.model_fields_set | {"api_key", "base_url", "default_headers"}
+    given &= cls.model_fields.keys()
+    new = cls.__new__(cls)
+    # Not the class's own constructor, which may take other arguments.
+    _validate(partial(BaseModel.__init__, new), {name: getattr(copy, name) for name in given})
+    set_by_validators = {"base_url", "default_headers"} | (new.model_fields_set - given)
+    for name in (changed | set_by_validators) - {"api_key"}:
+        vars(copy)[name] = getattr(new, name)
+    # A key that is taken away must not come back from the environment.
+    vars(copy)["api_key"] = _given_key(copy.api_key)
+
+
+def _is_base_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        has_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(has_address) and not (parts.query or parts.fragment) and url.isprintable()
+
+
+def _is_time_limit(seconds: object) -> bool:
+    return seconds is None or (isinstance(seconds, int | float) and seconds > 0)
+
+
+def _has_login(headers: Mapping[str, Any] | None) -> bool:
+    return any(name.lower() == "authorization" for name in headers or ())
 
 
 def check_task(task: object) -> str | None:

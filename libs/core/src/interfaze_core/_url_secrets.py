@@ -58,15 +58,25 @@ _SESSION_IN_PATH = re.compile(r";\w*sess\w*=([^/;]*)", re.IGNORECASE)
 _AFTER_A_SEMICOLON = re.compile(r";([\w-]+=)([^/;]*)")
 _CAMEL_CASE = re.compile(r"[a-z]*([A-Z](?=[a-z]*[aeiouy]|(?<=[AEIOU]))[a-z]+)+")
 _WORD_OR_NUMBER = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+# A flag's value is no longer than "false".
 _LONGEST_FLAG = 5
+# Links in a link are examined by recursion. One with more of them counts as a secret unseen.
+_MOST_NESTED_LINKS = 5
+# A shorter secret could be part of a document's own text, so it is removed only beside its name.
 _SHORTEST_SECRET = 8
+# A shorter value is too short to be told from a name or a word by its looks.
 _SHORTEST_OPAQUE = 20
+# The share of letters and digits in a token. A slug or a path has more separators.
+_LEAST_ALPHANUMERIC = 0.85
 # Random text changes between capitals, small letters and digits sooner than this, on average.
 _SHORTEST_MEAN_WORD = 3.5
+# The share of vowels among letters: about 0.4 in English, and 0.2 in random text.
 _FEWEST_VOWELS = 0.3
 
 
 class _Secret(NamedTuple):
+    """A secret, and what stands on either side of it in the URL."""
+
     value: str
     before: str = ""
     after: str = ""
@@ -94,6 +104,7 @@ def replacements(urls: Iterable[str]) -> dict[str, str]:
                 before = after = ""
             if value:
                 found |= dict.fromkeys(_spellings(before + value + after), f"{before}***{after}")
+    # The longest first, so that a secret inside another form does not break that one up.
     return dict(sorted(found.items(), key=lambda item: -len(item[0])))
 
 
@@ -105,6 +116,7 @@ def replaced(text: str, found: dict[str, str]) -> str:
 
 
 def _spellings(text: str) -> list[str]:
+    """Return a text as it is, percent-decoded and -encoded, and escaped for HTML and for JSON."""
     plain = unquote(text)
     encoded = [quote(form, safe="", errors="replace") for form in (text, plain)]
     forms = [text, plain, *encoded, html.escape(plain)]
@@ -119,41 +131,54 @@ def _is_distinctive(value: str, before: str) -> bool:
 
 
 def _split(url: str) -> tuple[str, list[_Secret]]:
+    """Return a URL without its secrets, and those. Each `_public_` step adds what it takes out."""
     # Not `urlsplit`, which raises on a malformed URL: the error for that needs a name too.
     if not (parts := _PARTS.fullmatch(url)):
         return url, []
-    scheme, user, place, query, fragment = parts.groups("")
-    secrets = [_Secret(user, "//", "@"), _Secret(user.partition(":")[2], ":", "@")] if user else []
-    place = _public_place(place, secrets)
-    query = _public_pairs(query, secrets)
+    scheme, userinfo, host_and_path, query, fragment = parts.groups("")
+    secrets = []
+    if userinfo:
+        password = userinfo.partition(":")[2]
+        secrets += [_Secret(userinfo, "//", "@"), _Secret(password, ":", "@")]
+    public = scheme + _public_path(host_and_path, secrets)
+    if query := _public_pairs(query, secrets):
+        public += f"?{query}"
+    if fragment := _public_fragment(fragment, secrets):
+        public += f"#{fragment}"
+    return (public if secrets else url), secrets
+
+
+def _public_fragment(fragment: str, secrets: list[_Secret]) -> str:
+    """A fragment may hold pairs, as in OAuth's implicit grant (RFC 6749), even after a route."""
     route, mark, pairs = fragment.rpartition("?")
     pairs = _public_pairs(pairs, secrets)
-    if not secrets:
-        return url, []
-    fragment = route + mark + pairs if pairs else route
-    return scheme + place + (query and f"?{query}") + (fragment and f"#{fragment}"), secrets
+    return route + mark + pairs if pairs else route
 
 
-def _public_place(place: str, secrets: list[_Secret]) -> str:
-    secrets += map(_Secret, _SESSION_IN_PATH.findall(place))
-    steps = _public_parameters(_SESSION_IN_PATH.sub("", place), secrets).split("/")
-    public = [_public_step(step, before, secrets) for before, step in pairwise(steps)]
-    return "/".join([steps[0], *public])
+def _public_path(host_and_path: str, secrets: list[_Secret]) -> str:
+    secrets += map(_Secret, _SESSION_IN_PATH.findall(host_and_path))
+    without_session = _SESSION_IN_PATH.sub("", host_and_path)
+    segments = _public_parameters(without_session, secrets).split("/")
+    public = [_public_segment(segment, before, secrets) for before, segment in pairwise(segments)]
+    return "/".join([segments[0], *public])
 
 
-def _public_step(step: str, before: str, secrets: list[_Secret]) -> str:
-    """A path is mostly ids, which look random too. So a step needs a name or a known form."""
+def _public_segment(segment: str, before: str, secrets: list[_Secret]) -> str:
+    """A path is mostly ids, which look random too. So a segment needs a name or a known form."""
     is_named = _LIKELY_NAME.fullmatch(before) or before in ("sig", "signed")
-    if _SECRET_VALUE.search(unquote(step)) or (is_named and _is_opaque(unquote(step))):
-        secrets.append(_Secret(step))
+    if _SECRET_VALUE.search(unquote(segment)) or (is_named and _is_opaque(unquote(segment))):
+        secrets.append(_Secret(segment))
         return "***"
-    pairs = [pair.partition("=") for pair in step.split("&") if "=" in pair]
-    if any(_LIKELY_NAME.fullmatch(name) and _is_secret(name, value) for name, _, value in pairs):
-        return _public_pairs(step, secrets) or "***"
-    return step
+    for pair in segment.split("&"):
+        name, equals, value = pair.partition("=")
+        if equals and _LIKELY_NAME.fullmatch(name) and _is_secret(name, value):
+            return _public_pairs(segment, secrets) or "***"
+    return segment
 
 
 def _public_parameters(text: str, secrets: list[_Secret]) -> str:
+    """Take out the secrets among parameters of the form `;name=value`."""
+
     def public(found: re.Match[str]) -> str:
         if not _is_secret(found[1].rstrip("="), unquote(found[2])):
             return found[0]
@@ -164,16 +189,13 @@ def _public_parameters(text: str, secrets: list[_Secret]) -> str:
 
 
 def _public_pairs(text: str, secrets: list[_Secret]) -> str:
+    """Take out the secrets among pairs of the form `name=value&`, and the rest of a signature."""
     kept: list[str] = []
     found: list[_Secret] = []
-    has_time_limit = _TIME_LIMIT.search(text)
+    has_time_limit = _TIME_LIMIT.search(text) is not None
     for pair in filter(None, text.split("&")):
-        name, sign, value = pair.partition("=")
-        signs = has_time_limit and _HASH_NAME.fullmatch(name) and _is_opaque(unquote(value))
-        if signs or _is_secret(unquote(name), unquote(value)):
-            found.append(_Secret(value, name + sign))
-        elif not value.strip("=") and _is_bare_secret(unquote(pair)):
-            found.append(_Secret(pair))
+        if secret := _secret_in_pair(pair, has_time_limit=has_time_limit):
+            found.append(secret)
         else:
             kept.append(_public_parameters(pair, found))
     if not found:
@@ -182,17 +204,33 @@ def _public_pairs(text: str, secrets: list[_Secret]) -> str:
     return "&".join(pair for pair in kept if not _BESIDE_A_SECRET.fullmatch(pair.partition("=")[0]))
 
 
+def _secret_in_pair(pair: str, *, has_time_limit: bool) -> _Secret | None:
+    name, equals, value = pair.partition("=")
+    is_signature = has_time_limit and _HASH_NAME.fullmatch(name) and _is_opaque(unquote(value))
+    if is_signature or _is_secret(unquote(name), unquote(value)):
+        return _Secret(value, name + equals)
+    # A token may stand alone, with base64's padding as its only "=".
+    if not value.strip("=") and _is_bare_secret(unquote(pair)):
+        return _Secret(pair)
+    return None
+
+
 def _is_secret(name: str, value: str) -> bool:
-    name = name.removeprefix("amp;").rpartition("[")[2].strip("_]") or name
+    name = _bare_name(name)
     if _SECRET_NAME.fullmatch(name) or _SECRET_VALUE.search(value):
         return True
     if "://" in value:  # A link to a signed link. Each level is shorter, so this ends.
-        return value.count("://") > _LONGEST_FLAG or public_url(value) != value
+        return value.count("://") > _MOST_NESTED_LINKS or public_url(value) != value
     if _LIKELY_NAME.fullmatch(name):
         return len(value) > _LONGEST_FLAG
     if _DOUBTFUL_NAME.fullmatch(name):
         return _is_opaque(value) or _ID_VALUE.fullmatch(value) is not None
     return _is_opaque(value) and not (_ID_NAME.fullmatch(name) or _ID_VALUE.fullmatch(value))
+
+
+def _bare_name(name: str) -> str:
+    """Return `token` for `amp;token`, `auth[token]` or `_token`."""
+    return name.removeprefix("amp;").rpartition("[")[2].strip("_]") or name
 
 
 def _is_bare_secret(value: str) -> bool:
@@ -201,6 +239,7 @@ def _is_bare_secret(value: str) -> bool:
 
 
 def _is_opaque(value: str) -> bool:
+    """Whether a value looks machine-made: a long hex digest, or random text."""
     if len(value) < _SHORTEST_OPAQUE or not re.fullmatch(r"[\w+/=.~:*!-]+", value, re.ASCII):
         return False
     if re.fullmatch(r"(?=.*[a-f])(?=.*\d)[\da-f]{32,}", value, re.IGNORECASE):
@@ -210,14 +249,15 @@ def _is_opaque(value: str) -> bool:
     words = _WORD_OR_NUMBER.findall(value)
     size = sum(map(len, words))
     is_a_file = re.search(r"\.[a-z][a-z\d]{1,3}$", value) is not None
-    few_separators = size >= len(value.rstrip("=")) * 0.85
+    few_separators = size >= len(value.rstrip("=")) * _LEAST_ALPHANUMERIC
     has_short_words = size < len(words) * _SHORTEST_MEAN_WORD
-    return few_separators and not is_a_file and (has_short_words or _cannot_be_spoken(value))
+    return few_separators and not is_a_file and (has_short_words or _has_few_vowels(value))
 
 
-def _cannot_be_spoken(value: str) -> bool:
+def _has_few_vowels(value: str) -> bool:
     """Random text in one case has long runs of letters, but few vowels."""
     letters = re.sub(r"\d", "", value.lower())
     vowels = sum(letter in "aeiou" for letter in letters)
     is_mixed = value.isalnum() and len(re.findall(r"\d+", value)) > 1
-    return is_mixed and len(letters) * 2 > len(value) and vowels < len(letters) * _FEWEST_VOWELS
+    is_mostly_letters = len(letters) * 2 > len(value)
+    return is_mixed and is_mostly_letters and vowels < len(letters) * _FEWEST_VOWELS
