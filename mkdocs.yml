@@ -54,6 +54,7 @@ nav:
       - recipes/chat-with-uploads.md
       - recipes/a-cited-answer.md
       - recipes/invoices-to-a-spreadsheet.md
+      - recipes/claims-intake.md
       - recipes/guard-an-agent.md
       - recipes/keep-an-index-true.md
       - recipes/know-the-cost.md
@@ -63,7 +64,7 @@ nav:
   - Guides:
       - Chat: [langchain.md, llamaindex.md, client.md, media.md]
       - Documents: [documents.md, page-text.md, file-types.md, pdfs.md, recordings.md, large-runs.md]
-      - Fields and boxes: [extraction.md, evidence.md, results.md]
+      - Fields and boxes: [extraction.md, review.md, evidence.md, results.md]
       - Agents: [middleware.md, tools.md]
       - Running it: [settings.md, errors.md, cost.md, testing.md, framework-limits.md, performance.md]
   - Reference:  # docs/tooling/pages.py adds a page for each module.

@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.support.browser import offline_page
 
-with offline_page(viewport={"width": 1100, "height": 560}) as page:
+with offline_page(viewport={"width": 1100, "height": 600}) as page:
     page.set_content(Path("dist/review.html").read_text(encoding="utf-8"))
     page.evaluate("document.querySelector('mark').parentNode.querySelector('img').decode()")
     shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")

@@ -11,9 +11,10 @@ from langchain_core.messages import HumanMessage
 import interfaze_core as core
 from interfaze_core import inputs
 from interfaze_core.testing import FakeInterfaze
+from langchain_interfaze import InterfazeExtractor
 from langchain_interfaze.middleware import InterfazeAttachmentMiddleware, InterfazeGuardMiddleware
 from tests.project import used
-from tests.project.stored import ASK, stored_again
+from tests.project.stored import ASK, Tenancy, stored_again
 
 # The two functions that make an object of a private class from its label.
 HOOKS = {"interfaze_core._restore", "langchain_interfaze._restore"}
@@ -29,6 +30,7 @@ def objects(fake):
     made = {}
     for make in used.FOLDERS:
         made |= {f"{make.__name__}/{name}": value for name, value in make(fake, settings).items()}
+    made["runnable"] = InterfazeExtractor(Tenancy, **settings)
     return made | {"attachments": InterfazeAttachmentMiddleware(**settings)}
 
 

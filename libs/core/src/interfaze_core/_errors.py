@@ -18,14 +18,16 @@ None of these is a `ValueError` or `TypeError`: LlamaIndex turns those into the 
 "Empty Response".
 """
 
+import ast
 import difflib
 import functools
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import openai
 import pydantic
-from pydantic_core import InitErrorDetails, PydanticCustomError
+from pydantic_core import InitErrorDetails, PydanticCustomError, SchemaSerializer, core_schema
 
 from ._outcome import GuardError as GuardError
 from ._outcome import InterfazeError as InterfazeError
@@ -190,11 +192,58 @@ class InvalidResponseError(APIError, openai.APIResponseValidationError):
 
 
 class SourceError(InterfazeError):
-    """A loader could not load one of its sources. `__cause__` is the error behind it."""
+    """A loader could not load one of its sources. `__cause__` is the error behind it.
+
+    Results hold it, so in JSON and in a checkpoint it is its `message`, `source` and
+    `is_retryable`.
+    """
 
     def __init__(self, message: str, *, source: str) -> None:
         Exception.__init__(self, message)
+        self.message = message  # FastAPI writes an object's attributes, and `args` is none.
         self.source = source
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
+        return _SOURCE_ERROR_SCHEMA
+
+
+def plain_source_error(error: SourceError) -> dict[str, Any]:
+    """Return the form in which a result's error is stored."""
+    return {"message": str(error), "source": error.source, "is_retryable": error.is_retryable}
+
+
+def restored_source_error(stored: object, source: str = "") -> SourceError:
+    """Return the error for its stored form, or for its message alone."""
+    if isinstance(stored, SourceError):
+        return stored
+    if isinstance(stored, str):
+        # A checkpoint of version 0.2 has the error's `repr`.
+        quoted = re.fullmatch(r"SourceError\((['\"].*['\"])\)", stored)
+        return SourceError(ast.literal_eval(quoted[1]) if quoted else stored, source=source)
+    if not isinstance(stored, Mapping) or "message" not in stored:
+        raise ValueError("An error must have a message")
+    error = SourceError(str(stored["message"]), source=str(stored.get("source", source)))
+    error.is_retryable = bool(stored.get("is_retryable"))
+    return error
+
+
+_PLAIN_SOURCE_ERROR = core_schema.typed_dict_schema(
+    {
+        "message": core_schema.typed_dict_field(core_schema.str_schema()),
+        "source": core_schema.typed_dict_field(core_schema.str_schema()),
+        "is_retryable": core_schema.typed_dict_field(core_schema.bool_schema()),
+    }
+)
+_SOURCE_ERROR_SCHEMA = core_schema.no_info_plain_validator_function(
+    restored_source_error,
+    json_schema_input_schema=_PLAIN_SOURCE_ERROR,
+    serialization=core_schema.plain_serializer_function_ser_schema(
+        plain_source_error, return_schema=_PLAIN_SOURCE_ERROR
+    ),
+)
+# Pydantic looks for this on a value whose type no annotation gives.
+SourceError.__pydantic_serializer__ = SchemaSerializer(_SOURCE_ERROR_SCHEMA)  # type: ignore[attr-defined]
 
 
 def also_a_source_error(error: InterfazeError, source: str) -> InterfazeError:

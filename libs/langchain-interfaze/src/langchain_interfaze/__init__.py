@@ -11,6 +11,7 @@ from ._pickling import restore as _restore  # noqa: F401
 
 __all__ = [
     "ChatInterfaze",
+    "InterfazeExtractor",
     "InterfazeLoader",
     "InterfazeSearchRetriever",
     "InterfazeToolkit",
@@ -24,6 +25,7 @@ with _suppress(_metadata.PackageNotFoundError):  # The source may be copied, and
 
 # Imported on first use, so that a program that only chats starts no slower for them.
 _LAZY = {
+    "InterfazeExtractor": "._documents.extractor",
     "InterfazeLoader": "._documents.loader",
     "InterfazeSearchRetriever": "._documents.retriever",
     "InterfazeToolkit": "._documents.toolkit",
@@ -33,6 +35,7 @@ _LAZY = {
 
 if TYPE_CHECKING:
     from ._documents.attachments import aread_attachments, read_attachments
+    from ._documents.extractor import InterfazeExtractor
     from ._documents.loader import InterfazeLoader
     from ._documents.retriever import InterfazeSearchRetriever
     from ._documents.toolkit import InterfazeToolkit

@@ -84,7 +84,7 @@ class Batch(LoadOptions):
         """
         with closing(Store(self, read_only=True)) as store:
             planner = Planner(store)
-            for source in expand(sources, recursive=self.recursive, fs=fs):
+            for source in self._expand(sources, fs):
                 planner.add(source.name, self._work_on_one_copy(source))
         return planner.plan
 
@@ -92,6 +92,10 @@ class Batch(LoadOptions):
         copy = super().__copy__()
         copy._failures, copy._skipped, copy._slots = self.failures, self.skipped, _SlotsByLoop()
         return copy
+
+    def _expand(self, sources: Any, fs: FileSystem | None) -> Iterator[Any]:
+        """Yield the single sources. Each has a `name`, and goes to `_work`."""
+        return expand(sources, recursive=self.recursive, fs=fs)
 
     def _work(self, source: Source) -> Work[Outcome]:
         """Return the work on one source. It keeps a failure in its outcome, and raises none."""
@@ -106,7 +110,7 @@ class Batch(LoadOptions):
         with content.held() if isinstance(content, Stored) else nullcontext():
             return (yield from self._work(source))
 
-    def _outcomes(self, sources: Sources, fs: FileSystem | None) -> Generator[Any, None, None]:
+    def _outcomes(self, sources: Any, fs: FileSystem | None) -> Generator[Any, None, None]:
         """Yield what `_work` returns for each source, with its usage."""
         found, progress = self._begin(sources, fs)
         slots, process = Slots(self.max_concurrency), os.getpid()
@@ -124,9 +128,7 @@ class Batch(LoadOptions):
                 if os.getpid() != process:  # It would wait for threads that only the parent has.
                     raise InterfazeError("This load began before a fork. Start a new one here.")
 
-    async def _aoutcomes(
-        self, sources: Sources, fs: FileSystem | None
-    ) -> AsyncGenerator[Any, None]:
+    async def _aoutcomes(self, sources: Any, fs: FileSystem | None) -> AsyncGenerator[Any, None]:
         """Yield what `_work` returns for each source, with its usage."""
         require_asyncio()
         found, progress = await asyncio.to_thread(self._begin, sources, fs)
@@ -148,7 +150,7 @@ class Batch(LoadOptions):
     def _begin(
         self, sources: Sources, fs: FileSystem | None
     ) -> tuple[Iterator[Source], ProgressBar]:
-        found = expand(sources, recursive=self.recursive, fs=fs)
+        found = self._expand(sources, fs)
         first = list(islice(found, 2))
         if len(first) != 1 or was_found(first[0]):
             self._failures, self._skipped = {}, {}

@@ -1,16 +1,19 @@
 """`Extractor`."""
 
-from collections.abc import AsyncGenerator, Generator, Mapping
+from collections.abc import AsyncGenerator, Generator, Iterator, Mapping
 from contextlib import aclosing, closing
 from typing import Any, Unpack
 
 from ._batch import Batch
+from ._extract import labels
 from ._extract.extraction import Extraction
+from ._extract.loaded import Inputs, Loaded, expand_inputs, is_loaded
 from ._extract.options import ExtractOptions
+from ._extract.original import Original
 from ._extract.packet import Packet
-from ._extract.work import extract
+from ._extract.work import extract, extract_loaded
 from ._keywords import LoaderOptions
-from ._sources import FileSystem, Source, Sources
+from ._sources import FileSystem, Source
 from ._stages import Work
 
 
@@ -45,30 +48,51 @@ class Extractor(ExtractOptions, Batch):
             **options,
         }
         super().__init__(**fields)
+        # So that a process which only resumes a graph knows the schemas of its extractions.
+        for each in (self.output_schema, *(self.kinds or {}).values()):
+            labels.remember(each)
 
     def extract(
-        self, sources: Sources, *, fs: FileSystem | None = None
+        self, sources: Inputs, *, fs: FileSystem | None = None
     ) -> Generator[Extraction, None, None]:
         """Yield an extraction for each source in turn, or with `kinds` for each document in it.
 
         A source that fails raises its `SourceError`. With `continue_on_error`, it is in `error`.
 
         Args:
-            sources: A path, folder, URL, bytes or upload, or an iterable of them.
+            sources: A path, folder, URL, bytes or upload, or an iterable of them. Also what is
+                loaded already: a `LoadResult`, passages, LangChain documents or LlamaIndex nodes.
+                Those of one source are one document; from an iterator, if they follow one another.
             fs: An fsspec file system that holds the paths.
         """
         with closing(self._outcomes(sources, fs)) as packets:
             for packet in packets:
-                yield from packet.results()
+                yield from map(self._with_schema, packet.results())
 
     async def aextract(
-        self, sources: Sources, *, fs: FileSystem | None = None
+        self, sources: Inputs, *, fs: FileSystem | None = None
     ) -> AsyncGenerator[Extraction, None]:
         """Do as `extract`, for `async for`."""
         async with aclosing(self._aoutcomes(sources, fs)) as packets:
             async for packet in packets:
                 for extraction in packet.results():
-                    yield extraction
+                    yield self._with_schema(extraction)
 
-    def _work(self, source: Source) -> Work[Packet]:
-        return extract(source, self)
+    def _expand(self, sources: Inputs, fs: FileSystem | None) -> Iterator[Source | Loaded]:
+        return expand_inputs(sources, recursive=self.recursive, fs=fs)
+
+    def _count(self, sources: Any, fs: FileSystem | None) -> int | None:
+        if isinstance(sources, list | tuple) and all(map(is_loaded, sources)):
+            return sum(1 for _ in self._expand(sources, fs))
+        return super()._count(sources, fs)
+
+    def _work(self, source: Source | Loaded) -> Work[Packet]:
+        if not isinstance(source, Loaded):
+            return (yield from extract(source, self))
+        result, pages = source.pages(self.pages)
+        return (yield from extract_loaded(result, pages, Original(result.passages), self))
+
+    def _with_schema(self, extraction: Extraction) -> Extraction:
+        kind = extraction.kind
+        extraction._schema = self.kinds[kind] if self.kinds and kind else self.output_schema
+        return extraction

@@ -1,9 +1,8 @@
 """Takes one source through the stages. A worker on another machine could do the same."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from .._cost import Usage
 from .._errors import (
     APIError,
     BadRequestError,
@@ -15,15 +14,14 @@ from .._errors import (
 from .._extras import MissingExtraError
 from .._layout import PageModel
 from .._url_secrets import without_secrets
-from ..results import Page, Segment
 from ._assemble import assemble
 from ._chunks import Found, chunked_passages, whole_passages
 from ._convert import convert
 from ._convert.job import Job, Note, OverLimitError
 from ._detect import detect_source
 from ._files import File
+from ._load_result import LoadResult as LoadResult
 from ._options import LoadOptions
-from ._passages import Passage
 from ._run.planning import NotSentError
 from ._run.together import together
 from ._sources import Skipped, Source, Unreadable, Url, was_found
@@ -35,30 +33,6 @@ from ._stages import Media, Text, Work
 _MEMBERS_FOR_EACH_REQUEST = 4
 # Any other failed request is the fault of the service or the settings.
 _THE_FILE_S_FAULT = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
-
-
-@dataclass(slots=True)
-class LoadResult:
-    """What came of one source. For a mail or an archive, it covers all that is inside."""
-
-    source: str
-    """Its name, as in its passages' metadata."""
-    passages: list[Passage] = field(default_factory=list, repr=False)
-    """Its pages, stretches of speech or texts, in order."""
-    pages: list[Page] = field(default_factory=list, repr=False)
-    """The pages that were read by OCR or from a text layer, with their true numbers."""
-    segments: list[Segment] = field(default_factory=list, repr=False)
-    """What was said, with the recording's own times."""
-    unread_pages: dict[str, list[int]] = field(default_factory=dict)
-    """The pages that did not come back, under the name of their file."""
-    warnings: list[str] = field(default_factory=list)
-    """What may be wrong with it, such as a guessed encoding."""
-    skipped: dict[str, str] = field(default_factory=dict)
-    """What was left out, each with the reason."""
-    error: SourceError | None = None
-    """Why it failed. If only a member or an attachment did, the others' passages are kept."""
-    usage: Usage = field(default_factory=Usage)
-    """What its requests cost."""
 
 
 class _Loaded(NamedTuple):

@@ -83,7 +83,7 @@ def was_found(item: Source) -> bool:
 
 def _each(sources: Sources) -> Iterable[OneSource]:
     """Return one source or several, checked: a collection at once, and others as they come."""
-    if _is_source(sources) or not isinstance(sources, Iterable):
+    if is_source(sources) or not isinstance(sources, Iterable):
         return [_checked(sources)]
     if isinstance(sources, list | tuple | set):
         for source in sources:
@@ -92,7 +92,7 @@ def _each(sources: Sources) -> Iterable[OneSource]:
 
 
 def _checked(source: Any) -> Any:
-    if not _is_source(source):
+    if not is_source(source):
         raise InvalidInputError(
             f"A {type(source).__name__} is not a source. "
             "Give a path, a folder, an http(s) URL, bytes or a binary file."
@@ -105,7 +105,8 @@ def _checked(source: Any) -> Any:
     return source
 
 
-def _is_source(value: object) -> bool:
+def is_source(value: object) -> bool:
+    """Whether it is one path, URL or upload."""
     return isinstance(value, str | os.PathLike) or _uploads.is_upload(value)
 
 

@@ -22,6 +22,10 @@ class Box:
     corners: tuple[Point, ...]
     """Four `(x, y)` points, clockwise from the top left."""
 
+    def __post_init__(self) -> None:
+        if isinstance(self.corners, list):  # A checkpoint gives tuples back as lists.
+            object.__setattr__(self, "corners", tuple(map(tuple, self.corners)))
+
     @property
     def rect(self) -> tuple[float, float, float, float]:
         """The upright rectangle around it: left, top, right, bottom, as Pillow's `crop` takes."""

@@ -116,6 +116,11 @@ class Match:
     page_size: tuple[float, float] | None = dataclasses.field(default=None, compare=False)
     """The page's width and height, in the pixels that the boxes use."""
 
+    def __post_init__(self) -> None:
+        for name in ("boxes", "page_size"):
+            if isinstance(value := getattr(self, name), list):  # As a checkpoint gives it back.
+                object.__setattr__(self, name, tuple(value))
+
 
 class OcrResult(View):
     """The text of one image or document."""

@@ -1,1 +1,1 @@
-"""The loader, the retriever and the toolkit."""
+"""The loader, the extractor, the retriever and the toolkit."""

@@ -26,7 +26,7 @@ _FEATURE = "Showing a page"
 
 
 @dataclass(frozen=True, slots=True)
-class Picture:
+class PageImage:
     """A page as a JPEG."""
 
     data: bytes = field(repr=False)
@@ -36,7 +36,10 @@ class Picture:
 
 @dataclass(frozen=True, repr=False)
 class Original:
-    """A source's text with its boxes, and the way back to its file."""
+    """A source's text with its boxes, and the way back to its file.
+
+    A stored extraction has only `sha256`. Checkpoints of version 0.2 hold this class, whole.
+    """
 
     passages: Sequence[Passage] = ()
     file: File | None = None
@@ -68,13 +71,13 @@ class Original:
             arguments += (file.name, file.content, file.stated_type)
         return restore, arguments, {"spans": self.spans}
 
-    def pictures(self, pages: Sequence[int]) -> tuple[dict[int, Picture], str | None]:
+    def pictures(self, pages: Sequence[int]) -> tuple[dict[int, PageImage], str | None]:
         """Return pictures of the file's pages, and why some are missing."""
-        made: dict[int, Picture] = {}
+        made: dict[int, PageImage] = {}
         if self.file is None or not pages:
             return made, None
         try:
-            if self.file.sha256() != self.sha256:
+            if self.sha256 and self.file.sha256() != self.sha256:
                 return made, "The file has changed since it was read."
             made.update(zip(pages, self._pictures(self.file, pages), strict=False))
         # A file system and a decoder raise errors of their own.
@@ -82,7 +85,7 @@ class Original:
             return made, str(error) if isinstance(error, InterfazeError) else repr(error)
         return made, None
 
-    def _pictures(self, file: File, pages: Sequence[int]) -> Iterator[Picture]:
+    def _pictures(self, file: File, pages: Sequence[int]) -> Iterator[PageImage]:
         mime = getattr(detect_source(file), "mime", None) or ""
         if mime == types.PDF:
             password = self.password.get_secret_value() if self.password else None
@@ -90,7 +93,9 @@ class Original:
             try:
                 yield from viewer.each(pages, _FEATURE, _of_pdf_page)
             except InvalidInputError:
-                raise InvalidInputError("The PDF is locked or damaged.") from None
+                raise InvalidInputError(
+                    "The PDF is locked or damaged. to_html takes its password."
+                ) from None
         elif mime.startswith("image/"):
             with file.open() as stream, open_picture(stream, mime) as picture:
                 import PIL.Image
@@ -113,16 +118,16 @@ def _restored(
     return Original(passages, file, sha256)
 
 
-def _of_pdf_page(page: Any) -> Picture:
+def _of_pdf_page(page: Any) -> PageImage:
     width, height = page.get_size()
     with closing(page.render(scale=(_MOST_PIXELS / max(1, width * height)) ** 0.5)) as bitmap:
         return _encoded(bitmap.to_pil())
 
 
-def _encoded(image: Any) -> Picture:
+def _encoded(image: Any) -> PageImage:
     image = image.convert("RGB")
     scale = (_MOST_PIXELS / (image.width * image.height)) ** 0.5
     if scale < 0.99:
         image = image.resize((max(1, int(image.width * scale)), max(1, int(image.height * scale))))
     image.save(output := io.BytesIO(), "JPEG", quality=_QUALITY, optimize=True)
-    return Picture(output.getvalue(), image.width, image.height)
+    return PageImage(output.getvalue(), image.width, image.height)

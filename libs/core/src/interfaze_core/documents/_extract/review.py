@@ -1,82 +1,158 @@
-"""The review page. All text is escaped here, and the page's script holds none of it."""
+"""The review page. Its script holds no text of the user's, and reads all from attributes."""
 
 import base64
 import hashlib
-import html
+import json
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
 from importlib.resources import files
 from typing import Any
 
-from ..._json import well_formed
-from ..._layout import from_document
-from ..._layout.stored import entries_in
 from ...results import Evidence, Match
-from ...results._grounding import trace
-from .._passages import Passage
-from .original import Original, Picture
-from .values import as_text
+from .aliases import Aliases
+from .findings import Findings
+from .markup import clock, escaped
+from .original import Original
+from .paths import at, row_of, steps_of
+from .schema import Schema
+from .sheets import Attributes, Sheets
+from .values import as_json, as_text
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STATUSES = {"not_found": "not found"}
 # Lists of this many fields are laid out only once they come into view.
 _FIELDS_IN_A_GROUP = 50
+_LONGEST_QUOTED_ROW = 200
+
+_EDITOR = """<div id=editor hidden><label for=entry>Value of <code id=edited></code></label>
+<textarea id=entry rows=1 dir=auto spellcheck=false aria-describedby=problem></textarea>
+<p id=problem role=alert></p>
+<div class=actions><button id=accept class=primary>Confirm</button>
+<button id=remove>Remove row</button><button id=undo>Undo</button></div>
+<p class=keys><kbd>Enter</kbd> edits, then accepts. <kbd>C</kbd> confirms.
+<kbd>Esc</kbd> goes back.</p>
+</div>
+<div id=saving><button id=save class=primary disabled>Save corrections</button>
+<details><summary>As JSON</summary><output id=json>{}</output></details></div>"""
 
 
-def review_page(
-    source: str,
-    evidence: Mapping[str, Evidence],
-    doubts: Mapping[str, str],
-    error: Exception | None,
-    original: Original,
-) -> str:
-    """Return the page for an extraction."""
-    sheets = _Sheets(source, original, original.spans or _spans(evidence, original))
-    buttons = {p: _field(p, item, doubts.get(p), sheets) for p, item in evidence.items()}
-    doubtful = [button for path, button in buttons.items() if path in doubts]
-    others = [button for path, button in buttons.items() if path not in doubts]
-    general = [
-        f"{path}: {why}" if path else why for path, why in doubts.items() if path not in evidence
-    ]
-    notices = "".join(f"<p class=notice>{_text(x)}</p>" for x in filter(None, [error, *general]))
-    verified = sum(item.verified for item in evidence.values())
-    verdict = "Failed" if error else "Needs review" if doubts else "No doubts"
-    script, style = (
-        files(__package__).joinpath(name).read_text("utf-8") for name in ("review.js", "review.css")
-    )
+def review_page(found: Findings, original: Original, schema: Schema | None) -> str:
+    """Return the page for an extraction. Its schema, if known, gives the fields their types."""
+    sheets = Sheets(found, original)
+    fields = _Fields(found, sheets, schema)
+    has_doubts = bool(found.error or found.doubts)
+    verdict = "Failed" if found.error else "Needs review" if has_doubts else "No doubts"
+    verified = sum(item.verified for item in found.evidence.values())
+    script, style = _resource("review.js"), _resource("review.css")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}; script-src 'sha256-{digest}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Review of {_text(source)}</title><style>{style}</style></head><body>
-<header><h1>{_text(source)}</h1>
-<span class="verdict {"bad" if error or doubts else "good"}">{verdict}</span>
-<span class=quiet>{verified:,} of {len(evidence):,} fields verified</span></header>
+<title>Review of {escaped(found.source)}</title><style>{style}</style></head><body>
+<header><h1>{escaped(found.source)}</h1>
+<span class="verdict {"bad" if has_doubts else "good"}">{verdict}</span>
+<span class=quiet>{verified:,} of {len(found.evidence):,} fields verified</span></header>
 <nav aria-label="Fields"><input type=search
 placeholder="Filter. Arrow keys move through the fields."
-aria-label="Filter the fields"><div id=fields>{notices}
-{_listed("To review", doubtful)}{_listed("Other fields" if doubtful else "Fields", others)}
-</div></nav>
-<main tabindex=0 aria-label="Document"><p id=said role=status></p>{"".join(sheets.shown())}</main>
+aria-label="Filter the fields"><div id=fields>{fields.html()}</div>{_EDITOR}</nav>
+<main tabindex=0 aria-label="Document"><p id=said role=status></p>{"".join(sheets.html())}</main>
 <script>{script}</script></body></html>"""
 
 
-def _spans(evidence: Mapping[str, Evidence], original: Original) -> dict[str, tuple[int, int, int]]:
-    """Look for the matches of an extraction from version 0.2, which did not keep their places."""
-    texts = {path: item.match.text for path, item in evidence.items() if item.match}
-    if not texts:
-        return {}
-    pages = [from_document(passage.text, passage.metadata) for passage in original.passages]
-    found = trace(list(texts.values()), pages).spans()
-    return {path: found[f"[{n}]"] for n, path in enumerate(texts) if f"[{n}]" in found}
+class _Fields:
+    """The list of fields, the doubtful ones first."""
+
+    def __init__(self, found: Findings, sheets: Sheets, schema: Schema | None) -> None:
+        self._found, self._sheets = found, sheets
+        self._aliases = Aliases.of(schema) if schema else Aliases.of_unknown_schema()
+        is_valid = found.data is not None
+        self._tree = as_json(found.data) if is_valid else self._aliases.with_names(found.values)
+        self._latest = {entry["path"]: entry for entry in found.corrections}
+        self._rows: dict[str, dict[str, Match]] = defaultdict(dict)
+        for path, item in found.evidence.items():
+            if item.verified and item.match:
+                self._rows[row_of(path)][path] = item.match
+
+    def html(self) -> str:
+        """Return the notices, and the buttons under their headings."""
+        evidence, doubts = self._found.evidence, self._found.doubts
+        doubtful = []
+        notices = [str(self._found.error)] if self._found.error else []
+        for path, reason in doubts.items():
+            if path in evidence or self._is_missing(path):
+                doubtful.append(self._button(path, evidence.get(path), reason))
+            else:
+                notices.append(f"{path}: {reason}" if path else reason)
+        others = [self._button(p, item, None) for p, item in evidence.items() if p not in doubts]
+        return "".join(
+            [
+                *(f"<p class=notice>{escaped(text)}</p>" for text in notices),
+                _listed("To review", doubtful),
+                _listed("Other fields" if doubtful else "Fields", others),
+            ]
+        )
+
+    def _is_missing(self, path: str) -> bool:
+        """Whether a doubt is about a field that has no value, which a person can fill in."""
+        if not path or "[]" in path:
+            return False
+        return at(self._tree, steps_of(path, self._tree, self._aliases)) is None
+
+    def _button(self, path: str, item: Evidence | None, doubt: str | None) -> str:
+        item = item or Evidence(None, "not_found")
+        value = as_json(item.value)
+        data: Attributes = {"json": json.dumps(value), "type": self._type(path, value)}
+        if row := row_of(path):
+            data["row"] = row
+        if item.match:
+            data |= self._sheets.place(path, item.match)
+        if item.match and item.status == "approximate" and doubt:
+            doubt += f" It reads “{item.match.text}”."
+        if row and doubt and item.status in ("misplaced", "not_found"):
+            place, text = self._sheets.row(self._rows[row])
+            data |= place
+            doubt += f" Its own row reads “{text[:_LONGEST_QUOTED_ROW]}”." if text else ""
+        tone = "bad" if doubt else "good" if item.verified else "plain"
+        attributes = "".join(f' data-{name}="{escaped(each)}"' for name, each in data.items())
+        reason = f" <span class=why>{escaped(doubt)}</span>" if doubt else ""
+        return (
+            f'<button class="field {tone}" tabindex=-1{attributes}>'
+            f"<span class=path>{escaped(path)}</span> "
+            f"<span class=status>{self._status(path, item, value)}</span> "
+            f"<span class=value dir=auto>{escaped(as_text(value) or '—')}</span>{reason}</button>"
+        )
+
+    def _status(self, path: str, item: Evidence, value: Any) -> str:
+        entry = self._latest.get(path)
+        if entry and entry["old"] == entry["new"] == value:
+            return "confirmed"
+        if entry and entry["new"] is not None and item.status == "unchecked":
+            return "corrected"
+        return _STATUSES.get(item.status, item.status) + (_where(item.match) if item.match else "")
+
+    def _type(self, path: str, value: Any) -> str:
+        """Return the type by which the page checks and saves what is typed for a field."""
+        shape = self._aliases.at(steps_of(path, self._tree, self._aliases)).shape
+        # Pydantic's schema for a decimal takes a number or a string.
+        if {"number", "string"} <= shape.types and (value is None or _is_decimal(value)):
+            return "decimal"
+        if shape.says("format") == "date":
+            return "date"
+        for name in ("string", "number", "integer", "boolean"):
+            if name in shape.types:
+                return name
+        if isinstance(value, bool):
+            return "boolean"
+        return "number" if isinstance(value, int | float) else "string"
 
 
-def _text(value: object) -> str:
-    # In ASCII, so that the page can be written in any encoding.
-    escaped = html.escape(well_formed(str(value)).replace("\0", ""))
-    return escaped.encode("ascii", "xmlcharrefreplace").decode()
+def _is_decimal(value: Any) -> bool:
+    return bool(re.fullmatch(r"-?[\d.]+", str(value)))
+
+
+def _resource(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _listed(heading: str, buttons: list[str]) -> str:
@@ -87,132 +163,7 @@ def _listed(heading: str, buttons: list[str]) -> str:
     return f"<h2>{heading} ({len(buttons):,})</h2>{body}" if buttons else ""
 
 
-def _field(path: str, item: Evidence, doubt: str | None, sheets: "_Sheets") -> str:
-    tone = "bad" if doubt else "good" if item.verified else "plain"
-    place = sheets.place(path, item.match) if item.match else {}
-    data = "".join(f' data-{name}="{_text(value)}"' for name, value in place.items())
-    status = _STATUSES.get(item.status, item.status)
-    where = _where(item.match) if item.match else ""
-    read = f" It reads “{item.match.text}”." if item.match and status == "approximate" else ""
-    return (
-        f'<button class="field {tone}" tabindex=-1{data}><span class=path>{_text(path)}</span> '
-        f"<span class=status>{status}{where}</span> "
-        f"<span class=value dir=auto>{_text(as_text(item.value) or '—')}</span>"
-        f"{f' <span class=why>{_text(doubt + read)}</span>' if doubt else ''}</button>"
-    )
-
-
 def _where(match: Match) -> str:
     if match.start is not None:
-        return f", at {_clock(match.start)}"
+        return f", at {clock(match.start)}"
     return f", page {match.page}" if match.page else ""
-
-
-def _clock(seconds: Any) -> str:
-    return "{}:{:02}".format(*divmod(int(seconds), 60))
-
-
-class _Sheets:
-    """The document's side of the page: a picture, OCR's lines, or plain text for each passage."""
-
-    def __init__(
-        self, source: str, original: Original, spans: Mapping[str, tuple[int, int, int]]
-    ) -> None:
-        self._source, self._passages, self._spans = source, original.passages, spans
-        self._lines = [entries_in(passage.metadata.get("boxes")) for passage in self._passages]
-        own = [p for p in self._passages if p.metadata["source"] == source]
-        self._pictures, self._problem = original.pictures(list(filter(None, map(_number, own))))
-        self._by_page: dict[tuple[Any, int | None], list[int]] = {}
-        for index, passage in enumerate(self._passages):
-            key = passage.metadata["source"], _number(passage)
-            self._by_page.setdefault(key, []).append(index)
-        self._odd: dict[int, tuple[list[int], list[int]]] = {}
-
-    def place(self, path: str, match: Match) -> dict[str, object]:
-        """Return the sheet of a match, and its box in percent or its stretch of the text."""
-        sheets = self._by_page.get((match.source or self._source, match.page), [])
-        sheet, start, end = self._spans.get(path, (-1, 0, 0))
-        if sheet not in sheets:
-            sheet, start, end = min(sheets, default=-1), 0, 0
-        if sheet < 0:
-            return {}
-        size = self._size(sheet)
-        if size and match.box:
-            return {"sheet": sheet, "box": _percent(match.box.rect, size)}
-        if not size and end:
-            stretch = f"{self._in_browser(sheet, start)},{self._in_browser(sheet, end)}"
-            return {"sheet": sheet, "stretch": stretch}
-        return {"sheet": sheet}
-
-    def shown(self) -> Iterator[str]:
-        """Yield the HTML of each sheet."""
-        if self._problem:
-            yield f"<p class=notice>Pages are shown as text. {_text(self._problem)}</p>"
-        for index, passage in enumerate(self._passages):
-            caption = _text(self._caption(passage))
-            if not (size := self._size(index)):
-                body = f"<pre dir=auto>\n{_text(passage.text)}</pre>"
-            else:
-                ratio = f"aspect-ratio:{size[0]:g}/{size[1]:g}"
-                body = f'<div class=paper style="{ratio}">{self._face(index, size, caption)}</div>'
-            yield f"<section id=s{index}><h2>{caption}</h2>{body}</section>"
-
-    def _face(self, index: int, size: tuple[float, float], caption: str) -> str:
-        if picture := self._picture(index):
-            data = base64.b64encode(picture.data).decode()
-            return f'<img alt="{caption}" loading=lazy src="data:image/jpeg;base64,{data}">'
-        texts = []
-        for line in self._lines[index]:
-            left, top, right, bottom = line["box"]
-            texts.append(
-                f'<text x="{left:g}" y="{bottom - (bottom - top) / 5:g}" '
-                f'font-size="{(bottom - top) * 0.85:g}" textLength="{right - left:g}" '
-                f'lengthAdjust="spacingAndGlyphs">{_text(line["text"])}</text>'
-            )
-        return f'<svg viewBox="0 0 {size[0]:g} {size[1]:g}">{"".join(texts)}</svg>'
-
-    def _picture(self, index: int) -> Picture | None:
-        passage = self._passages[index]
-        is_own = passage.metadata["source"] == self._source
-        return self._pictures.get(_number(passage) or 0) if is_own else None
-
-    def _size(self, index: int) -> tuple[float, float] | None:
-        """Return the size that a page's boxes go by, or `None` if it has none."""
-        if not (lines := self._lines[index]):
-            return None
-        about, picture = self._passages[index].metadata, self._picture(index)
-        width = float(about.get("page_width") or max(1, *(x["box"][2] for x in lines)) * 1.05)
-        if picture and "page_width" in about:
-            return width, float(about.get("page_height") or width * picture.height / picture.width)
-        if picture:  # With no scale, boxes cannot be laid over it.
-            del self._pictures[_number(self._passages[index]) or 0]
-        return width, float(
-            about.get("page_height") or max(1, *(x["box"][3] for x in lines)) * 1.05
-        )
-
-    def _in_browser(self, sheet: int, offset: int) -> int:
-        """A browser counts in UTF-16, and reads any line end as one character."""
-        if sheet not in self._odd:
-            text = self._passages[sheet].text
-            doubled = [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]
-            self._odd[sheet] = doubled, [found.start() for found in re.finditer("\r\n", text)]
-        doubled, dropped = self._odd[sheet]
-        return offset + bisect_left(doubled, offset) - bisect_left(dropped, offset)
-
-    def _caption(self, passage: Passage) -> str:
-        about = passage.metadata
-        name = str(about["source"]).removeprefix(self._source).lstrip("/")
-        page = f"Page {about['page_label']}" if "page_label" in about else ""
-        time = f"From {_clock(about['start_seconds'])}" if "start_seconds" in about else ""
-        return ", ".join(filter(None, [name, page, time])) or "Text"
-
-
-def _number(passage: Passage) -> int | None:
-    label = str(passage.metadata.get("page_label", ""))
-    return int(label) if label.isdecimal() else None
-
-
-def _percent(rect: tuple[float, float, float, float], size: tuple[float, float]) -> str:
-    left, top, right, bottom = rect
-    edges = zip((left, top, right - left, bottom - top), size * 2, strict=True)
-    return ",".join(f"{100 * edge / whole:.2f}" for edge, whole in edges)

@@ -76,6 +76,7 @@ def _record(extraction: Extraction) -> dict[str, Any]:
         "values": extraction.values if extraction.data is None else None,
         "needs_review": extraction.needs_review,
         "doubts": extraction.doubts,
+        "corrections": extraction.corrections,
         "error": str(extraction.error) if extraction.error else None,
         "evidence": {path: _described(item) for path, item in extraction.evidence.items()},
         "usage": asdict(extraction.usage),

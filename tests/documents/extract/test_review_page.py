@@ -1,6 +1,5 @@
-"""The review page, in a browser, and the files that extractions are written to."""
+"""The review page, in a browser."""
 
-import csv
 import io
 import json
 import os
@@ -11,14 +10,13 @@ import time
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from interfaze_core.documents import Extraction, Extractor, write_csv, write_jsonl
-from interfaze_core.results import Evidence
+from interfaze_core.documents import Extraction, Extractor
+from tests.documents.extract import invoices
 from tests.documents.filling import Filling, Statement, rows, statement
 from tests.documents.reading import PdfReading, pdf_with
 from tests.support.browser import CHROMIUM, offline_page
@@ -167,35 +165,130 @@ def test_a_picture_is_shown(fake):
     assert found.to_html().count("<img") == 1
 
 
-def test_json_lines_and_failures(extract):
-    failed = extract("missing.pdf", continue_on_error=True)
-    assert "does not exist" in failed.to_html()
-    write_jsonl(iter([extract(PDF), failed]), "out.jsonl")
-    good, bad = map(json.loads, Path("out.jsonl").read_text().splitlines())
-    assert Statement(**good["data"]).rows == rows(40)
-    assert (good["needs_review"], list(good["doubts"])) == (True, ["closing"])
-    match = good["evidence"]["rows[39].day"]["match"]
-    assert (match["page"], match["page_size"], match["boxes"]) == (2, [1224, 1584], [match["box"]])
-    assert (bad["data"], "does not exist" in bad["error"]) == (None, True)
-    write_csv([failed], "out.csv")
-    assert "missing.pdf,,,error,,,true," in Path("out.csv").read_text()
+def saved(page):
+    with page.expect_download() as download:
+        page.keyboard.press("Control+s")
+    assert download.value.suggested_filename.endswith(".corrections.json")
+    return json.loads(download.value.path().read_text("utf-8"))
 
 
-@pytest.mark.parametrize(
-    ("value", "cell"),
-    [
-        *((text, f"'{text}") for text in ["=1+1", "+31 20", "-1+A1", "@SUM(A1)", "\t1", " =1"]),
-        *((text, f"'{text}") for text in ["00123", "4111111111111111", "12E3"]),
-        *((text, text) for text in ["-12.50", "0.5", "0", "Zoë 東京", 'a,"b"\nc']),
-        ("a;=1", "a;'=1"),
-        (Decimal("-0.10"), "-0.10"),
-        (-3, "-3"),
-        (None, ""),
-    ],
-)
-def test_a_csv_opens_safely(value, cell):
-    write_csv([Extraction("=a.pdf", evidence={"@x": Evidence(value, "exact")})], "out.csv")
-    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    with open("out.csv", encoding="utf-8-sig", newline="") as file:
-        [row] = csv.DictReader(file)
-    assert (row["source"], row["field"], row["value"]) == ("'=a.pdf", "'@x", cell)
+def test_corrections_by_keyboard_alone_come_back(browse, invoice):
+    found = invoice(invoices.misreading)
+    right = {"total": "650.00", "lines[2].amount": "300.00"}
+
+    def check(page):
+        page.keyboard.press("Tab")
+        page.keyboard.press("Tab")
+        for path in found.doubts:
+            page.keyboard.press("Enter")
+            page.keyboard.type(right[path])
+            page.keyboard.press("Enter")
+        page.keyboard.press("c")
+        changes = saved(page)
+        assert changes == right | {"number": "A-17"}
+        assert json.loads(page.locator("output").text_content()) == changes
+        mended = found.correct(changes)
+        assert (mended.data, mended.needs_review) == (invoices.INVOICE, False)
+        page.goto("about:blank")
+        page.set_content(mended.to_html())
+        statuses = [field(page, x).locator(".status").text_content() for x in ("total", "number")]
+        assert statuses == ["corrected", "confirmed"]
+
+    browse(found.to_html(), check)
+
+
+def test_a_row_is_removed_and_a_change_undone_with_the_mouse(browse, invoice):
+    found = invoice()
+
+    def check(page):
+        assert page.get_by_text("Save corrections").is_disabled()
+        for path in ("number", "lines[1].count", "note"):
+            field(page, path).click()
+            page.locator("textarea").fill(HOSTILE if path == "note" else "5")
+            page.get_by_role("button", name="Correct", exact=True).click()
+        field(page, "number").click()
+        page.get_by_role("button", name="Undo").click()
+        field(page, "lines[1].item").click()
+        page.get_by_role("button", name="Remove row").click()
+        with page.expect_download() as download:
+            page.get_by_text("Save corrections (2)").click()
+        data = found.correct(json.loads(download.value.path().read_text("utf-8"))).data
+        assert (data.number, data.lines, data.note) == ("A-17", invoices.LINES[::2], HOSTILE)
+
+    browse(found.to_html(), check)
+
+
+def test_what_is_typed_gets_its_field_s_type_also_where_the_value_was_missing(browse, invoice):
+    types = {"number": "string", "count": "integer", "paid": "boolean", "code": "integer"}
+    properties = {name: {"type": kind} for name, kind in types.items()}
+    long = 10**17 + 1  # JavaScript would round it.
+    found = invoice(lambda _: {"code": long}, {"properties": properties, "required": list(types)})
+
+    def check(page):
+        for path, text in [("number", "17"), ("paid", "True"), ("count", "1,200")]:
+            field(page, path).dblclick()
+            page.keyboard.type(text)
+            page.keyboard.press("Enter")
+        assert "whole number" in page.get_by_role("alert").text_content()
+        page.locator("textarea").fill("1200")
+        page.keyboard.press("Enter")
+        field(page, "code").press("c")
+        mended = found.correct(saved(page))
+        assert mended.data == {"number": "17", "count": 1200, "paid": True, "code": long}
+        assert not mended.needs_review
+
+    browse(found.to_html(), check)
+
+
+def test_a_sum_or_a_date_as_it_is_printed_is_refused_at_once(browse, invoice):
+    def check(page):
+        for path, text, advice in [("total", "1,650.00", "1250.50"), ("issued", "4 March", "year")]:
+            field(page, path).dblclick()
+            page.keyboard.type(text)
+            page.keyboard.press("Enter")
+            assert advice in page.get_by_role("alert").text_content()
+        assert page.locator("output").text_content() == "{}"
+
+    browse(invoice().to_html(), check)
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_misplaced_value_shows_its_own_row_on_a_page(browse, invoice, is_stored):
+    found = invoice(invoices.misreading)
+    html = found.to_html()
+    assert "Its own row reads &#8220;Washers 7 300.00" in html
+
+    def check(page):
+        field(page, "lines[2].amount").click()
+        row = page.locator(".own-row").bounding_box()
+        field(page, "lines[2].item").click()
+        item = page.locator("mark").bounding_box()
+        assert (row["y"], row["height"]) == pytest.approx((item["y"], item["height"]), abs=2)
+        assert page.locator(".own-row").count() == 0
+
+    stored = Extraction.from_dict(found.to_dict())
+    browse(stored.to_html(invoices.PDF) if is_stored else html, check)
+
+
+def test_a_misplaced_value_shows_its_own_row_in_a_text(browse, invoice):
+    found = invoice(invoices.misreading, source=invoices.TEXT.encode())
+
+    def check(page):
+        field(page, "lines[2].amount").click()
+        assert page.locator(".own-row").text_content() == "Washers 7 300.00"
+        assert page.locator("mark").text_content() == "120.00"
+        field(page, "lines[2].count").click()
+        assert page.locator("mark").text_content() == "7"
+        assert page.locator("pre").text_content() == invoices.TEXT
+
+    browse(found.to_html(), check)
+
+
+def test_corrections_are_saved_from_a_notebook_too(browse, invoice):
+    found = invoice()
+
+    def check(page):
+        field(page.frame_locator("iframe"), "number").press("c")
+        assert saved(page) == {"number": "A-17"}
+
+    browse(found._repr_html_(), check)
