@@ -100,14 +100,20 @@ def build_http_options(settings: Settings, options: Mapping[str, Any]) -> HttpOp
 
 def _http_options(settings: Settings, own: dict[str, Any], *, stream: bool) -> HttpOptions:
     switches = {header: "true" for name, header in _SWITCH_HEADERS.items() if own[name]}
+    headers = {**(settings.default_headers or {}), **switches, **(own.get("extra_headers") or {})}
     query = {**(settings.default_query or {}), **(own.get("extra_query") or {})}
+    longest_silence = own["stream_chunk_timeout"] if stream else None
     return HttpOptions(
-        {**(settings.default_headers or {}), **switches, **(own.get("extra_headers") or {})},
-        {k: v.get_secret_value() if isinstance(v, SecretStr) else v for k, v in query.items()},
-        own["timeout"],
-        own["max_retries"],
-        (own["stream_chunk_timeout"] or None) if stream else None,
+        headers=headers,
+        query={name: _revealed(value) for name, value in query.items()},
+        timeout=own["timeout"],
+        max_retries=own["max_retries"],
+        stream_chunk_timeout=longest_silence or None,
     )
+
+
+def _revealed(value: Any) -> Any:
+    return value.get_secret_value() if isinstance(value, SecretStr) else value
 
 
 def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -122,7 +128,9 @@ def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
     if (limit := checked.pop("max_completion_tokens", None)) is not None:
         checked["max_tokens"] = limit
     own = {name: checked[name] for name in _OWN_SETTINGS if name in checked}
-    return checked | _validated(own) if own else checked
+    if own:
+        checked |= _validated(own)
+    return checked
 
 
 def _validated(options: dict[str, Any]) -> dict[str, Any]:
@@ -143,10 +151,8 @@ def _body_params(params: dict[str, Any], model: str, *, stream: bool) -> dict[st
         params["reasoning_effort"] = "off"
     if params.get("tools") is not None:
         params["tools"] = _functions_among(params["tools"])
-    stream_usage, stream_options = (
-        params.pop("stream_usage", None),
-        params.pop("stream_options", None),
-    )
+    stream_usage = params.pop("stream_usage", None)
+    stream_options = params.pop("stream_options", None)
     if stream:
         params["stream"] = True
         params["stream_options"] = {

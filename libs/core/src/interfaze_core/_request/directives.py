@@ -36,10 +36,7 @@ def system_prompt(texts: Iterable[str], task: object, guard: object) -> SystemPr
     prompts = []
     for original in texts:
         text = _GUARD_TAG.sub(lambda tag: _take_guard(tag, codes), original)
-        opening = _OPENING_TASK_TAG.match(text)
-        named = opening[1].lower() if opening else None
-        if opening and named in TASK_NAMES and chosen in (None, named):
-            chosen, text = named, text[opening.end() :]
+        text, chosen = _take_task(text, chosen)
         if text != original:
             text = text.strip()
         if "<guard>" in text:
@@ -50,15 +47,20 @@ def system_prompt(texts: Iterable[str], task: object, guard: object) -> SystemPr
             )
         if text:
             prompts.append(_LIVE_TAG.sub(r"&lt;\1&gt;", text))
+    return _with_directives(prompts, chosen, codes)
 
+
+def _with_directives(prompts: list[str], task: str | None, codes: list[str]) -> SystemPrompt:
     # ALL works only on its own.
-    merged = ("ALL",) if "ALL" in codes else tuple(dict.fromkeys(codes))
-    tags = [f"<task>{chosen}</task>"] if chosen else []
-    if merged:
-        tags.append(f"<guard>{', '.join(merged)}</guard>")
-    return SystemPrompt(
-        "\n".join([*tags, "\n\n".join(prompts)] if prompts else tags), chosen, merged
-    )
+    guard = ("ALL",) if "ALL" in codes else tuple(dict.fromkeys(codes))
+    lines = []
+    if task:
+        lines.append(f"<task>{task}</task>")
+    if guard:
+        lines.append(f"<guard>{', '.join(guard)}</guard>")
+    if prompts:
+        lines.append("\n\n".join(prompts))
+    return SystemPrompt("\n".join(lines), task, guard)
 
 
 def checkable(turn: dict[str, Any]) -> dict[str, Any]:
@@ -79,7 +81,18 @@ def _unlike_a_note(text: str) -> str:
     return f" {text}" if _LIKE_A_NOTE.match(text) else text
 
 
+def _take_task(text: str, chosen: str | None) -> tuple[str, str | None]:
+    """Return a text without its opening task tag, and the task. No tag overrides a `chosen` one."""
+    if not (opening := _OPENING_TASK_TAG.match(text)):
+        return text, chosen
+    named = opening[1].lower()
+    if named in TASK_NAMES and chosen in (None, named):
+        return text[opening.end() :], named
+    return text, chosen
+
+
 def _take_guard(tag: re.Match[str], codes: list[str]) -> str:
+    """Add a tag's known codes to `codes`. The tag stays in the text if it holds anything else."""
     found = split_codes(tag[1])
     known = [code for code in found if code in GUARD_CODES]
     codes += known

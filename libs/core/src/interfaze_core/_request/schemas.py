@@ -47,9 +47,11 @@ def nest(schema: Mapping[str, Any], name: str, definitions: dict[str, Any]) -> d
         copy = {key: moved(item) for key, item in value.items()}
         if isinstance(ref := copy.get("$ref"), str) and ref.startswith("#"):
             section, _, rest = ref.removeprefix("#/").partition("/")
-            refers_to_root = refers_to_root or section not in _DEFINITION_KEYS
-            tail = f"_{rest}" if section in _DEFINITION_KEYS else ref[1:]
-            copy["$ref"] = f"#/$defs/{name}{tail}"
+            if section in _DEFINITION_KEYS:
+                copy["$ref"] = f"#/$defs/{name}_{rest}"
+            else:
+                refers_to_root = True
+                copy["$ref"] = f"#/$defs/{name}{ref[1:]}"
         return copy
 
     nested: dict[str, Any] = moved(schema)

@@ -16,6 +16,10 @@ from . import objects
 from .describe import needs_wrapper, schema_of
 
 _WRAPPER = "result"
+# Each parse of a streamed answer reads all its text. So past this many bytes, the next parse waits
+# until the text has grown by this factor, which keeps the cost linear.
+_ALWAYS_PARSED = 1024
+_GROWTH = 1.125
 
 
 def response_format(
@@ -64,7 +68,8 @@ class OutputSchema:
             self._json_schema = dict(schema)
         else:
             strict = strict is not False
-            name, self._json_schema = name or schema.__name__, schema_of(schema, strict=strict)
+            name = name or schema.__name__
+            self._json_schema = schema_of(schema, strict=strict)
 
         sent = self._json_schema
         self.is_wrapped = needs_wrapper(sent)
@@ -183,8 +188,8 @@ class PartialObjects:
         self._text += text.encode()
         if len(self._text) < self._due:
             return None
-        # Each parse reads all the text, so long answers are parsed less often: the cost is linear.
-        self._due = len(self._text) * 9 // 8 if len(self._text) > 1024 else 0
+        if len(self._text) > _ALWAYS_PARSED:
+            self._due = int(len(self._text) * _GROWTH)
         try:
             parsed = jiter.from_json(bytes(self._text), partial_mode="trailing-strings")
         except ValueError:
@@ -216,7 +221,8 @@ class Previews:
             return None  # A model's own `model_post_init` may need a field that has not come.
         if getattr(built, "__dict__", built) == getattr(self._latest, "__dict__", self._latest):
             return None
-        earlier, self._latest = self._latest if self._is_held else None, built
+        earlier = self._latest if self._is_held else None
+        self._latest = built
         # An object that may be the last one waits until another follows it.
         self._is_held = not isinstance(value, dict) or self._required <= value.keys()
         return earlier if self._is_held else built

@@ -69,10 +69,8 @@ def _misplaced_numbers(errors: Iterable[ValidationError]) -> tuple[list[Validati
     """Return the errors that quotes would mend, and how many others there are."""
     misplaced, others = [], 0
     for error in errors:
-        branches: dict[str | int, list[ValidationError]] = defaultdict(list)
-        for inner in error.context or ():
-            branches[inner.relative_schema_path[0] if inner.relative_schema_path else 0] += [inner]
-        if mendable := [found for found in map(_misplaced_numbers, branches.values()) if found[0]]:
+        if mendable := [found for found in map(_misplaced_numbers, _branches(error)) if found[0]]:
+            # Of the alternatives that quotes would help, the one with the fewest other errors.
             closest, left = min(mendable, key=lambda found: found[1])
             misplaced += closest
             others += left
@@ -83,14 +81,24 @@ def _misplaced_numbers(errors: Iterable[ValidationError]) -> tuple[list[Validati
     return misplaced, others
 
 
+def _branches(error: ValidationError) -> Iterable[list[ValidationError]]:
+    """Return the errors of each alternative of an `anyOf` or a `oneOf`."""
+    branches: dict[str | int, list[ValidationError]] = defaultdict(list)
+    for inner in error.context or ():
+        position = inner.relative_schema_path[0] if inner.relative_schema_path else 0
+        branches[position].append(inner)
+    return branches.values()
+
+
 def _wants_quotes(error: ValidationError) -> bool:
     if type(error.instance) not in (int, _WrittenFloat):
         return False
     allowed = error.validator_value
-    wanted = "string" if error.validator == "type" else _as_written(error.instance)
-    return error.validator in ("type", "enum", "const") and wanted in (
-        allowed if isinstance(allowed, list) else [allowed]
-    )
+    if not isinstance(allowed, list):
+        allowed = [allowed]
+    if error.validator == "type":
+        return "string" in allowed
+    return error.validator in ("enum", "const") and _as_written(error.instance) in allowed
 
 
 def _errors(schema: dict[str, Any], value: Any) -> list[ValidationError]:
@@ -164,7 +172,10 @@ def _pattern_properties(validator: Any, rules: Any, value: Any, _: Any) -> Itera
 
 
 def _fits(pattern: str, text: str) -> bool:
-    """Match a JavaScript pattern. `re` knows neither `\\p{L}` nor `(?<name>...)`."""
+    """Match a pattern, which JSON Schema takes to be in JavaScript's syntax (ECMA-262).
+
+    `re` knows neither `\\p{L}` nor `(?<name>...)`.
+    """
     pattern = _CODE_POINT.sub(lambda found: f"\\U{int(found[1], 16):08x}", pattern)
     pattern = _CONTROL.sub(lambda found: f"\\x{ord(found[1]) % 32:02x}", pattern)
     pattern = _ANYTHING.sub(r"[\\s\\S]", _NAMED_REFERENCE.sub(r"(?P=\1)", pattern))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from types import UnionType
+from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import AliasChoices, AliasPath, BaseModel, RootModel
@@ -21,13 +21,25 @@ def construct(hint: Any, value: Any) -> Any:
             return hint.model_construct(**dict(_fields(hint, value)))
         if hasattr(hint, "parse_obj"):  # A pydantic.v1 model.
             return hint.construct(**dict.fromkeys(hint.__fields__) | value)  # type: ignore[attr-defined]
+    return _construct_generic(hint, value)
+
+
+def _construct_generic(hint: Any, value: dict[str, Any] | list[Any]) -> Any:
+    """Go on into a hint that is annotated or optional, or is a list or a dict."""
     origin = get_origin(hint)
-    inner = [argument for argument in get_args(hint) if argument is not type(None)]
-    if origin is Annotated or (origin in (Union, UnionType) and len(inner) == 1):
+    inner = [argument for argument in get_args(hint) if argument is not NoneType]
+    if not inner:
+        return value
+    is_optional = origin in (Union, UnionType) and len(inner) == 1
+    if is_optional or origin is Annotated:
         return construct(inner[0], value)
-    if origin in (list, Sequence) and inner and isinstance(value, list):
+    return _construct_items(origin, inner, value)
+
+
+def _construct_items(origin: Any, inner: list[Any], value: dict[str, Any] | list[Any]) -> Any:
+    if origin in (list, Sequence) and isinstance(value, list):
         return [construct(inner[0], item) for item in value]
-    if origin in (dict, Mapping) and inner and isinstance(value, dict):
+    if origin in (dict, Mapping) and isinstance(value, dict):
         return {key: construct(inner[-1], item) for key, item in value.items()}
     return value
 
@@ -43,22 +55,24 @@ def with_input_keys(instance: Any, dumped: Any) -> Any:
     if isinstance(instance, RootModel):
         return with_input_keys(instance.root, dumped)
     if isinstance(dumped, list) and isinstance(instance, list | tuple | set | frozenset):
-        return (
-            list(map(with_input_keys, instance, dumped)) if len(instance) == len(dumped) else dumped
-        )
+        if len(instance) != len(dumped):
+            return dumped
+        return list(map(with_input_keys, instance, dumped))
     if not isinstance(dumped, dict):
         return dumped
     if isinstance(instance, Mapping) and len(instance) == len(dumped):
-        return dict(
-            zip(dumped, map(with_input_keys, instance.values(), dumped.values()), strict=True)
-        )
+        values = map(with_input_keys, instance.values(), dumped.values())
+        return dict(zip(dumped, values, strict=True))
+    return _with_field_keys(instance, dumped)
+
+
+def _with_field_keys(instance: Any, dumped: dict[str, Any]) -> dict[str, Any]:
     fields = getattr(type(instance), "__pydantic_fields__", {})
-    return {
-        input_key(name, fields[name]) if name in fields else name: with_input_keys(
-            getattr(instance, name, None), item
-        )
-        for name, item in dumped.items()
-    }
+    renamed = {}
+    for name, item in dumped.items():
+        key = input_key(name, fields[name]) if name in fields else name
+        renamed[key] = with_input_keys(getattr(instance, name, None), item)
+    return renamed
 
 
 def input_key(name: str, field: FieldInfo) -> str:
@@ -80,10 +94,16 @@ def _fields(model: type[BaseModel], value: dict[str, Any]) -> Iterator[tuple[str
         key = input_key(name, field) if field.validation_alias else name
         item = value.get(key, PydanticUndefined)
         if item is PydanticUndefined and field.validation_alias:
-            paths = (AliasPath(str(first), *rest) for first, *rest in _input_paths(name, field))
-            found = (path.search_dict_for_path(value) for path in paths)
-            item = next((each for each in found if each is not PydanticUndefined), item)
+            item = _under_any_alias(name, field, value)
         if item is not PydanticUndefined:
             yield key, construct(field.annotation, item)
         elif field.is_required():
             yield key, None
+
+
+def _under_any_alias(name: str, field: FieldInfo, value: dict[str, Any]) -> Any:
+    for first, *rest in _input_paths(name, field):
+        item = AliasPath(str(first), *rest).search_dict_for_path(value)
+        if item is not PydanticUndefined:
+            return item
+    return PydanticUndefined
