@@ -26,6 +26,7 @@ from ._passages import Passage
 from ._pipeline import LoadResult, load, load_pages, may_be_mended
 from ._recent import Recent
 from ._run.planning import Outcome
+from ._run.progress import OnProgress
 from ._sources import Source
 from ._stages import Work
 
@@ -89,26 +90,32 @@ class AttachmentReader(Batch):
 
     _recent: Recent[str] = PrivateAttr(default_factory=lambda: Recent(32))
 
-    def read(self, parts: Iterable[Any]) -> list[str | None]:
+    def read(
+        self, parts: Iterable[Any], *, on_progress: OnProgress | None = None
+    ) -> list[str | None]:
         """Return a text for each `Attachment` or OpenAI-style part, or `None` if it is to stay.
 
         Args:
             parts: The items of a message's content.
+            on_progress: Gets a dict with a file's `name`, `pages_done`, `total_pages` if known, and
+                whether it is `done`. It may be called in another thread.
         """
         texts, unread = self._sort(parts)
         if unread:
-            with closing(self._outcomes([each.attachment for each in unread], None)) as results:
+            files = [each.attachment for each in unread]
+            with closing(self._outcomes(files, None, on_progress)) as results:
                 for each, result in zip(unread, results, strict=True):
                     texts[each.position] = self._text(each, result)
         return texts
 
-    async def aread(self, parts: Iterable[Any]) -> list[str | None]:
+    async def aread(
+        self, parts: Iterable[Any], *, on_progress: OnProgress | None = None
+    ) -> list[str | None]:
         """Do as `read`, for `await`."""
         texts, unread = await asyncio.to_thread(self._sort, parts)
         if unread:
-            async with aclosing(
-                self._aoutcomes([each.attachment for each in unread], None)
-            ) as results:
+            files = [each.attachment for each in unread]
+            async with aclosing(self._aoutcomes(files, None, on_progress)) as results:
                 for each in unread:
                     result = await anext(results)
                     texts[each.position] = await asyncio.to_thread(self._text, each, result)
@@ -121,6 +128,9 @@ class AttachmentReader(Batch):
         for passage, page in zip(result.passages, pages, strict=True):
             passage.metadata[_RECORD] = record_of(page)
         return result
+
+    def _pages_in(self, outcome: LoadResult) -> int:
+        return sum("page_label" in passage.metadata for passage in outcome.passages)
 
     def _ends_the_run(self, outcome: Outcome) -> bool:
         return False

@@ -21,13 +21,13 @@ from ._files import File, Stored
 from ._options import LoadOptions
 from ._run.ordered import Bounds, ain_order, in_order
 from ._run.planning import Outcome, Plan, Planner
-from ._run.progress import ProgressBar
+from ._run.progress import OnProgress, ProgressBar, SourceProgress
 from ._run.runner import Runner, Slots
 from ._run.stopping import RunStoppedError
 from ._run.store import Store
 from ._run.threads import BackgroundLoop
 from ._sources import FileSystem, Source, Sources, expand, was_found
-from ._stages import Work
+from ._stages import Answer, Work
 
 logger = logging.getLogger("interfaze_core")
 
@@ -105,22 +105,28 @@ class Batch(LoadOptions):
         """Estimate how many bytes of memory an outcome takes."""
         return _BYTES_IF_UNKNOWN
 
+    def _pages_in(self, outcome: Any) -> int:
+        """Return how many pages an outcome has, for `on_progress`."""
+        return 0
+
     def _work_on_one_copy(self, source: Source) -> Work[Outcome]:
         content = source.content if isinstance(source, File) else None
         with content.held() if isinstance(content, Stored) else nullcontext():
             return (yield from self._work(source))
 
-    def _outcomes(self, sources: Any, fs: FileSystem | None) -> Generator[Any, None, None]:
+    def _outcomes(
+        self, sources: Any, fs: FileSystem | None, on_progress: OnProgress | None = None
+    ) -> Generator[Any, None, None]:
         """Yield what `_work` returns for each source, with its usage."""
         found, progress = self._begin(sources, fs)
         slots, process = Slots(self.max_concurrency), os.getpid()
         with (
             closing(progress),
             BackgroundLoop() as loop,
-            closing(Runner(self, slots, is_sync=True, on_answer=progress.part_done)) as runner,
+            closing(Runner(self, slots, is_sync=True)) as runner,
         ):
             for outcome in in_order(
-                lambda source: loop.submit(self._finish(source, runner, progress)),
+                lambda source: loop.submit(self._finish(source, runner, progress, on_progress)),
                 found,
                 self._bounds(),
             ):
@@ -128,17 +134,19 @@ class Batch(LoadOptions):
                 if os.getpid() != process:  # It would wait for threads that only the parent has.
                     raise InterfazeError("This load began before a fork. Start a new one here.")
 
-    async def _aoutcomes(self, sources: Any, fs: FileSystem | None) -> AsyncGenerator[Any, None]:
+    async def _aoutcomes(
+        self, sources: Any, fs: FileSystem | None, on_progress: OnProgress | None = None
+    ) -> AsyncGenerator[Any, None]:
         """Yield what `_work` returns for each source, with its usage."""
         require_asyncio()
         found, progress = await asyncio.to_thread(self._begin, sources, fs)
         slots = self._slots.for_running_loop(self.max_concurrency)
         with closing(progress):
-            runner = await asyncio.to_thread(
-                Runner, self, slots, is_sync=False, on_answer=progress.part_done
-            )
+            runner = await asyncio.to_thread(Runner, self, slots, is_sync=False)
             outcomes = ain_order(
-                lambda source: asyncio.create_task(self._finish(source, runner, progress)),
+                lambda source: asyncio.create_task(
+                    self._finish(source, runner, progress, on_progress)
+                ),
                 found,
                 self._bounds(),
             )
@@ -170,16 +178,25 @@ class Batch(LoadOptions):
             return sum(1 if number is None else number for number in counts)
         return None
 
-    async def _finish(self, source: Source, runner: Runner, progress: ProgressBar) -> Outcome:
+    async def _finish(
+        self, source: Source, runner: Runner, progress: ProgressBar, on_progress: OnProgress | None
+    ) -> Outcome:
         meter = CostMeter()
+        own = SourceProgress(source.name, on_progress or (lambda event: None))
+
+        def on_answer(answer: Answer) -> None:
+            progress.part_done(answer)
+            own.part_done(answer)
+
         try:
             with metered(progress.meter), metered(meter):
-                outcome = await runner.finish(self._work_on_one_copy(source))
+                outcome = await runner.finish(self._work_on_one_copy(source), on_answer)
         except RunStoppedError as stopped:
             error: InterfazeError = stopped.error
         else:
             outcome.usage = meter.total
             progress.source_done()
+            own.source_done(self._pages_in(outcome))
             return outcome
         # Without continue_on_error, callers expect any failed request as a `SourceError`.
         if isinstance(error, APIError) and not self.continue_on_error:

@@ -16,6 +16,9 @@ from ._keywords import LoaderOptions
 from ._sources import FileSystem, Source
 from ._stages import Work
 
+# A field's value, its match and its boxes, roughly.
+_BYTES_OF_EVIDENCE = 1500
+
 
 class Extractor(ExtractOptions, Batch):
     """Fills a schema from each source, of any length, and traces each field to the document.
@@ -91,6 +94,12 @@ class Extractor(ExtractOptions, Batch):
             return (yield from extract(source, self))
         result, pages = source.pages(self.pages)
         return (yield from extract_loaded(result, pages, Original(result.passages), self))
+
+    def _size_of(self, outcome: Packet) -> int:
+        return sum(
+            each._original.size + len(each.evidence) * _BYTES_OF_EVIDENCE
+            for each in outcome.extractions
+        )
 
     def _with_schema(self, extraction: Extraction) -> Extraction:
         kind = extraction.kind

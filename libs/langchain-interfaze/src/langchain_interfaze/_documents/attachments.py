@@ -2,7 +2,8 @@
 
 import asyncio
 import base64
-from typing import Any, TypeVar, Unpack, cast
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, Unpack, cast
 
 from langchain_core.messages import BaseMessage, ToolMessage
 
@@ -11,9 +12,11 @@ from interfaze_core.documents import AttachmentOptions, AttachmentReader
 
 from .._chat.parts import to_part
 from .._chat.tool_results import may_hold_blocks, tool_content
+from .._child_runs import achild_runs, child_runs
 from .convert import model_errors
 
 MessageT = TypeVar("MessageT", bound=BaseMessage)
+OnProgress: TypeAlias = Callable[[dict[str, Any]], None]
 
 BOXES = "interfaze_boxes"
 """In a message's `response_metadata` or an agent's state: the packed boxes, by attachment's id."""
@@ -38,20 +41,29 @@ async def aread_attachments(message: MessageT, **options: Unpack[AttachmentOptio
     return await aread_with(AttachmentReader(**cast(Any, options)), message)
 
 
-def read_with(reader: AttachmentReader, message: MessageT) -> MessageT:
+def read_with(
+    reader: AttachmentReader, message: MessageT, on_progress: OnProgress | None = None
+) -> MessageT:
     """Return the message itself if it has nothing to read."""
+    if _is_only_text(message):
+        return message
     blocks, parts = blocks_and_parts(message)
-    with model_errors():
-        return _with_texts(message, blocks, reader.read(parts))
+    with child_runs(), model_errors():
+        texts = reader.read(parts, on_progress=on_progress)
+    return _with_texts(message, blocks, texts)
 
 
-async def aread_with(reader: AttachmentReader, message: MessageT) -> MessageT:
+async def aread_with(
+    reader: AttachmentReader, message: MessageT, on_progress: OnProgress | None = None
+) -> MessageT:
     """Return the message itself if it has nothing to read."""
     if _is_only_text(message):
         return message
     blocks, parts = await asyncio.to_thread(blocks_and_parts, message)
-    with model_errors():
-        return _with_texts(message, blocks, await reader.aread(parts))
+    async with achild_runs():
+        with model_errors():
+            texts = await reader.aread(parts, on_progress=on_progress)
+    return _with_texts(message, blocks, texts)
 
 
 def blocks_and_parts(message: BaseMessage) -> tuple[list[Any], list[Any]]:

@@ -17,6 +17,7 @@ from langchain.agents.middleware.types import (
     omit_payload,
 )
 from langchain_core.messages import AnyMessage, ToolMessage
+from langgraph.config import get_stream_writer
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
@@ -34,12 +35,15 @@ from ._updates import last_answer, messages_in, replacements, with_messages
 Update = dict[str, Any]
 ToolOutput = ToolMessage | Command[Any]
 
+_WITH_FILES = ("human", "tool")
+
 
 class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
     """Reads each document and recording once, and puts its text in the state in its place.
 
     It works in front of any model. A file that cannot be read becomes a note for the model. An
     outage raises its error and leaves the file in the state, for the next run to read.
+    While it reads, `stream_mode="custom"` gives each file's `pages_done`.
 
     ```python
     agent = create_agent(model, middleware=[InterfazeAttachmentMiddleware()])
@@ -208,11 +212,16 @@ def _split_at_last_answer(messages: list[AnyMessage]) -> tuple[list[AnyMessage],
 
 
 def _read(reader: AttachmentReader, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
-    return [read_with(reader, m) if m.type in ("human", "tool") else m for m in messages]
+    return [read_with(reader, m, _report) if m.type in _WITH_FILES else m for m in messages]
 
 
 async def _aread(reader: AttachmentReader, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
-    return [await aread_with(reader, m) if m.type in ("human", "tool") else m for m in messages]
+    return [await aread_with(reader, m, _report) if m.type in _WITH_FILES else m for m in messages]
+
+
+def _report(progress: dict[str, Any]) -> None:
+    with suppress(RuntimeError):  # A hook was called outside a graph.
+        get_stream_writer()({"type": "interfaze_attachment", **progress})
 
 
 def _update(state: AttachmentState, messages: list[AnyMessage]) -> Update:

@@ -63,6 +63,13 @@ class Original:
         except InvalidInputError:
             return cls(passages)
 
+    @property
+    def size(self) -> int:
+        """About how many bytes of memory it holds."""
+        content = self.file.content if self.file else None
+        texts = (len(p.text) + len(str(p.metadata.get("boxes", ""))) for p in self.passages)
+        return sum(texts) + (len(content) if isinstance(content, bytes) else 0)
+
     def __reduce__(self) -> tuple[Any, ...]:
         # Without the password, and without a file system, which may hold a login.
         file = self.file

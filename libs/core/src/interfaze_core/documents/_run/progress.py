@@ -1,9 +1,41 @@
-"""The progress bar."""
+"""The progress bar, and the progress of one source for a callback."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from ..._cost import CostMeter
 from .._stages import Answer
+
+OnProgress: TypeAlias = Callable[[dict[str, Any]], None]
+
+
+class SourceProgress:
+    """Tells a callback that a source has begun, of each of its parts, and that it has ended."""
+
+    def __init__(self, name: str, on_progress: OnProgress) -> None:
+        self._name = name
+        self._on_progress = on_progress
+        # The members of an archive each count from 1, and mostly differ in their length.
+        self._pages: set[tuple[int | None, int]] = set()
+        self._report(0, None, is_done=False)
+
+    def part_done(self, answer: Answer) -> None:
+        """Count a part's pages. A page that is asked for again counts once."""
+        if not (answer.results and answer.place.pages):
+            return
+        self._pages |= {(answer.place.total_pages, page) for page in answer.place.pages}
+        totals = {total for total, _ in self._pages}
+        self._report(len(self._pages), totals.pop() if len(totals) == 1 else None, is_done=False)
+
+    def source_done(self, pages: int) -> None:
+        """End with the number of pages that it gave, which includes those that were read here."""
+        pages = max(pages, len(self._pages))
+        self._report(pages, pages, is_done=True)
+
+    def _report(self, pages: int, total: int | None, *, is_done: bool) -> None:
+        self._on_progress(
+            {"name": self._name, "pages_done": pages, "total_pages": total, "done": is_done}
+        )
 
 
 class ProgressBar:

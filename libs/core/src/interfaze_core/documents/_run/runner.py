@@ -25,6 +25,7 @@ _REMEMBERED_REFUSALS = 1024
 
 Feedback: TypeAlias = list[Any] | Exception | None
 """What a work is sent, or has thrown in. `None` starts it."""
+OnAnswer: TypeAlias = Callable[[Answer], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +96,8 @@ class Runner:
         *,
         is_sync: bool,
         patient: bool = True,
-        on_answer: Callable[[Answer], None] = lambda answer: None,
     ) -> None:
         self._slots = slots
-        self._on_answer = on_answer
         self._store = Store(settings)
         self._shut_off = _ShutOff()
         self._breaker = CircuitBreaker(slots.limit)
@@ -115,7 +114,7 @@ class Runner:
         self._store.close()
         self._workers.close()
 
-    async def finish(self, work: Work[T]) -> T:
+    async def finish(self, work: Work[T], on_answer: OnAnswer = lambda answer: None) -> T:
         """Do a work to its end, or raise `RunStoppedError`, which the work cannot catch."""
         outcome: Feedback = None
         source = SourceState()
@@ -127,9 +126,11 @@ class Runner:
                     step = await self._workers.call(advance, work, outcome)
                     if isinstance(step, Finished):
                         return step.value
-                    outcome = await self._answers(step, source)
+                    outcome = await self._answers(step, source, on_answer)
 
-    async def _answers(self, parts: Iterable[Part], source: SourceState) -> Feedback:
+    async def _answers(
+        self, parts: Iterable[Part], source: SourceState, on_answer: OnAnswer
+    ) -> Feedback:
         """Return what a work is told of its parts, once all that was sent is answered and kept."""
         tasks: list[asyncio.Task[Answer | Exception]] = []
         not_made = None
@@ -137,6 +138,7 @@ class Runner:
             try:
                 waiting = iter(parts)
                 while task := await self._start_next(waiting, source):
+                    task.add_done_callback(partial(_report, on_answer))
                     tasks.append(task)
             except Exception as error:
                 not_made = error
@@ -187,7 +189,6 @@ class Runner:
             return _without_frames(error)
         except Exception as error:
             return _without_frames(error)
-        self._on_answer(answer)
         return answer
 
     def _prepare(self, part: Part, source: SourceState) -> Answer | Request:
@@ -200,6 +201,11 @@ class Runner:
         if part.request is None:
             return Answer(part.place, [])
         return part.request.build() if isinstance(part.request, Recipe) else part.request
+
+
+def _report(on_answer: OnAnswer, task: asyncio.Task[Answer | Exception]) -> None:
+    if not (task.cancelled() or task.exception()) and isinstance(answer := task.result(), Answer):
+        on_answer(answer)
 
 
 def _size_of(request: Request) -> int:
