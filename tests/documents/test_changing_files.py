@@ -11,7 +11,7 @@ from interfaze_core.documents import Loader
 from tests.documents.office import zip_of
 from tests.documents.reading import PdfReading, numbered, pdf_with
 from tests.documents.service import Echo
-from tests.documents.test_pictures import look, tiff
+from tests.documents.split.test_pictures import look, tiff
 from tests.support.samples import PNG
 from tests.support.sounds import listen, recording
 

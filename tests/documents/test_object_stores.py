@@ -20,7 +20,7 @@ from tests.documents.filling import Filling
 from tests.documents.office import zip_of
 from tests.documents.reading import PdfReading, numbered, pdf_with
 from tests.documents.service import Echo
-from tests.documents.test_pictures import tiff
+from tests.documents.split.test_pictures import tiff
 from tests.support.samples import PNG
 from tests.support.sounds import recording
 

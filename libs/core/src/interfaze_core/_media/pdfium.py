@@ -1,6 +1,7 @@
 """The one way into pdfium, which crashes if two threads use it at once."""
 
 import atexit
+import ctypes
 import functools
 import os
 import threading
@@ -39,6 +40,20 @@ def opened_pdf(pdf: bytes | IO[bytes], feature: str, password: str | None = None
             yield document
         finally:
             document.close()
+
+
+@functools.cache
+def unchecked(name: str) -> Any:
+    """Return a function of `pypdfium2.raw` that takes only integers, handles and `byref`s.
+
+    ctypes spends up to four fifths of a call on checking its arguments, and a page takes thousands.
+    """
+    from pypdfium2 import raw
+
+    checked = getattr(raw, name)
+    function: Any = ctypes.cast(checked, ctypes.CFUNCTYPE(checked.restype))
+    function.argtypes = None
+    return function
 
 
 def stop_if_exiting() -> None:

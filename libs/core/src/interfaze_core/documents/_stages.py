@@ -9,7 +9,7 @@ sources -> detect -> convert -> split -> run -> assemble -> passages
 
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from .._settings import Settings
 from .._tasks.reader import Attempts
@@ -89,6 +89,13 @@ class IndexQuery(Part):
     """Asks the cache which groups of a PDF's pages it has. Each result is one, like `1-6,9`."""
 
 
+class Annotations(NamedTuple):
+    """What a PDF's page has beside its text."""
+
+    comments: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     """What came of a part, from the service or from the cache."""
@@ -98,6 +105,8 @@ class Answer:
     warnings: tuple[str, ...] = ()
     blank: bool = False
     """Whether its pages were seen here to have nothing on them, so that they are not missed."""
+    annotations: dict[int, Annotations] = field(default_factory=dict, repr=False)
+    """By the number of the page. They are read here, as the service does not see them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,21 @@
 """From OCR answers to pages with true numbers, and the pages that they lack. No I/O."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, TypeAlias
 
-from ..._layout import PageModel
+from ..._layout import PageModel, from_text
 from ..._media import types
 from ...results import Page
 from ...results._page_models import markdown_of, models_of
+from .._convert.markdown import blocks, section
 from .._options import LoadOptions
 from .._page_numbers import placed_pages, total_pages
 from .._page_ranges import as_text, chosen_pages
 from .._passages import Piece
-from .._stages import Answer, Assembled, Media, Place
+from .._stages import Annotations, Answer, Assembled, Media, Place
 
 _PageRead: TypeAlias = tuple[Page, str | None]
 """A page, and the Markdown that the service gave for it."""
@@ -39,6 +41,7 @@ class Scan:
     ) -> None:
         self._total = total_pages(answers)
         self._is_pdf = is_pdf
+        self._annotations = {n: each for a in answers for n, each in a.annotations.items()}
         # A picture has no pages to choose from.
         chosen = chosen if is_pdf or (self._total or 0) > 1 else None
         blank = {page for answer in answers if answer.blank for page in answer.place.pages}
@@ -85,6 +88,8 @@ class Scan:
         total = self._count()
         for number, readings in groupby(found, lambda pair: pair[0].number):
             model = _as_one(list(readings))
+            if number in self._annotations:
+                model = _annotated(model, self._annotations[number])
             details = {"page_label": str(number), "total_pages": total}
             yield Piece(f"page {number}", model.markdown, details, model)
 
@@ -134,3 +139,19 @@ def _as_one(readings: list[tuple[Page, PageModel]]) -> PageModel:
     lines = [line.raw for page in pages.values() for line in page.lines]
     both = replace(readings[0][0], raw={"lines": lines})
     return models_of([(both, "\n\n".join(pages))])[0]
+
+
+def _annotated(model: PageModel, annotations: Annotations) -> PageModel:
+    """Return a page with its comments at the end, and the addresses that it does not spell out."""
+    printed = "".join(model.markdown.split())
+    links = [link for link in annotations.links if _as_printed(link) not in printed]
+    text = blocks(section("Comments", annotations.comments), section("Links", links))
+    if not text:
+        return model
+    # Blank lines in place of the page give the new words their true offsets.
+    added = from_text("\n" * len(model.markdown) + f"\n\n{text}").blocks
+    return replace(model, markdown=f"{model.markdown}\n\n{text}", blocks=model.blocks + added)
+
+
+def _as_printed(address: str) -> str:
+    return re.sub(r"^(?:https?://|mailto:|tel:)|/$", "", address)

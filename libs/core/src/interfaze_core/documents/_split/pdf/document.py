@@ -13,6 +13,8 @@ from pypdf.errors import DependencyError
 from pypdf.generic import NameObject, PdfObject, StreamObject
 
 from ...._errors import InternalInputError, InvalidInputError
+from ..._stages import Annotations
+from .annotations import annotations_of, has_hidden_layers, unread_content
 from .trimming import content_of, objects_of, trim_catalog, trim_page
 
 # A request holds several copies of its part, so parts stay well under the service's limit.
@@ -139,6 +141,24 @@ class Document:
                     StreamObject.set_data(copy, b"")
             return file.getvalue() if file.tell() <= limit else None
         return None
+
+    def annotations(self, number: int) -> Annotations:
+        """Return a page's comments and links. Ask before it is cut, which drops its links."""
+        with self._trying():
+            return annotations_of(self._pages[number - 1])
+        return Annotations()
+
+    def unread_content(self) -> tuple[str, ...]:
+        """Return warnings of what the file holds beside its pages."""
+        with self._trying():
+            return tuple(unread_content(self._reader.root_object))
+        return ()
+
+    def has_hidden_layers(self) -> bool:
+        """Say whether some of what its pages hold may be switched off."""
+        with self._trying():
+            return has_hidden_layers(self._reader.root_object)
+        return False
 
     def paints(self, number: int) -> bool:
         """Say whether a page may put anything on the paper."""

@@ -57,9 +57,26 @@ class _Pdf:
     options: LoadOptions
 
     def ask(self) -> Work[list[Answer]]:
+        wanted = some_pages(self.options.pages, self.document.total)
+        annotations = {page: self.document.annotations(page) for page in wanted}
+        beside = Answer(
+            Place(),
+            [],
+            self.document.unread_content(),
+            annotations={page: found for page, found in annotations.items() if any(found)},
+        )
+        self.source.check()
+        return [*(yield from self._read(wanted)), beside]
+
+    def _own_text(self, pages: list[int]) -> list[Answer]:
+        if not self.options.text_layer:
+            return []
+        has_hidden_layers = self.document.has_hidden_layers()
+        return list(own_text(self.viewer, pages, has_hidden_layers=has_hidden_layers))
+
+    def _read(self, wanted: list[int]) -> Work[list[Answer]]:
         total, most = self.document.total, self.options.pages_per_request
-        wanted = some_pages(self.options.pages, total)
-        own = list(own_text(self.viewer, wanted)) if self.options.text_layer else []
+        own = self._own_text(wanted)
         known = {page for answer in own for page in answer.place.pages}
         if not (wanted := [page for page in wanted if page not in known]):
             return own

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from ...._errors import InvalidInputError
 from ...._extras import MissingExtraError, needing
+from ...._layout.model import Rect
 from ...._media.pdfium import opened_pdf, stop_if_exiting
 from ..._sources import File
 
@@ -22,6 +23,8 @@ _DPI_AND_QUALITY = ((200, 85), (144, 75), (144, 40), (100, 40), (72, 30))
 _MOST_PIXELS, _MOST_PIXELS_FOR_INK = 25_000_000, 4_000_000
 # A lone page number has more pixels than this, at 72 DPI, that differ so much from the paper.
 _INK_PIXELS, _INK_CONTRAST = 4, 40
+# Of 255. Ink that changes no pixel by more is not seen.
+_FAINTEST_INK = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,10 +81,50 @@ class Viewer:
         return file.getvalue()
 
 
-def _drawn(page: Any, dpi: float, most_pixels: int) -> Any:
+def switch(objects: Sequence[Any], *, on: bool) -> None:
+    """Have pdfium draw and read some of an open page's objects, or not. The file is not changed."""
+    from pypdfium2 import raw
+
+    for drawn in objects:
+        raw.FPDFPageObj_SetIsActive(drawn, on)
+
+
+def unchanged_regions(page: Any, objects: Sequence[Any], regions: Sequence[Rect]) -> set[Rect]:
+    """Return those of a page's regions that look the same without some of its objects."""
+    from PIL import ImageChops
+
+    with closing(_bitmap(page, _POINTS_PER_INCH, _MOST_PIXELS_FOR_INK)) as bitmap:
+        whole, to_pixel = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page).to_bitmap
+        boxes = {
+            rect: _box(to_pixel(*rect[:2]), to_pixel(*rect[2:]), whole.size) for rect in regions
+        }
+    switch(objects, on=False)
+    without = _drawn(page, _POINTS_PER_INCH, _MOST_PIXELS_FOR_INK)
+    switch(objects, on=True)
+    change = ImageChops.difference(whole, without).convert("L")
+    ink = change.point(lambda shade: shade > _FAINTEST_INK)
+    return {rect for rect, box in boxes.items() if ink.crop(box).getbbox() is None}
+
+
+def _box(
+    a: tuple[int, int], b: tuple[int, int], size: tuple[int, int]
+) -> tuple[int, int, int, int]:
+    """Return the pixels between two corners, but for those that the ink beside them may touch."""
+    left, right = sorted(min(max(x, 0), size[0]) for x in (a[0], b[0]))
+    top, bottom = sorted(min(max(y, 0), size[1]) for y in (a[1], b[1]))
+    if right - left > 2:
+        left, right = left + 1, right - 1
+    return left, top, max(right, left + 1), max(bottom, top + 1)
+
+
+def _bitmap(page: Any, dpi: float, most_pixels: int) -> Any:
     width, height = page.get_size()
     scale = min(dpi / _POINTS_PER_INCH, math.sqrt(most_pixels / max(1, width * height)))
-    with closing(page.render(scale=scale)) as bitmap:
+    return page.render(scale=scale)
+
+
+def _drawn(page: Any, dpi: float, most_pixels: int) -> Any:
+    with closing(_bitmap(page, dpi, most_pixels)) as bitmap:
         return bitmap.to_pil().convert("RGB")
 
 

@@ -2,38 +2,67 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from ...._layout.model import Rect, around
+from ..._convert.markdown import struck
 from ..._stages import Answer, Place
-from .drawing import drawing_of
+from .drawing import Drawing, drawing_of
+from .hidden_text import hidden_text, leave_out
+from .marks import struck_words
 from .rendering import Viewer
-from .trust import is_garbled, shows_more
-from .words import PdfLine, lines_of
+from .spelling import has_reversed_ligatures, with_accents
+from .trust import has_specks, is_garbled, shows_more
+from .words import PdfLine, characters_of, lines_of
 
 # The service measures pages at 144 DPI.
 _PIXELS_PER_POINT = 2
 
 
-def own_text(viewer: Viewer, pages: list[int]) -> Iterator[Answer]:
+def own_text(viewer: Viewer, pages: list[int], *, has_hidden_layers: bool) -> Iterator[Answer]:
     """Yield an answer for each of the pages that has good text."""
-    for number, section in zip(pages, viewer.each(pages, "text_layer=True", _section), strict=True):
+    read = partial(_section, has_hidden_layers=has_hidden_layers)
+    for number, section in zip(pages, viewer.each(pages, "text_layer=True", read), strict=True):
         if section:
             result = {"extracted_text": section["text"], "sections": [section | {"page": number}]}
             yield Answer(Place((number,), viewer.total), [result])
 
 
-def _section(page: Any) -> dict[str, Any] | None:
-    frame = page.get_bbox()
+def _section(page: Any, has_hidden_layers: bool) -> dict[str, Any] | None:
+    """Return a page as OCR would, or `None` if its text is not what it shows."""
     with closing(page.get_textpage()) as layer:
-        lines = list(lines_of(layer, frame))
+        if not (lines := _legible_lines(page, layer)):
+            return None
+        rects = [rect for line in lines for _, rect in line.words]
+        drawing = drawing_of(page)
+        if shows_more(drawing, rects, page.get_bbox()):
+            return None
+        hidden = hidden_text(page, layer, drawing, has_hidden_layers)
+        if not leave_out(hidden, layer, len(rects)):
+            return None
+    if hidden:
+        with closing(page.get_textpage()) as layer:
+            lines = _legible_lines(page, layer)
+    return _as_ocr(page, lines, drawing) if lines else None
+
+
+def _legible_lines(page: Any, layer: Any) -> list[PdfLine]:
+    """Return a page's lines, or none if they are misspelled or too small to read."""
+    characters = with_accents(characters_of(layer), layer)
+    if has_reversed_ligatures(characters, layer):
+        return []
+    lines = list(lines_of(layer, characters, page.get_bbox()))
     words = [word for line in lines for word in line.words]
-    if not words or is_garbled([text for text, _ in words]):
-        return None
-    drawing = drawing_of(page)
-    if shows_more(drawing, [rect for _, rect in words], frame):
-        return None
-    screen = _Screen(frame, page.get_rotation())
+    return [] if is_garbled([text for text, _ in words]) or has_specks(words) else lines
+
+
+def _as_ocr(page: Any, lines: list[PdfLine], drawing: Drawing) -> dict[str, Any]:
+    rects = [rect for line in lines for _, rect in line.words]
+    crossed, rules = struck_words(rects, drawing.rules, drawing.strike_outs)
+    if crossed:
+        lines = [_with_struck(line, crossed) for line in lines]
+    screen = _Screen(page.get_bbox(), page.get_rotation())
     read = [_line(line, screen) for line in lines]
     width, height = (round(side * _PIXELS_PER_POINT) for side in page.get_size())
     return {
@@ -41,8 +70,14 @@ def _section(page: Any) -> dict[str, Any] | None:
         "width": width,
         "height": height,
         "lines": read,
-        "rules": [screen.placed("", rule) for rule in drawing.rules],
+        "rules": [screen.placed("", rule) for rule in rules],
     }
+
+
+def _with_struck(line: PdfLine, crossed: set[Rect]) -> PdfLine:
+    """Each word is marked by itself, since the layout may part a line into cells."""
+    words = [(struck(text) if rect in crossed else text, rect) for text, rect in line.words]
+    return line._replace(words=words)
 
 
 class _Screen:
@@ -72,6 +107,6 @@ class _Screen:
 
 def _line(line: PdfLine, screen: _Screen) -> dict[str, Any]:
     texts, rects = zip(*line.words, strict=True)
-    words = [screen.placed(text, rect) for text, rect in line.words]
+    words = list(map(screen.placed, texts, rects))
     whole = screen.placed(" ".join(texts), around(rects))
     return whole | {"average_confidence": 1.0, "words": words, "bold": line.is_bold}

@@ -29,7 +29,7 @@ _NAME = re.compile(rb"/[^\s\0/\[\]<>(){}%]*")
 
 def trim_page(page: DictionaryObject) -> None:
     """Drop what a page does not show."""
-    annotations = [_entry(item) for item in _listed(_entry(page.get("/Annots")))]
+    annotations = [resolved(item) for item in as_list(resolved(page.get("/Annots")))]
     for key in page.keys() - _PAGE_KEYS:
         del page[key]
     page[NameObject("/Type")] = NameObject("/Page")
@@ -46,8 +46,8 @@ def trim_catalog(root: DictionaryObject, pages: Sequence[DictionaryObject]) -> d
     """Return what a file says of how to draw its pages: hidden layers, and a form's fonts."""
     kept = {"/OCProperties": root["/OCProperties"]} if "/OCProperties" in root else {}
     annotations = [item for page in pages for item in page.get("/Annots", ())]
-    fields = [item for item in annotations if _entry(item).get("/Subtype") == "/Widget"]
-    if fields and isinstance(form := _entry(root.get("/AcroForm")), DictionaryObject):
+    fields = [item for item in annotations if resolved(item).get("/Subtype") == "/Widget"]
+    if fields and isinstance(form := resolved(root.get("/AcroForm")), DictionaryObject):
         looks = {key: form[key] for key in form if key in ("/DA", "/DR", "/NeedAppearances")}
         kept["/AcroForm"] = DictionaryObject({**looks, NameObject("/Fields"): ArrayObject(fields)})
     return kept
@@ -76,14 +76,14 @@ def content_of(owner: DictionaryObject) -> bytes:
     """Return the drawing commands of a page, a form or a pattern."""
     if isinstance(owner, StreamObject):
         return owner.get_data()
-    streams = map(_entry, _listed(_entry(owner.get("/Contents"))))
+    streams = map(resolved, as_list(resolved(owner.get("/Contents"))))
     return b"\n".join(stream.get_data() for stream in streams if isinstance(stream, StreamObject))
 
 
 def _trim_annotation(annotation: DictionaryObject) -> PdfObject:
     field = annotation
     for _ in range(_DEEPEST_FIELD):
-        if not isinstance(field := _entry(field.get("/Parent")), DictionaryObject):
+        if not isinstance(field := resolved(field.get("/Parent")), DictionaryObject):
             break
         for key in field.keys() & _FIELD_KEYS:
             annotation.setdefault(NameObject(key), field.raw_get(key))
@@ -95,12 +95,12 @@ def _trim_annotation(annotation: DictionaryObject) -> PdfObject:
 
 
 def _trim_resources(owner: DictionaryObject) -> None:
-    if not isinstance(resources := _entry(owner.get("/Resources")), DictionaryObject):
+    if not isinstance(resources := resolved(owner.get("/Resources")), DictionaryObject):
         return
     lists = {
         kind: listed
         for kind in _NAMED_RESOURCES
-        if isinstance(listed := _entry(resources.get(kind)), DictionaryObject)
+        if isinstance(listed := resolved(resources.get(kind)), DictionaryObject)
     }
     used: set[str] = set()
     waiting = [owner]
@@ -118,10 +118,10 @@ def _trim_resources(owner: DictionaryObject) -> None:
 
 def _borrowers(resource: Any) -> list[StreamObject]:
     """Return the streams of a form or a drawn font that may use the resources of its page."""
-    if not isinstance(resource, DictionaryObject) or _entry(resource.get("/Resources")):
+    if not isinstance(resource, DictionaryObject) or resolved(resource.get("/Resources")):
         return []
     streams = [resource] if resource.get("/Subtype") == "/Form" else []
-    streams += map(_entry, (_entry(resource.get("/CharProcs")) or {}).values())
+    streams += map(resolved, (resolved(resource.get("/CharProcs")) or {}).values())
     return [stream for stream in streams if isinstance(stream, StreamObject)]
 
 
@@ -130,9 +130,11 @@ def _names_in(content: bytes) -> set[str]:
     return {name.decode(charset, "replace") for name in names for charset in NameObject.CHARSETS}
 
 
-def _entry(value: Any) -> Any:
+def resolved(value: Any) -> Any:
+    """Return a value, or the object that it refers to."""
     return value.get_object() if isinstance(value, IndirectObject) else value
 
 
-def _listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
+    """Return an array as it is, and any other value as the only item of one."""
     return value if isinstance(value, list) else [value]

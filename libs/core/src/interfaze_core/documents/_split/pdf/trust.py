@@ -19,11 +19,15 @@ _FEWEST_VOWELS, _ENOUGH_LETTERS = 0.26, 30
 _SCAN_SHARE, _COVERED_SHARE, _COVERING_WORDS = 0.25, 0.08, 30
 # Letters that were turned into outlines take some twenty segments each.
 _OUTLINE_SEGMENTS, _SEGMENTS_PER_WORD = 1000, 50
+# In points. The smallest print has about four.
+_SMALLEST_TEXT = 1.5
+_FINAL_LETTERS = "\u05da\u05dd\u05df\u05e3\u05e5"
 
 
 def is_garbled(words: list[str]) -> bool:
     """Say whether the words are nonsense, as from a font with a wrong table of letters."""
-    unusual = [word for word in words if not (word.isascii() and word.isalnum())]
+    unusual = [word for word in words if not (word.isascii() and word.isprintable())]
+    unusual += [word for word in words if "(cid:" in word and word.isascii()]
     if sum(map(_is_broken, unusual)) > _MOST_BROKEN * len(words):
         return True
     counts = Counter(_FILLER.sub("", "".join(words)))
@@ -45,22 +49,44 @@ def shows_more(drawing: Drawing, words: list[Rect], frame: Rect) -> bool:
         return True
     if drawing.segments > max(_OUTLINE_SEGMENTS, _SEGMENTS_PER_WORD * len(words)):
         return True
-    pictured = sum(_shared_area(picture, frame) for picture in drawing.pictures)
-    if pictured < _SCAN_SHARE * _shared_area(frame, frame):
+    if not is_scan(drawing, frame):
         return False
-    region = around(drawing.pictures)
-    covering = [area for word in words if (area := _shared_area(word, region))]
-    enough = _COVERED_SHARE * min(pictured, _shared_area(region, frame))
+    pictured, region = _pictured(drawing, frame), around(drawing.pictures)
+    covering = [area for word in words if (area := shared_area(word, region))]
+    enough = _COVERED_SHARE * min(pictured, shared_area(region, frame))
     return len(covering) < _COVERING_WORDS or sum(covering) < enough
 
 
+def is_scan(drawing: Drawing, frame: Rect) -> bool:
+    """Say whether enough of the page is pictures that it may be a scan."""
+    return _pictured(drawing, frame) >= _SCAN_SHARE * shared_area(frame, frame)
+
+
+def has_specks(words: list[tuple[str, Rect]]) -> bool:
+    """Say whether any word is too small for anyone to read."""
+    flat = [(text, rect) for text, rect in words if rect[3] - rect[1] < _SMALLEST_TEXT]
+    return any(r[2] - r[0] < _SMALLEST_TEXT * len(text) and text.isalnum() for text, r in flat)
+
+
+def _pictured(drawing: Drawing, frame: Rect) -> float:
+    return sum(shared_area(picture, frame) for picture in drawing.pictures)
+
+
 def _is_broken(word: str) -> bool:
+    if _is_out_of_order(word):
+        return True
     # Control characters, private ones and those that Unicode lacks are not printable.
     is_unprintable = not word.isprintable() and not BULLET.fullmatch(word)
     has_no_letter = is_unprintable and any(unicodedata.category(c) in "Cc Cn Co" for c in word)
     return has_no_letter or "\ufffd" in word or bool(_MISREAD.search(word))
 
 
-def _shared_area(a: Rect, b: Rect) -> float:
+def _is_out_of_order(word: str) -> bool:
+    """No word starts with an Indic vowel sign, or with the final form of a Hebrew letter."""
+    return len(word) > 1 and (unicodedata.category(word[0]) == "Mc" or word[0] in _FINAL_LETTERS)
+
+
+def shared_area(a: Rect, b: Rect) -> float:
+    """Return the area that two rectangles have in common."""
     width, height = min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
     return max(width, 0) * max(height, 0)
