@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import math
+import re
 import sys
 from array import array
 from itertools import pairwise
@@ -246,3 +247,44 @@ def test_an_m4a_with_its_index_first_is_left_alone(tmp_path):
                 packet.stream = stream
                 copy.mux(packet)
     assert data_in(inputs.audio(path)) == path.read_bytes()
+
+
+def inverted(wav):
+    """Turn the right channel of a plain WAV file upside down."""
+    start = wav.index(b"data") + 8
+    samples = array("h", wav[start:])
+    samples[1::2] = array("h", (-sample for sample in samples[::2]))
+    return wav[:start] + samples.tobytes()
+
+
+@pytest.mark.parametrize("options", [{}, {"max_file_bytes": LIMIT}])
+def test_channels_that_cancel_out_are_still_heard(fake, options):
+    fake.script(listen)
+    assert_whole(result_of(inverted(recording(20, rate=44100)), **options), said(20))
+
+
+@pytest.mark.parametrize("options", [{}, {"max_file_bytes": LIMIT}])
+def test_wav_files_that_were_joined_are_all_heard(fake, options):
+    fake.script(listen)
+    joined = recording(5) + recording(15, codec="pcm_s24le", rate=44100) + recording(2)
+    assert_whole(result_of(joined, **options), said(5) + said(15, 4) + said(2, 15))
+
+
+def test_without_the_extra_joined_wav_files_are_told_of(fake, monkeypatch):
+    joined = recording(2) * 2
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.warns(LoadWarning, match="several WAV files"):
+        result_of(joined)
+
+
+@pytest.mark.parametrize("options", [{}, {"max_file_bytes": LIMIT}])
+@pytest.mark.parametrize(
+    ("form", "codec"),
+    [("wav", "pcm_s16le"), ("aiff", "pcm_s16be"), ("mp3", "libmp3lame"), ("flac", "flac")],
+)
+def test_a_file_that_is_cut_short_is_told_of(fake, form, codec, options):
+    fake.script(lambda _: ran("stt", speech(("Hello", 0, 1, "SPEAKER_00"))))
+    data = recording(30, form, codec)
+    with pytest.warns(LoadWarning) as told:
+        assert result_of(data[: len(data) // 3], **options).passages
+    assert any(re.search(r"cut short: about [67]\d%", str(each.message)) for each in told)

@@ -1,9 +1,9 @@
-"""Looks into containers: ZIP, OLE, MP4 and TIFF."""
+"""Looks into containers: ZIP, OLE, MP4, WAV and TIFF."""
 
 import os
 import re
 import zipfile
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple
 
 from . import types
 
@@ -29,6 +29,9 @@ _MAIN_STREAMS = {
 _FIRST_BOX = re.compile(
     rb"(?=.{0,3}[\0-\x08])....(?:ftyp|styp|free|skip|wide|pnot|moov|moof|mdat)", re.DOTALL
 )
+_WAV_HEADER = re.compile(rb"\0?RIFF(....)WAVE", re.DOTALL)
+# A program that writes to a pipe cannot know the size, and states about 2 or 4 GB.
+_UNKNOWN_WAV_SIZE = 0x7FFF0000
 # The first that a file lists as a brand.
 _BRANDS = [
     (re.compile(brands, re.DOTALL), mime)
@@ -95,6 +98,27 @@ def has_index_first(mp4: IO[bytes]) -> bool:
             return header[4:] == b"moov"
         position = mp4.seek(position + size)
     return False
+
+
+class WavPiece(NamedTuple):
+    """Where a WAV file starts, and where its header says that it ends."""
+
+    start: int
+    end: int
+
+
+def wav_pieces(file: IO[bytes]) -> list[WavPiece]:
+    """Return the WAV files that were joined end to end in a file. Most have one, or are no WAV."""
+    pieces: list[WavPiece] = []
+    position = file.seek(0)
+    while header := _WAV_HEADER.match(file.read(len(b"\0RIFF....WAVE"))):
+        size = int.from_bytes(header[1], "little")
+        if size >= _UNKNOWN_WAV_SIZE:
+            size = file.seek(0, os.SEEK_END) - position - header.end(1)
+        start = position + header.start(1) - len(b"RIFF")
+        position = file.seek(position + header.end(1) + size)
+        pieces.append(WavPiece(start, position))
+    return pieces
 
 
 def has_more_pages(tiff: IO[bytes]) -> bool:

@@ -1,12 +1,14 @@
 """The requests for a recording, or for the sound of a video."""
 
+import os
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import PurePath
+from typing import IO, NamedTuple
 
 from ..._errors import InvalidInputError
 from ..._extras import MissingExtraError
-from ..._media import sound, types
+from ..._media import containers, sound, types
 from ..._media.attachment import Attachment
 from ..._media.sound import RATE, open_sound
 from ..._media.source import UndecodableError
@@ -22,6 +24,9 @@ from .pauses import boundaries
 PART_SECONDS = 30 * 60
 _SHORTEST_PART_SECONDS = 2
 _TASK = "speech_to_text"
+# A sound file may state a little more than it holds, for its encoder's padding.
+_SECONDS_OF_PADDING, _SHARE_OF_PADDING = 1, 0.02
+_CUT_SHORT = "It is cut short: about {:.0%} of its stated length is missing."
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,41 +46,97 @@ class _Stretch:
         return request_for(_TASK, attachment, self.prompt)
 
 
+class _Survey(NamedTuple):
+    """What a look at the start of a recording shows."""
+
+    has_sound: bool
+    seconds: float | None
+    is_misread: bool
+    """Whether a plain decoder would lose speech in it."""
+
+
 def ask_for_speech(media: Media, options: LoadOptions) -> Work[list[Answer]]:
     """Ask for all of it, and return the answers in order."""
     file = media.source
     if not isinstance(file, File) or not types.is_recording(media.mime):
         return (yield [whole_part(media, options)])
-    sha256, size = file.sha256(), file.size()
-    key = cache_key(sha256, _TASK, options)
-    with file.open() as opened:
-        is_plain = size <= options.max_file_bytes and sound.is_read_everywhere(media.mime, opened)
+    sha256 = file.sha256()
+    whole = Part(None, cache_key(sha256, _TASK, options))
     try:
-        with file.open() as opened, open_sound(opened) as recording:
-            has_sound, whole = recording.tracks > 0, Place(seconds=recording.stated_seconds)
-        if is_plain and (whole.seconds or 0) <= PART_SECONDS:
-            return (yield [replace(whole_part(media, options), place=whole)])
+        return (yield from _ask_decoded(media, file, sha256, options))
+    except (MissingExtraError, UndecodableError) as problem:
+        answers = yield from as_it_is(media, options, whole, file.size(), problem)
+    with file.open() as opened:
+        warnings = _wav_cut_short(opened)
+        if sound.is_joined(opened):
+            warnings.append(
+                "It is several WAV files end to end. Only the first may have been read."
+            )
+    return _with_warnings(answers, warnings)
+
+
+def _ask_decoded(media: Media, file: File, sha256: str, options: LoadOptions) -> Work[list[Answer]]:
+    survey = _survey(file)
+    key, whole = cache_key(sha256, _TASK, options), Place(seconds=survey.seconds)
+    if not survey.is_misread:
+        if _may_go_as_it_is(file, media.mime, survey, options):
+            warnings = _cut_short(file)
+            answers = yield [replace(whole_part(media, options), place=whole)]
+            return _with_warnings(answers, warnings)
         if cached := (yield from from_cache(key, whole, options)):
             return cached
-        if not has_sound:
-            return [Answer(Place(), [], ("It has no sound.",))]
-        stretches, warnings = _stretches(file, options)
-    except (MissingExtraError, UndecodableError) as problem:
-        return (yield from as_it_is(media, options, Part(None, key), size, problem))
-    parts = [
-        Part(
-            stretch,
-            cache_key(sha256, _TASK, options, samples=[stretch.start, stretch.end]),
-            Place(start_seconds=stretch.start / RATE, seconds=(stretch.end - stretch.start) / RATE),
-            may_be_wordless=True,
-        )
-        for stretch in stretches
-    ]
-    if len(parts) == 1 and not warnings:
+    if not survey.has_sound:
+        return [Answer(Place(), [], ("It has no sound.",))]
+    stretches, warnings = _stretches(file, options)
+    parts = [_part(stretch, sha256, options) for stretch in stretches]
+    if len(parts) == 1 and not (warnings or survey.is_misread):
         # Under the file's own key it is found next time with no decoding.
         parts = [replace(parts[0], key=key, place=whole if whole.seconds else parts[0].place)]
-    first, *others = yield parts
+    return _with_warnings((yield parts), warnings)
+
+
+def _survey(file: File) -> _Survey:
+    with file.open() as opened:
+        is_joined = sound.is_joined(opened)
+        with open_sound(opened) as recording:
+            is_misread = is_joined or recording.cancels_out()
+            return _Survey(recording.tracks > 0, recording.stated_seconds, is_misread)
+
+
+def _may_go_as_it_is(file: File, mime: str | None, survey: _Survey, options: LoadOptions) -> bool:
+    if file.size() > options.max_file_bytes or (survey.seconds or 0) > PART_SECONDS:
+        return False
+    with file.open() as opened:
+        return sound.is_read_everywhere(mime, opened)
+
+
+def _part(stretch: _Stretch, sha256: str, options: LoadOptions) -> Part:
+    start, end = stretch.start, stretch.end
+    key = cache_key(sha256, _TASK, options, samples=[start, end])
+    place = Place(start_seconds=start / RATE, seconds=(end - start) / RATE)
+    return Part(stretch, key, place, may_be_wordless=True)
+
+
+def _with_warnings(answers: list[Answer], warnings: list[str]) -> list[Answer]:
+    first, *others = answers
     return [replace(first, warnings=(*warnings, *first.warnings)), *others]
+
+
+def _cut_short(file: File) -> list[str]:
+    """Return a warning if the file ends well before its header says, as a broken download does."""
+    with file.open() as opened:
+        if containers.wav_pieces(opened):  # FFmpeg corrects the length that these state.
+            return _wav_cut_short(opened)
+        with open_sound(opened) as recording:
+            missing, stated = recording.missing_seconds(), recording.stated_seconds or 0
+    is_short = missing > max(_SECONDS_OF_PADDING, _SHARE_OF_PADDING * stated)
+    return [_CUT_SHORT.format(missing / stated)] if is_short else []
+
+
+def _wav_cut_short(file: IO[bytes]) -> list[str]:
+    stated = max((piece.end for piece in containers.wav_pieces(file)), default=0)
+    missing = stated - file.seek(0, os.SEEK_END)
+    return [_CUT_SHORT.format(missing / stated)] if missing > _SHARE_OF_PADDING * stated else []
 
 
 def _stretches(file: File, options: LoadOptions) -> tuple[list[_Stretch], list[str]]:
@@ -88,7 +149,7 @@ def _stretches(file: File, options: LoadOptions) -> tuple[list[_Stretch], list[s
         )
     with file.open() as opened, open_sound(opened) as recording:
         cuts = boundaries(recording.blocks(), most)
-    warnings = []
+    warnings = _cut_short(file)
     if recording.tracks > 1:
         warnings.append(f"It has {recording.tracks} sound tracks, and only the main one was read.")
     if recording.damaged_packets:
