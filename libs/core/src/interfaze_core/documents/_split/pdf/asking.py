@@ -49,6 +49,8 @@ class Progress:
         blank_among: Callable[[list[int]], Iterable[int]] = lambda pages: (),
     ) -> None:
         self.missing = wanted
+        self.was_asked_before = False
+        """Whether an earlier run had an answer for each missing page, if only an empty one."""
         self._blank_among = blank_among
         self._looked_at: set[int] = set()
         self._blank: set[int] = set()
@@ -106,7 +108,7 @@ class Progress:
         ask: Callable[[Iterator[Part]], Work[list[Answer]]] = all_at_once,
     ) -> Work[list[Answer]]:
         """Ask for what is missing, with parts of at most so many pages. Return all the answers."""
-        is_retry = bool(self._answers or self._vague)
+        is_retry = bool(self._answers or self._vague or self.was_asked_before)
         for attempt in range(_ROUNDS):
             if not self.missing:
                 break

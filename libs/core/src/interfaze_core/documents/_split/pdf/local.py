@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import PurePath
 from typing import IO
 
@@ -83,7 +84,8 @@ class _Pdf:
         fits = self.size <= self.options.max_file_bytes
         as_it_is = fits and len(wanted) == total <= most and not self.document.password
         indexed = yield from cached_groups(self._index_key, self.options)
-        sends_whole = as_it_is and not indexed
+        # A file of one page has no parts that the cache could hold in its place.
+        sends_whole = as_it_is and (total == 1 or not indexed)
         whole = Part(
             _Pages(self, None) if sends_whole else None,
             cache_key(self.sha256, "ocr", self.options),
@@ -114,6 +116,7 @@ class _Pdf:
         """Version 0.2 kept no index, so also try how it cut these pages, and all the pages."""
         most = self.options.pages_per_request
         last = min(progress.missing[-1] + most, self.document.total)
+        progress.was_asked_before = set(progress.missing) <= set(chain.from_iterable(indexed))
         yield from progress.recall(
             (self._part(group.pages) for group in self._groups(progress.missing, most)),
             (self._part(tuple(pages)) for pages in indexed),
