@@ -1,10 +1,20 @@
 """Presentations: a page for each slide."""
 
+import gzip
+
 import pytest
 from pptx import Presentation
 
 from interfaze_core.documents import Loader
-from tests.documents.convert.files import by_source, deck, open_document, picture, result_of, texts
+from tests.documents.convert.files import (
+    SAMPLES,
+    by_source,
+    deck,
+    open_document,
+    picture,
+    result_of,
+    texts,
+)
 from tests.documents.office import saved, with_part
 
 pytestmark = pytest.mark.usefixtures("fake")
@@ -112,3 +122,10 @@ def test_an_opendocument_presentation_gives_the_same():
     first, second = Loader().passages(open_document("presentation", body))
     assert first.text == "# Rents\n\n$950\n\n## Notes\n\nSlowly"
     assert (second.text, second.metadata["page_label"]) == ("End", "2")
+
+
+def test_a_ppt_is_one_page_and_its_hidden_slide_is_told():
+    result = result_of(gzip.decompress((SAMPLES / "hidden.ppt.gz").read_bytes()))
+    [passage] = result.passages
+    assert passage.text.endswith("> Slowly\n\n## HIDDEN\n\n## End\n\n- Bye")
+    assert "hidden slides were read too" in result.warnings[0]

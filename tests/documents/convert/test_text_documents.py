@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.documents.convert.files import SAMPLES, open_document, text_style, texts
+from tests.documents.convert.files import SAMPLES, open_document, result_of, text_style, texts
 
 pytestmark = pytest.mark.usefixtures("fake")
 
@@ -21,6 +21,7 @@ async def test_they_load_from_a_folder_with_no_request(fake, load, write):
         (rb"{\v 000}950", "950"),
         (rb"\v 000\v0 {\b 9}{\i 50}", "950"),
         (rb"{\strike $500} $480{\super 2}", "~~$500~~ $480<sup>2</sup>"),
+        (rb"{\deleted 500} 480", "~~500~~ 480"),
         (rb"C:\\v\\super", r"C:\v\super"),
         (rb"Rent\chatn{\*\annotation Ask Ann}", "Rent[^1]\n\n[^1]: Ask Ann"),
         (
@@ -49,3 +50,15 @@ def test_odt_gives_what_a_reader_sees():
     assert texts(open_document("text", body, styles)) == [
         "# Rents\n\n~~$500~~ $480<sup>2</sup>\n\n## Comments\n\n- Ask Ann"
     ]
+
+
+def test_a_doc_is_read_and_what_it_misreads_is_told():
+    result = result_of(SAMPLES / "marked.doc")
+    assert "[Lease](https://example.com/a) Rent" in result.passages[0].text
+    for flaw in ("superscripts", "hidden text", "tracked deletions", "comments"):
+        assert flaw in result.warnings[0]
+
+
+def test_another_program_s_file_with_word_s_suffix_is_skipped(write):
+    write("in/a.doc", b"\xffWPC\0\1\2")
+    assert result_of("in").skipped == {"in/a.doc": "unsupported type"}

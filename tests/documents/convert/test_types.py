@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import sys
 
 import pytest
@@ -12,6 +13,7 @@ from PIL import Image
 from interfaze_core import Attachment
 from interfaze_core.documents import Loader, LoadWarning
 from tests.documents.convert.files import (
+    SAMPLES,
     deck,
     result_of,
     texts,
@@ -107,3 +109,11 @@ def test_without_the_extra_rtf_that_is_named_loads_with_its_markup(write, monkey
     assert result.passages[0].text == r"{\rtf1 Hi}"
     assert "with its markup" in result.warnings[0]
     assert "pip install" in result_of("in").skipped["in/a.rtf"]
+
+
+@pytest.mark.parametrize("name", ["rules.odt", "marked.doc", "strict.xlsx"])
+def test_a_chat_s_attachment_is_read_here_too(fake, name):
+    data = (SAMPLES / name).read_bytes()
+    [passage] = result_of(Attachment("file", data, "application/octet-stream", name)).passages
+    assert re.search("No pets|Rent", passage.text)
+    assert fake.requests == []

@@ -1,5 +1,6 @@
 """Workbooks: a table for each sheet."""
 
+import struct
 import tracemalloc
 from datetime import date, datetime, time, timedelta
 
@@ -24,7 +25,7 @@ from tests.documents.convert.files import (
     texts,
     workbook,
 )
-from tests.documents.office import saved, with_part
+from tests.documents.office import saved, with_part, zip_of
 
 pytestmark = pytest.mark.usefixtures("fake")
 
@@ -191,11 +192,12 @@ def test_an_opendocument_spreadsheet_is_not_rounded():
         row("float", 7, "007"),
         row("float", 1.239, "1.24"),
         row("float", 5, "5", 'table:visibility="collapse"'),
+        row("float", 1234.567, "$1,234.57"),
         row("percentage", 0.075, "8%"),
     )
     table = f'<table:table table:name="Rents">{"".join(rows)}</table:table>'
     [passage] = result_of(open_document("spreadsheet", table)).passages
-    assert passage.text == "# Rents\n\n| 007 |\n| --- |\n| 1.239 |\n| 7.5% |"
+    assert passage.text == "# Rents\n\n| 007 |\n| --- |\n| 1.239 |\n| $1234.567 |\n| 7.5% |"
 
 
 def test_one_long_string_in_many_cells_is_refused_in_little_memory():
@@ -221,3 +223,56 @@ def test_a_cell_in_a_very_far_row_takes_no_time():
     data = with_part(data, SHEET, lambda xml: xml.replace(near, far))
     assert texts(data)[0].endswith("|  |\n| 950 |")
     assert seconds_to_load(data) < 2
+
+
+def binary_workbook(*, hidden):
+    """Return an XLSB file with one column of two numbers."""
+
+    def record(kind, data=b""):
+        return (
+            bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7])
+            + bytes([len(data)])
+            + data
+        )
+
+    def string(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    def row(number, value, flags):
+        header = struct.pack("<IIHHBI", number, 0, 300, flags, 0, 0)
+        return record(0, header) + record(5, struct.pack("<IId", 0, 0, value))
+
+    def links(kind, target):
+        base = "http://schemas.openxmlformats.org"
+        link = f'Id="rId1" Type="{base}/officeDocument/2006/relationships/{kind}" Target="{target}"'
+        space = f"{base}/package/2006/relationships"
+        return f'<Relationships xmlns="{space}"><Relationship {link}/></Relationships>'
+
+    entry = record(156, struct.pack("<II", 0, 1) + string("rId1") + string("Rents"))
+    cells = row(0, 1.239, 0) + row(1, 950, 0x1000 * hidden)
+    size = record(148, struct.pack("<4I", 0, 1, 0, 0))
+    return zip_of(
+        {
+            "_rels/.rels": links("officeDocument", "xl/workbook.bin"),
+            "xl/_rels/workbook.bin.rels": links("worksheet", "worksheets/sheet1.bin"),
+            "xl/workbook.bin": record(131)
+            + record(143)
+            + entry
+            + record(144)
+            + record(157, bytes(26))
+            + record(132),
+            "xl/worksheets/sheet1.bin": record(129)
+            + size
+            + record(145)
+            + cells
+            + record(146)
+            + record(130),
+        }
+    )
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_binary_workbook_is_read_and_a_hidden_row_is_told(hidden):
+    result = result_of(binary_workbook(hidden=hidden))
+    assert result.passages[0].text == "# Rents\n\n| 1.239 |\n| --- |\n| 950 |"
+    assert ["hidden rows" in warning for warning in result.warnings] == [True] * hidden

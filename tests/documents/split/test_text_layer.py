@@ -235,3 +235,12 @@ def test_a_loose_accent_goes_on_its_letter(fake):
 
 def test_arabic_whose_ligatures_come_out_reversed_is_sent(fake):
     assert "canned" in text_of(Path(__file__).with_name("arabic.pdf"))
+
+
+def test_a_thick_line_strikes_out_a_heading(fake):
+    def draw(canvas):
+        write_out(canvas, ("$500", 32, 0))
+        canvas.setLineWidth(1.6)
+        canvas.line(40, 760, 111, 760)
+
+    assert "~~$500~~" in text_of(page_of(draw))

@@ -73,26 +73,46 @@ def detect(head: bytes, whole: Callable[[], IO[bytes]], *labels: str | None) -> 
         whole: Gives the file, which is asked for only where the first bytes cannot tell.
         labels: The types that it is said to have, the most trusted first.
     """
-    said = [label for label in labels if label]
-    label = said[0] if said else None
+    stated = [label for label in labels if label]
+    label = stated[0] if stated else None
     if label and types.is_text(label) and _ABOUT_PDFS.match(head):
         return label
     if shown := _from_signature(head, whole):
-        return label if label and _may_be(shown, label) else shown
+        return _settled(shown, label)
+    return _without_signature(head, whole, stated)
+
+
+def _without_signature(
+    head: bytes, whole: Callable[[], IO[bytes]], labels: list[str]
+) -> str | None:
+    """Weigh the weaker signs: `filetype`'s guess, a late PDF header, text, and a frame of sound."""
+    label = labels[0] if labels else None
     guessed, is_text = types.canonical(filetype.guess_mime(head)), looks_like_text(head)
     if guessed and not is_text and not _BY_CHANCE.search(guessed):
-        return label if label and _may_be(guessed, label) else guessed
-    is_late_pdf = label != types.EML and _LATE_PDF.search(head)
-    if is_late_pdf and (label == types.PDF or _ends_like_a_pdf(whole())):
+        return _settled(guessed, label)
+    if _is_late_pdf(head, whole, label):
         return types.PDF
     if is_text:
         # LlamaIndex labels a text that begins with "BMW" by its signature.
-        return _kind_of_text(head, [label for label in said if label != guessed])
-    frames = _from_frame(head)
+        return _kind_of_text(head, [label for label in labels if label != guessed])
+    return _unlabelled_sound(head, label) or label or guessed
+
+
+def _settled(shown: str, label: str | None) -> str:
+    """A label counts only where it chooses among types that share a container."""
+    return label if label and _may_be(shown, label) else shown
+
+
+def _is_late_pdf(head: bytes, whole: Callable[[], IO[bytes]], label: str | None) -> bool:
+    if label == types.EML or not _LATE_PDF.search(head):
+        return False
+    return label == types.PDF or _ends_like_a_pdf(whole())
+
+
+def _unlabelled_sound(head: bytes, label: str | None) -> str | None:
     # A file of a known binary type would have shown its own signature.
-    if frames and (label is None or (label in types.KNOWN and not types.is_text(label))):
-        return frames
-    return label or guessed
+    is_label_wrong = label is None or (label in types.KNOWN and not types.is_text(label))
+    return _from_frame(head) if is_label_wrong else None
 
 
 def _from_signature(head: bytes, whole: Callable[[], IO[bytes]]) -> str | None:

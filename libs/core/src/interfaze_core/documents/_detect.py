@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from .._errors import InvalidInputError
 from .._media import types
-from .._media.containers import ZIP_STARTS
+from .._media.containers import OLE_START, ZIP_STARTS
 from .._media.detect import HEAD, detect
 from .._media.source import remote
 from ._convert.formats import FORMATS, is_text_document, type_of_name
@@ -49,6 +49,9 @@ def _document_type(file: File, mime: str | None, head: bytes, labels: list[str])
     """Tell apart what a chat need not: the formats that are written as text or packed as ZIP."""
     if RTF_START.match(head):
         return types.RTF
+    # Other programs have used these suffixes too.
+    if mime in (types.DOC, types.PPT) and not head.startswith(OLE_START):
+        return None
     if mime not in ("text/plain", types.ZIP):
         return mime
     if mime == types.ZIP and labels and labels[0] in FORMATS.keys() - types.KNOWN.keys():

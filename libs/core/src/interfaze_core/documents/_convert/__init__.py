@@ -16,7 +16,7 @@ from .word import fit_word_file
 
 def convert(media: Media, job: Job) -> Iterator[Item]:
     """Yield what a source holds. With a `task`, a file that was named is sent as it is."""
-    file, mime, task = media.source, media.mime, job.options.task
+    file, mime = media.source, media.mime
     if not isinstance(file, File):
         yield media
     elif converter := converter_for(file, mime, job.options.converters or {}):
@@ -25,9 +25,15 @@ def convert(media: Media, job: Job) -> Iterator[Item]:
         yield Skipped(file.name, "unsupported type")
     elif mime == types.DOCX:
         yield from _read(fit_word_file, file, job)
-    elif task and not (file.in_folder and mime in FORMATS):
+    elif job.options.task and not (file.in_folder and mime in FORMATS):
         yield media
-    elif mime in FORMATS:
+    else:
+        yield from _by_type(media, file, job)
+
+
+def _by_type(media: Media, file: File, job: Job) -> Iterator[Item]:
+    mime = media.mime
+    if mime in FORMATS:
         yield from _read(FORMATS[mime].read, file, job)
     elif mime and types.is_text(mime):
         yield from read_text(file, job)

@@ -8,10 +8,11 @@ from .._files import File
 from .anydoc_markdown import Writer, parse
 from .job import Item, Job, Note, single_page
 
-# anydoc ignores these styles. They are [MS-DOC]'s sprmCIss and sprmCFVanish, switched on.
+# anydoc ignores these styles. They are [MS-DOC]'s sprmCIss, sprmCFVanish and sprmCFRMarkDel.
 _IGNORED_STYLES = {
     re.compile(rb"\x48\x2a\x01"): "superscripts, which run into the text before them",
     re.compile(rb"\x3c\x08[\x01\x81]"): "hidden text, which is read like any other",
+    re.compile(rb"\0\x08[\x01\x81][\x63\x04]\x48"): "tracked deletions, which are read too",
 }
 # Where the header has the length of all comments: [MS-DOC]'s ccpAtn.
 _LENGTH_OF_COMMENTS = slice(0x5C, 0x60)
@@ -21,7 +22,7 @@ def read_doc(file: File, job: Job) -> Iterator[Item]:
     """Yield the file as one page, since it does not say where its pages end."""
     document = parse(file.read(), "doc")
     if flaws := _flaws(file):
-        yield Note(f"It seems to have {', and '.join(flaws)}. Save it as ODT to avoid that.")
+        yield Note(f"It seems to have {'; '.join(flaws)}. Save it as ODT to avoid that.")
     yield from single_page(file, job, Writer(document).whole(), has_picture=bool(document.assets))
 
 

@@ -7,7 +7,7 @@ import email.policy
 import mimetypes
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from email.message import Message
 from typing import Any
@@ -28,6 +28,8 @@ _MARKUP = re.compile(rb"<style[^<]*|<[^<>]*>", re.IGNORECASE)
 _BODIES = ("text/plain", "text/html", "message/delivery-status", "multipart/")
 _ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BQ]\?)", re.IGNORECASE)
 _MAILBOX_LINE = re.compile(rb"^From \S+ .*\d.*\n(?=[\w-]+:)", re.MULTILINE)
+# The first charset that a mail names within so many bytes is taken for that of its bare headers.
+_HEAD = 2**16
 _ENCODED = ("base64", "quoted-printable")
 _SEALED = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 _SEALED_HEADERS = (
@@ -61,31 +63,44 @@ def read_eml(file: File, job: Job) -> Iterator[Item]:
         for number, mail in enumerate(mails, 1):
             yield File(job.name_for(file.name, f"{number}.eml"), mail, in_folder=True)
         return
+    message = _parsed(data, job)
+    del data
+    parts = list(_leaves(message))
+    if is_resaved:
+        _relabel_as_utf8(parts)
+    body = yield from _bodies(filter(_is_body, parts), file.name, job)
+    if any(isinstance(d, email.errors.CloseBoundaryNotFoundDefect) for d in message.defects):
+        yield Note("It ends too early, so its last part may be cut short.")
+    yield letter(file.name, {name: _header(message, name) for name in _HEADERS}, body)
+    yield from _attachments([part for part in parts if not _is_body(part)], file.name, job)
+
+
+def _parsed(data: bytes, job: Job) -> Message:
     job.admit(len(data), data.lower().count(b"\ncontent-type:"))
-    charset = job.options.encoding or charset_in(data[: 2**16].decode("latin-1"))
+    charset = job.options.encoding or charset_in(data[:_HEAD].decode("latin-1"))
     # A forwarded mail is written out again, and its headers must come through that unchanged.
     policy = _Policy().clone(refold_source="none", charset=charset)  # type: ignore[call-arg, unused-ignore]
-    message = email.message_from_bytes(data, policy=policy)
-    del data
-    texts, attached = [], []
-    for part in _leaves(message):
-        if is_resaved and part.get("Content-Transfer-Encoding", "").lower() not in _ENCODED:
+    return email.message_from_bytes(data, policy=policy)
+
+
+def _relabel_as_utf8(parts: list[Any]) -> None:
+    for part in parts:
+        if part.get("Content-Transfer-Encoding", "").lower() not in _ENCODED:
             part.set_param("charset", "utf-8")
-        if not _is_body(part):
-            attached.append(part)
-            continue
+
+
+def _bodies(parts: Iterable[Any], mail: str, job: Job) -> Generator[Item, None, str]:
+    """Return the parts of a body as one text, and yield what is wrong with any."""
+    texts = []
+    for part in parts:
         try:
             text, notes = _body(part, job)
         except InvalidInputError as error:  # The attachments may still be read.
-            yield Unreadable(job.name_for(file.name, "body"), error)
+            yield Unreadable(job.name_for(mail, "body"), error)
             continue
         yield from notes
         texts.append(text.strip())
-    if any(isinstance(d, email.errors.CloseBoundaryNotFoundDefect) for d in message.defects):
-        yield Note("It ends too early, so its last part may be cut short.")
-    headers = {name: _header(message, name) for name in _HEADERS}
-    yield letter(file.name, headers, "\n\n".join(filter(None, texts)))
-    yield from _attachments(attached, file.name, job)
+    return "\n\n".join(filter(None, texts))
 
 
 def signed_content(data: bytes, name: str, job: Job) -> tuple[str, list[Item]]:
@@ -183,11 +198,21 @@ def _leaves(part: Any) -> Iterator[Any]:
     if part.get_content_subtype() != "alternative":
         yield from (leaf for form in forms for leaf in form)
         return
-    bodies = [list(filter(_is_body, form)) for form in forms]
-    sizes = [sum(len(_MARKUP.sub(b" ", _content(leaf)).split()) for leaf in b) for b in bodies]
-    # The plain form comes first, but may be empty or only ask for another mail program.
-    yield from next((b for b, n in zip(bodies, sizes, strict=True) if 2 * n >= max(sizes)), [])
+    yield from _fullest([list(filter(_is_body, form)) for form in forms])
     yield from (leaf for form in forms for leaf in form if not _is_body(leaf))
+
+
+def _fullest(bodies: list[list[Any]]) -> list[Any]:
+    """The plain form comes first, but may be empty or only ask for another mail program."""
+    sizes = [sum(map(_count_words, body)) for body in bodies]
+    for body, size in zip(bodies, sizes, strict=True):
+        if 2 * size >= max(sizes):
+            return body
+    return []
+
+
+def _count_words(part: Any) -> int:
+    return len(_MARKUP.sub(b" ", _content(part)).split())
 
 
 def _is_body(part: Any) -> bool:

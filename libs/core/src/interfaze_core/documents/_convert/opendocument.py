@@ -25,7 +25,7 @@ _MOST_SPACES = 100
 _DEEPEST_STYLE = 20
 
 
-class Look(NamedTuple):
+class StyleEffects(NamedTuple):
     """What a style does that changes the meaning of a text."""
 
     is_hidden: bool
@@ -54,18 +54,18 @@ class OpenDocument:
             for root in (*shared, self._root)
             for style in root.iter(f"{STYLE}style")
         }
-        self._looks: dict[str | None, Look] = {}
+        self._looks: dict[str | None, StyleEffects] = {}
         self._show_as_seen()
 
-    def look(self, name: str | None) -> Look:
+    def look(self, name: str | None) -> StyleEffects:
         """Return what the style of this name does."""
         if name not in self._looks:
-            said = self._properties(name)
-            self._looks[name] = Look(
-                said.get(f"{TEXT}display") == "none"
-                or said.get(f"{PRESENTATION}visibility") == "hidden",
-                _RAISED.match(said.get(f"{STYLE}text-position", "")) is not None,
-                said.get(f"{STYLE}text-line-through-style", "none") != "none",
+            found = self._properties(name)
+            self._looks[name] = StyleEffects(
+                found.get(f"{TEXT}display") == "none"
+                or found.get(f"{PRESENTATION}visibility") == "hidden",
+                _RAISED.match(found.get(f"{STYLE}text-position", "")) is not None,
+                found.get(f"{STYLE}text-line-through-style", "none") != "none",
             )
         return self._looks[name]
 
@@ -78,14 +78,14 @@ class OpenDocument:
         return file.getvalue()
 
     def _properties(self, name: str | None) -> dict[str, str]:
-        said: dict[str, str] = {}
+        found: dict[str, str] = {}
         for _ in range(_DEEPEST_STYLE):
             if (style := self._styles.get(name)) is None:
                 break
             for properties in style:
-                said = {**properties.attrib, **said}
+                found = {**properties.attrib, **found}
             name = style.get(f"{STYLE}parent-style-name")
-        return said
+        return found
 
     def _show_as_seen(self) -> None:
         is_sheet = self.body.tag == f"{OFFICE}spreadsheet"

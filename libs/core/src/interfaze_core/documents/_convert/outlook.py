@@ -43,14 +43,8 @@ def _message(storage: Any, name: str, job: Job) -> Iterator[Item]:
     from oxmsg import Message
 
     message = Message(storage)
-    body = (message.body or "").replace("\r\n", "\n").strip("\0 \n")
-    markup, doubts = ("", []) if body else _html(message)
-    if markup:
-        body, notes = from_html(markup)
-        yield from (*doubts, *notes)
-    elif not body and (packed := message.properties.binary_prop_value(_RTF_BODY)):
-        body, notes = _rtf(packed)
-        yield from notes
+    body, notes = _body(message)
+    yield from notes
     if signed := _signed(message):
         own_body, attached = signed_content(signed, name, job)
         yield letter(name, _headers(message), body or own_body)
@@ -60,16 +54,36 @@ def _message(storage: Any, name: str, job: Job) -> Iterator[Item]:
     job.admit(0, len(message.attachments))
     stored = zip(message.attachments, storage.iter_attachment_storages(), strict=True)
     for number, (attachment, kept) in enumerate(stored, 1):
-        others = map(attachment.properties.str_prop_value, (_SHORT_FILE_NAME, _DISPLAY_NAME))
-        given = attachment.file_name or next(filter(None, others), None)
-        member = job.name_for(name, attachment_name(given, number, attachment.mime_type))
-        inner = next((found for found in kept.storages if found.name == _ATTACHED_MESSAGE), None)
-        if inner and any(stream.name == _PROPERTIES for stream in inner.streams):
-            yield from _message(_standing_alone(inner), member, job.inside())
-        elif inner or attachment.file_bytes is None:
-            yield Skipped(member, "a link or an embedded object")
-        else:
-            yield File(member, attachment.file_bytes, True, attachment.mime_type)
+        member = job.name_for(name, _name_of(attachment, number))
+        yield from _attachment(attachment, kept, member, job)
+
+
+def _body(message: Any) -> tuple[str, list[Note]]:
+    """Return the first form that it has: plain text, HTML or RTF."""
+    if plain := (message.body or "").replace("\r\n", "\n").strip("\0 \n"):
+        return plain, []
+    markup, doubts = _html(message)
+    if markup:
+        body, notes = from_html(markup)
+        return body, doubts + notes
+    packed = message.properties.binary_prop_value(_RTF_BODY)
+    return _rtf(packed) if packed else ("", [])
+
+
+def _name_of(attachment: Any, number: int) -> str:
+    others = map(attachment.properties.str_prop_value, (_SHORT_FILE_NAME, _DISPLAY_NAME))
+    given = attachment.file_name or next(filter(None, others), None)
+    return attachment_name(given, number, attachment.mime_type)
+
+
+def _attachment(attachment: Any, storage: Any, name: str, job: Job) -> Iterator[Item]:
+    inner = next((found for found in storage.storages if found.name == _ATTACHED_MESSAGE), None)
+    if inner and any(stream.name == _PROPERTIES for stream in inner.streams):
+        yield from _message(_standing_alone(inner), name, job.inside())
+    elif inner or attachment.file_bytes is None:
+        yield Skipped(name, "a link or an embedded object")
+    else:
+        yield File(name, attachment.file_bytes, True, attachment.mime_type)
 
 
 def _signed(message: Any) -> bytes | None:

@@ -24,6 +24,7 @@ _SUBSTITUTES = {
     b"up": rb"\i",
     b"nosupersub": rb"\i0",
     b"sub": rb"\i0",
+    b"deleted": rb"\strike",
     # It drops comments, and keeps footnotes.
     b"chatn": rb"\chftn",
     b"annotation": rb"\footnote",

@@ -11,7 +11,7 @@ from ..job import Item, Job, Note, page
 from ..text import text_of
 from .plain import plain_text
 from .styles import Styles
-from .tree import Page
+from .tree import Tree
 
 _DECLARED = re.compile(
     rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE
@@ -23,6 +23,7 @@ _STYLE_SHEET = re.compile(
 _ADDRESS = re.compile(r"""href\s*=\s*["']([^"']*)""", re.IGNORECASE)
 # A parsed tag takes about a kilobyte.
 _MOST_TAGS = 150_000
+# Menus and notices that pages hide are seldom longer.
 _FEW_CHARACTERS = 200
 
 
@@ -63,9 +64,9 @@ def to_markdown(
     markup = re.sub(r"<\?xml[^>]*>|\0", "", markup)
     styles = _styles(markup, style_sheet_at)
     if markup.count("<") - markup.count("</") > _MOST_TAGS:
-        said = f"It has over {_MOST_TAGS:,} tags, so it was read as plain text, not as Markdown."
-        return plain_text(markup, styles), "", [Note(said)]
-    tree = Page(markup, styles)
+        warning = f"It has over {_MOST_TAGS:,} tags, so it was read as plain text, not as Markdown."
+        return plain_text(markup, styles), "", [Note(warning)]
+    tree = Tree(markup, styles)
     try:
         text = tree.markdown(spare_cells=_MOST_TAGS)
     except RecursionError:

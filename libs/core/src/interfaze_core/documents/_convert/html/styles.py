@@ -1,31 +1,20 @@
-"""What a page's CSS does to the meaning of its text: it hides, raises and strikes out.
-
-Only a `style` attribute and rules for one tag, class or id are followed. Where another rule may
-undo their work, the text counts as shown.
-"""
+"""What a page's styles do to the meaning of its text: they hide it, raise it and strike it out."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-Declarations = dict[str, str]
+from .css import Cascade, Declarations
 
-_SIMPLE_SELECTOR = re.compile(r"[\w-]*(?:[.#][\w-]+)?")
-_NAME = re.compile(r"[.#][\w-]+")
 _ZERO = re.compile(r"0*\.?0+(?:[a-z]+|%)?")
-_FAR_OFF = re.compile(r"-\d{3,}(?:\.\d+)?(?:px|pt|r?em)")
+# 999 units or more, which puts a text off any screen.
+_FAR_OFF = re.compile(r"-(?:999|\d{4,})(?:\.\d+)?(?:px|pt|r?em)")
 _UPWARDS = re.compile(r"super|0*\.?0*[1-9][\d.]*(?:px|pt|r?em|ex|%)")
 _RELATIVE_SIZE = re.compile(r".*(?:(?<!r)em|%)|inherit|smaller|larger")
-_INHERITED = ("color", "background", "background-image", "font-size", "visibility")
-_SHOWING = {"display", "visibility", "opacity"}
-_SYNONYMS = {
-    "background-color": "background",
-    "text-decoration-line": "text-decoration",
-    "font": "font-size",
-}
 _WORD_TAGS = ("span", "font", "small", "a", "b", "i", "em", "strong")
 _WHITE, _BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
+# Of 1. Colours that differ by less in each channel look alike.
 _FAINTEST = 0.03
 
 
@@ -55,18 +44,8 @@ class Styles:
     """The style sheets of one page. `are_all` says that it has no others."""
 
     def __init__(self, sheets: Iterable[str], are_all: bool) -> None:
-        self._rules: dict[str, list[tuple[int, Declarations]]] = {}
-        self._may_be_shown: set[str] = set()
-        self._is_inherited = are_all
-        rules = (rule for sheet in sheets for rule in _rules_in(sheet))
-        for order, (selector, said, always) in enumerate(rules):
-            if always and _SIMPLE_SELECTOR.fullmatch(selector):
-                self._rules.setdefault(selector, []).append((order, said))
-                continue
-            if any(name in said for name in _INHERITED):
-                self._is_inherited = False
-            if not _is_gone(said) and _SHOWING & said.keys():
-                self._may_be_shown.update(_NAME.findall(selector))
+        self._cascade = Cascade(sheets)
+        self._is_inherited = are_all and self._cascade.knows_inherited
         self.root = Look(ink=_BLACK, paper=_WHITE) if self._is_inherited else Look()
 
     def look(self, tag: str, attributes: Mapping[str, Any], parent: Look) -> Look:
@@ -75,103 +54,75 @@ class Styles:
             return parent
         if not self._is_inherited:
             parent = Look()
-        said = self._declared(tag, attributes)
+        style = self._cascade.style_of(tag, attributes)
+        ink, paper = _ink(tag, style, parent), _paper(style, parent)
         # Pages hide all of themselves until a script has run.
         if tag in ("html", "body"):
-            return parent._replace(ink=_ink(tag, said, parent), paper=_paper(said, parent))
-        size = said.get("font-size", "inherit")
-        visibility = said.get("visibility")
+            return parent._replace(ink=ink, paper=paper)
+        size = style.get("font-size", "inherit")
+        visibility = style.get("visibility", "hidden" if parent.is_invisible else "visible")
         return Look(
-            is_gone=_is_gone(said),
-            is_raised=tag in _WORD_TAGS and _is_raised(said),
-            is_struck="line-through" in said.get("text-decoration", ""),
-            is_invisible=visibility in ("hidden", "collapse")
-            if visibility
-            else parent.is_invisible,
+            is_gone=_is_gone(style),
+            is_raised=tag in _WORD_TAGS and _is_raised(style),
+            is_struck="line-through" in style.get("text-decoration", ""),
+            is_invisible=visibility in ("hidden", "collapse"),
             is_tiny=parent.is_tiny if _RELATIVE_SIZE.fullmatch(size) else _is_zero(size),
-            ink=_ink(tag, said, parent),
-            paper=_paper(said, parent),
+            ink=ink,
+            paper=paper,
         )
-
-    def _declared(self, tag: str, attributes: Mapping[str, Any]) -> Declarations:
-        said = _from_attributes(tag, attributes)
-        if self._rules:
-            classes = [f".{name}" for name in attributes.get("class", "").split()]
-            ids = [f"#{attributes['id']}"] if "id" in attributes else []
-            tagged_classes, tagged_ids = ([tag + name for name in each] for each in (classes, ids))
-            # From the least specific to the most.
-            for selectors in ([tag], classes, tagged_classes, ids, tagged_ids):
-                found = (rule for selector in selectors for rule in self._rules.get(selector, ()))
-                for _, more in sorted(found, key=lambda rule: rule[0]):
-                    said |= more
-            if self._may_be_shown.intersection(classes + ids):
-                said = {name: said[name] for name in said.keys() - _SHOWING}
-        return said | _declarations(attributes.get("style", ""))
-
-
-def _from_attributes(tag: str, attributes: Mapping[str, Any]) -> Declarations:
-    said = {}
-    if attributes.get("hidden", "until-found") != "until-found":
-        said["display"] = "none"
-    if "bgcolor" in attributes:
-        said["background"] = attributes["bgcolor"]
-    if "background" in attributes:
-        said["background"] = "a picture"
-    if colour := attributes.get({"font": "color", "body": "text"}.get(tag, "")):
-        said["color"] = colour
-    return said
 
 
 def _is_zero(length: str | None) -> bool:
     return _ZERO.fullmatch(length or "") is not None
 
 
-def _is_gone(said: Declarations) -> bool:
-    if said.get("display") == "none":
+def _is_gone(style: Declarations) -> bool:
+    if style.get("display") == "none" or _is_off_screen(style):
         return True
-    # Text that fades in starts so too.
-    if _is_zero(said.get("opacity")) and not {"transition", "transform", "animation"} & said.keys():
-        return True
-    if said.get("overflow") == "hidden" and "transition" not in said:
-        sizes = (said.get(name) for name in ("height", "max-height", "width", "max-width"))
-        if any(map(_is_zero, sizes)) and not {"padding", "padding-bottom"} & said.keys():
-            return True
+    # Text that fades or slides in starts out hidden too.
+    if {"transition", "transform", "animation"} & style.keys():
+        return False
+    return _is_zero(style.get("opacity")) or _is_collapsed(style)
+
+
+def _is_collapsed(style: Declarations) -> bool:
+    if style.get("overflow") != "hidden" or {"padding", "padding-bottom"} & style.keys():
+        return False
+    return any(_is_zero(style.get(name)) for name in ("height", "max-height", "width", "max-width"))
+
+
+def _is_off_screen(style: Declarations) -> bool:
     shifts = ["text-indent"]
-    if said.get("position") in ("absolute", "fixed"):
+    if style.get("position") in ("absolute", "fixed"):
         shifts += ["left", "top"]
-    return any(_is_far_off(said.get(name, "")) for name in shifts)
+    return any(_FAR_OFF.fullmatch(style.get(name, "")) for name in shifts)
 
 
-def _is_far_off(shift: str) -> bool:
-    found = _FAR_OFF.fullmatch(shift)
-    return found is not None and float(shift.rstrip("pxtrem")) <= -999
-
-
-def _is_raised(said: Declarations) -> bool:
-    if _UPWARDS.fullmatch(said.get("vertical-align", "")):
+def _is_raised(style: Declarations) -> bool:
+    if _UPWARDS.fullmatch(style.get("vertical-align", "")):
         return True
     # As the programs that write company filings do it.
-    is_shifted = said.get("position") == "relative" and said.get("top", "").startswith("-")
-    return is_shifted and "font-size" in said
+    is_shifted = style.get("position") == "relative" and style.get("top", "").startswith("-")
+    return is_shifted and "font-size" in style
 
 
-def _ink(tag: str, said: Declarations, parent: Look) -> tuple[float, ...] | None:
-    if "text-shadow" in said:
+def _ink(tag: str, style: Declarations, parent: Look) -> tuple[float, ...] | None:
+    if "text-shadow" in style:
         return None
-    if said.get("color") == "transparent":
-        return _paper(said, parent)
-    if "color" in said:
-        return _colour(said["color"])
+    if style.get("color") == "transparent":
+        return _paper(style, parent)
+    if "color" in style:
+        return _colour(style["color"])
     return None if tag == "a" else parent.ink
 
 
-def _paper(said: Declarations, parent: Look) -> tuple[float, ...] | None:
-    if "background-image" in said:
+def _paper(style: Declarations, parent: Look) -> tuple[float, ...] | None:
+    if "background-image" in style:
         return None
-    if said.get("background", "transparent") not in ("transparent", "none"):
-        return _colour(said["background"])
+    if style.get("background", "transparent") not in ("transparent", "none"):
+        return _colour(style["background"])
     # It may lie over a picture.
-    return None if said.get("position") in ("absolute", "fixed") else parent.paper
+    return None if style.get("position") in ("absolute", "fixed") else parent.paper
 
 
 @lru_cache(maxsize=256)
@@ -180,38 +131,3 @@ def _colour(value: str) -> tuple[float, ...] | None:
 
     found = parse_color(value)
     return tuple(found[:3]) if isinstance(found, RGBA) and found.alpha == 1 else None
-
-
-@lru_cache(maxsize=8)
-def _rules_in(sheet: str) -> list[tuple[str, Declarations, bool]]:
-    """Return each selector with its declarations, and whether they apply on every screen."""
-    import tinycss2
-
-    return list(_rules(tinycss2.parse_stylesheet(sheet), always=True))
-
-
-def _rules(nodes: Iterable[Any], always: bool) -> Iterator[tuple[str, Declarations, bool]]:
-    import tinycss2
-
-    for node in nodes:
-        if node.type == "qualified-rule":
-            said = _declarations(tinycss2.serialize(node.content))
-            for selector in tinycss2.serialize(node.prelude).split(","):
-                yield selector.strip(), said, always
-        elif node.type == "at-rule" and node.content:
-            condition = tinycss2.serialize(node.prelude).strip().lower()
-            if condition != "print":
-                inner = tinycss2.parse_rule_list(node.content)
-                yield from _rules(inner, always and condition in ("screen", "all"))
-
-
-@lru_cache(maxsize=1024)
-def _declarations(text: str) -> Declarations:
-    import tinycss2
-
-    said = {}
-    for found in tinycss2.parse_declaration_list(text):
-        if found.type == "declaration":
-            name = _SYNONYMS.get(found.lower_name, found.lower_name)
-            said[name] = tinycss2.serialize(found.value).strip().lower()
-    return said

@@ -1,6 +1,7 @@
 """Brings an HTML table into the form that Markdown has for one."""
 
 import re
+from itertools import chain
 from typing import Any
 
 _WIDEST_SPAN = 100
@@ -11,13 +12,24 @@ def straighten(table: Any, soup: Any, spare_cells: int) -> int:
 
     Return how many cells were added, since a few spans can stand for millions.
     """
-    groups = [table, *table.find_all(["thead", "tbody", "tfoot"], recursive=False)]
     rows = [row for row in table.find_all("tr") if row.find_parent("table") is table]
     cells = [row.find_all(["td", "th"], recursive=False) for row in rows]
-    if table.find("table") or max(map(len, cells), default=0) < 2:  # It only lays out the page.
-        for element in (*groups, *rows, *(cell for row in cells for cell in row)):
+    only_lays_out_the_page = table.find("table") or max(map(len, cells), default=0) < 2
+    if only_lays_out_the_page:
+        groups = table.find_all(["thead", "tbody", "tfoot"], recursive=False)
+        for element in (table, *groups, *rows, *chain.from_iterable(cells)):
             element.name = "div"
         return 0
+    _keep_only_rows(table, rows)
+    _escape_bars(table)
+    widths, added = _fill_spans(cells, soup, spare_cells)
+    # Markdown drops the cells that lie beyond those of the header.
+    missing = min(max(widths) - widths[0], spare_cells - added)
+    rows[0].extend([soup.new_tag("td") for _ in range(missing)])
+    return added + missing
+
+
+def _keep_only_rows(table: Any, rows: list[Any]) -> None:
     # markdownify takes a row for the header only if nothing comes before it.
     for element in table.find_all(["caption", "colgroup", "col"], recursive=False):
         element.name = "p"
@@ -27,9 +39,16 @@ def straighten(table: Any, soup: Any, spare_cells: int) -> int:
         row.extract()
     table.clear()
     table.extend(rows)
+
+
+def _escape_bars(table: Any) -> None:
     for text in table.find_all(string=re.compile(r"\|")):
         if not text.PREFIX:  # A comment has one.
             text.replace_with(text.replace("|", r"\|"))
+
+
+def _fill_spans(cells: list[list[Any]], soup: Any, spare_cells: int) -> tuple[list[int], int]:
+    """Put empty cells under one that spans rows. Return the rows' widths, and how many were put."""
     taken_until: dict[int, int] = {}
     widths, added = [], 0
     for number, row in enumerate(cells):
@@ -38,15 +57,13 @@ def straighten(table: Any, soup: Any, spare_cells: int) -> int:
             while taken_until.get(column, 0) > number and added < spare_cells:
                 cell.insert_before(soup.new_tag("td"))
                 column, added = column + 1, added + 1
-            cell["colspan"] = str(width := min(_span(cell, "colspan"), _WIDEST_SPAN))
+            width = min(_span(cell, "colspan"), _WIDEST_SPAN)
+            cell["colspan"] = str(width)
             until = number + _span(cell, "rowspan")
             taken_until |= dict.fromkeys(range(column, column + width), until)
             column += width
         widths.append(column)
-    # Markdown drops the cells that lie beyond those of the header.
-    missing = min(max(widths) - widths[0], spare_cells - added)
-    rows[0].extend([soup.new_tag("td") for _ in range(missing)])
-    return added + missing
+    return widths, added
 
 
 def _span(cell: Any, attribute: str) -> int:

@@ -15,7 +15,7 @@ _BLOCKS = (
 _MARKER = "data-marker"
 
 
-class Page:
+class Tree:
     """A parsed page, without the text that it hides."""
 
     def __init__(self, markup: str, styles: Styles) -> None:
@@ -35,12 +35,7 @@ class Page:
     def markdown(self, spare_cells: int) -> str:
         """Return its text. Its tables' spans may add so many cells."""
         soup = self._soup
-        for element in soup.find_all(["img", "video", "source", "a"]):
-            if element.name == "img":
-                element.name, element.string = "span", element.get("alt", "")
-            for link in ("href", "src", "poster"):
-                if element.get(link, "").lstrip().lower().startswith(("data:", "javascript:")):
-                    del element[link]
+        _drop_media(soup)
         _show_fields(soup)
         for element in soup.find_all(_BLOCKS):
             element.name = "div"
@@ -86,6 +81,16 @@ def _empty(element: Any) -> None:
     """Take an element out. To remove it would take a walk through all before it."""
     element.clear()
     element.name, element.attrs = "span", {}
+
+
+def _drop_media(soup: Any) -> None:
+    """A picture stands for its description, and an address that holds data or code goes."""
+    for element in soup.find_all(["img", "video", "source", "a"]):
+        if element.name == "img":
+            element.name, element.string = "span", element.get("alt", "")
+        for link in ("href", "src", "poster"):
+            if element.get(link, "").lstrip().lower().startswith(("data:", "javascript:")):
+                del element[link]
 
 
 def _number(items: Any) -> None:

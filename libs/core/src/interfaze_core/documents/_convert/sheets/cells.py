@@ -9,13 +9,28 @@ from typing import NamedTuple
 
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|(General|.)', re.I)
 _DIGITS = ("0", "#", "?")
+# Exponents, fractions, and numbers shown in thousands.
+_SCALED = re.compile(r"[0#][Ee][+-]|\?/|[0#],(?![0#?])")
+# A number that would need more is written with an exponent.
+_MOST_ZEROS = 25
 _SHOWS_NOTHING = ";;;"
 _LAST_MOMENT = datetime.max.replace(microsecond=0)
 _CONDITION = re.compile(r"\[([<>=]+)(-?\d+(?:\.\d+)?)\]")
 _COMPARISONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 
 
-class _Format(NamedTuple):
+class _Token(NamedTuple):
+    """A piece of a format: one of its codes, or text to be shown as it is."""
+
+    text: str
+    is_code: bool
+
+
+_PLACES = [_Token(digit, is_code=True) for digit in _DIGITS]
+_POINT, _THOUSANDS = _Token(".", is_code=True), _Token(",", is_code=True)
+
+
+class _NumberFormat(NamedTuple):
     before: str
     whole: tuple[str, ...]
     """The places for digits before the point, and any text between them."""
@@ -50,18 +65,23 @@ def _number(value: float, number_format: str) -> str:
     number = Decimal(int(value) if is_exact else f"{value:.15g}")
     form = _parse(_section_for(value, number_format))
     if form is None:
-        return f"{number:f}" if abs(number.adjusted()) < 25 else str(number)
+        return f"{number:f}" if abs(number.adjusted()) < _MOST_ZEROS else str(number)
     whole, _, decimals = f"{abs(number).scaleb(2 * form.is_percent):f}".partition(".")
     decimals = decimals.rstrip("0").ljust(form.decimals, "0")
+    fraction = f".{decimals}" if decimals else ""
+    text = f"{form.before}{_in_places(whole, form.whole)}{fraction}{form.after}".strip()
+    return f"-{text}" if number < 0 else text
+
+
+def _in_places(whole: str, places: tuple[str, ...]) -> str:
+    """Fill a format's places from the right. Digits that are left over go in front."""
     digits, shown = list(whole.lstrip("0") or "0"), []
-    for place in reversed(form.whole):
+    for place in reversed(places):
         if place not in _DIGITS:
             shown.append(place)
         elif digits or place == "0":
             shown.append(digits.pop() if digits else "0")
-    whole = "".join([*digits, *reversed(shown)])
-    text = f"{form.before}{whole}{'.' if decimals else ''}{decimals}{form.after}".strip()
-    return f"-{text}" if number < 0 else text
+    return "".join([*digits, *reversed(shown)])
 
 
 def _section_for(value: float, number_format: str) -> str:
@@ -91,29 +111,32 @@ def _sections(number_format: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=256)
-def _parse(section: str) -> _Format | None:
+def _parse(section: str) -> _NumberFormat | None:
     """Read a section of a format. With `None`, the bare value says more."""
-    # Each with whether it is a code rather than text.
-    tokens = [
-        (found[found.lastindex] if found.lastindex else "", bool(found[4]))
-        for found in _TOKEN.finditer(section)
-    ]
-    codes = "".join(text if is_code else " " for text, is_code in tokens)
-    places = [index for index, (text, is_code) in enumerate(tokens) if is_code and text in _DIGITS]
-    # Exponents, fractions, and numbers shown in thousands.
-    if not places or re.search(r"[0#][Ee][+-]|\?/|[0#],(?![0#?])", codes):
+    tokens = list(map(_token, _TOKEN.finditer(section)))
+    codes = "".join(token.text if token.is_code else " " for token in tokens)
+    places = [index for index, token in enumerate(tokens) if token in _PLACES]
+    if not places or _SCALED.search(codes):
         return None
-    inner = tokens[places[0] : places[-1] + 1]
-    before = "".join(text for text, _ in tokens[: places[0]])
-    if places[0] and tokens[places[0] - 1] == (".", True):
-        before, inner = before[:-1], [(".", True), *inner]
-    if before.endswith(".") and not before[-2:-1].isdigit():
-        before += " "  # "Rs.50" would look like a half.
-    point = inner.index((".", True)) if inner.count((".", True)) == 1 else len(inner)
-    return _Format(
-        before,
-        tuple(text for text, is_code in inner[:point] if not (is_code and text == ",")),
-        inner[point:].count(("0", True)),
-        "".join(text for text, _ in tokens[places[-1] + 1 :]),
-        "%" in codes,
+    start, end = places[0], places[-1] + 1
+    if tokens[start - 1 : start] == [_POINT]:
+        start -= 1
+    inner = tokens[start:end]
+    point = inner.index(_POINT) if inner.count(_POINT) == 1 else len(inner)
+    return _NumberFormat(
+        before=_prefix(tokens[:start]),
+        whole=tuple(token.text for token in inner[:point] if token != _THOUSANDS),
+        decimals=inner[point:].count(_Token("0", is_code=True)),
+        after="".join(token.text for token in tokens[end:]),
+        is_percent="%" in codes,
     )
+
+
+def _token(found: re.Match[str]) -> _Token:
+    return _Token(found[found.lastindex] if found.lastindex else "", is_code=bool(found[4]))
+
+
+def _prefix(tokens: list[_Token]) -> str:
+    text = "".join(token.text for token in tokens)
+    # "Rs.50" would look like a half.
+    return f"{text} " if text.endswith(".") and not text[-2:-1].isdigit() else text

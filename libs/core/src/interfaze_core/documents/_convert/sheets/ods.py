@@ -1,6 +1,7 @@
 """OpenDocument spreadsheets. What calamine would pass over is first written into their cells."""
 
 import io
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,12 +11,11 @@ from ..markdown import link, struck
 from ..opendocument import OFFICE, TABLE, OpenDocument, open_document, take_comments, text_in
 from .calamine import sheets_of_values
 from .cells import cell_text
-from .sheet import Sheet, pages_of
+from .sheet import LAST_COLUMN, Sheet, pages_of
 
 _ADDRESS = "{http://www.w3.org/1999/xlink}href"
 _CELLS = (f"{TABLE}table-cell", f"{TABLE}covered-table-cell")
 _ROWS, _COLUMNS = f"{TABLE}number-rows-repeated", f"{TABLE}number-columns-repeated"
-_LAST_COLUMN = 16_384
 # calamine makes room for every empty row, and more than ten are shown as one anyway.
 _MOST_EMPTY_ROWS = 11
 
@@ -24,41 +24,57 @@ def read_ods(file: File, job: Job) -> Iterator[Item]:
     """Yield each sheet."""
     with open_document(file, job) as document:
         tables = document.body.findall(f"{TABLE}table")
-        besides = [_prepare(table, document, job) for table in tables]
-        sheets = sheets_of_values(io.BytesIO(document.packed()), job)
-    for sheet, beside in zip(sheets, besides, strict=True):
-        beside.name, beside.is_hidden, beside.cells = sheet.name, sheet.is_hidden, sheet.cells
-    yield from pages_of(file, job, besides, len(besides))
+        sheets = [_prepare(table, document, job) for table in tables]
+        values = sheets_of_values(io.BytesIO(document.packed()), job)
+    for sheet, read in zip(sheets, values, strict=True):
+        sheet.name, sheet.is_hidden, sheet.cells = read.name, read.is_hidden, read.cells
+    yield from pages_of(file, job, sheets)
 
 
 def _prepare(table: Any, document: OpenDocument, job: Job) -> Sheet:
     """Make a table ready for calamine, and return what it has beside its values."""
-    from openpyxl.utils.cell import get_column_letter
-
     sheet = Sheet("", has_picture=table.find(".//{*}image") is not None)
     for columns, found in _numbered(table.iter(f"{TABLE}table-column"), _COLUMNS):
         if _is_hidden(found):
-            sheet.hidden_columns.update(columns[:_LAST_COLUMN])
-    boxes = [" ".join(map(text_in, box)) for box in table.iterfind(".//{*}text-box")]
-    for shapes in [*table.iterfind(".//{*}frame"), *table.iterfind(f"{TABLE}shapes")]:
-        shapes.getparent().remove(shapes)
+            sheet.hidden_columns.update(columns[:LAST_COLUMN])
+    boxes = _take_text_boxes(table)
     skipped = 0
     for rows, row in _numbered(table.iter(f"{TABLE}table-row"), _ROWS):
-        is_empty = not any(len(cell) or cell.get(f"{OFFICE}value-type") for cell in row)
-        kept = rows[:_MOST_EMPTY_ROWS] if is_empty else rows
+        kept = rows if any(map(_is_filled, row)) else rows[:_MOST_EMPTY_ROWS]
         row.set(_ROWS, str(len(kept)))
-        for columns, cell in _numbered(row.iterchildren(*_CELLS), _COLUMNS):
-            for comment in take_comments(cell):
-                sheet.notes.append(f"{get_column_letter(columns.start)}{rows.start}: {comment}")
-            if len(cell) or cell.get(f"{OFFICE}value-type"):
-                _write_out(cell, document)
-                repeats = len(kept) * len(columns) - 1
-                job.count_text(repeats * max(1, len(text_in(cell))))
+        sheet.notes += _prepare_row(row, kept, document, job)
         if _is_hidden(row):
             sheet.hidden_rows.update(number - skipped for number in kept)
         skipped += len(rows) - len(kept)
     sheet.notes += boxes
     return sheet
+
+
+def _take_text_boxes(table: Any) -> list[str]:
+    boxes = [" ".join(map(text_in, box)) for box in table.iterfind(".//{*}text-box")]
+    for shapes in [*table.iterfind(".//{*}frame"), *table.iterfind(f"{TABLE}shapes")]:
+        shapes.getparent().remove(shapes)
+    return boxes
+
+
+def _prepare_row(row: Any, numbers: range, document: OpenDocument, job: Job) -> list[str]:
+    """Write out a row's cells, and return their comments."""
+    from openpyxl.utils.cell import get_column_letter
+
+    comments = []
+    for columns, cell in _numbered(row.iterchildren(*_CELLS), _COLUMNS):
+        for comment in take_comments(cell):
+            comments.append(f"{get_column_letter(columns.start)}{numbers.start}: {comment}")
+        if _is_filled(cell):
+            # Now, since calamine would make all the copies before any is counted.
+            copies = len(numbers) * len(columns) - 1
+            job.count_text(copies * max(1, len(text_in(cell))))
+            _write_out(cell, document)
+    return comments
+
+
+def _is_filled(cell: Any) -> bool:
+    return bool(len(cell) or cell.get(f"{OFFICE}value-type"))
 
 
 def _numbered(elements: Iterator[Any], repeated: str) -> Iterator[tuple[range, Any]]:
@@ -76,21 +92,15 @@ def _is_hidden(line: Any) -> bool:
 
 def _write_out(cell: Any, document: OpenDocument) -> None:
     """Give a cell as a string, if it shows more than its bare value."""
-    kind, value = cell.get(f"{OFFICE}value-type"), cell.get(f"{OFFICE}value")
     for anchor in cell.iterfind(".//{*}a"):
-        words, tail = link(text_in(anchor), anchor.get(_ADDRESS)), anchor.tail
-        anchor.clear()
-        anchor.text, anchor.tail = words, tail
+        words = link(text_in(anchor), anchor.get(_ADDRESS))
+        anchor.clear(keep_tail=True)
+        anchor.text = words
     shown = "\n".join(map(text_in, cell.iterfind("{*}p")))
     is_struck = document.look(cell.get(f"{TABLE}style-name")).is_struck
-    if kind == "percentage" and value:
-        text = cell_text(float(value), "0%")
-    elif kind == "currency" and value:
-        text = f"{cell_text(float(value), '0.00')} {cell.get(f'{OFFICE}currency', '')}"
-    elif kind == "float" and value:
-        has_zeros = shown.isdecimal() and int(shown) == float(value)
-        text = shown if has_zeros or shown in ("TRUE", "FALSE") else cell_text(float(value), None)
-    elif shown and (kind in ("string", None) or is_struck):
+    if cell.get(f"{OFFICE}value"):
+        text = _number(cell, shown)
+    elif shown and (is_struck or cell.get(f"{OFFICE}value-type", "string") == "string"):
         text = shown
     else:
         return
@@ -99,3 +109,20 @@ def _write_out(cell: Any, document: OpenDocument) -> None:
     cell.set(_COLUMNS, repeats)
     cell.set(f"{OFFICE}value-type", "string")
     cell.set(f"{OFFICE}string-value", struck(text) if is_struck else text)
+
+
+def _number(cell: Any, shown: str) -> str:
+    """Return a number in full, with the zeros and the signs that it is shown with."""
+    kind, value = cell.get(f"{OFFICE}value-type"), float(cell.get(f"{OFFICE}value"))
+    if kind == "percentage":
+        return cell_text(value, "0%")
+    if kind == "currency":
+        return f"{cell_text(value, '0.00')} {cell.get(f'{OFFICE}currency', '')}".strip()
+    if shown in ("TRUE", "FALSE") or (shown.isdecimal() and int(shown) == value):
+        return shown
+    currency = "".join(sign for sign in shown if unicodedata.category(sign) == "Sc")
+    if not currency:
+        return cell_text(value, None)
+    return cell_text(
+        value, f'0.00 "{currency}"' if shown.endswith(currency) else f'"{currency}"0.00'
+    )

@@ -13,8 +13,12 @@ from ..markdown import blocks, section, table
 Cells = dict[int, dict[int, str]]
 """Texts by row and then by column, each counted from 1."""
 
+LAST_COLUMN = 16_384
+# More empty rows or columns in a row are shown as one.
 _LONGEST_GAP = 10
-_SPARSEST = 50
+# A grid with more places than the first, and so many for each filled cell, would be all bars.
+_LARGE_GRID, _SPARSEST = 10**6, 50
+# Beside a picture, so few cells may be only the caption of a scan.
 _FEW_CELLS = 3
 
 
@@ -38,7 +42,7 @@ class Sheet:
         self.cells.setdefault(row, {})[column] = text
 
 
-def pages_of(file: File, job: Job, sheets: Iterable[Sheet], total: int) -> Iterator[Item]:
+def pages_of(file: File, job: Job, sheets: list[Sheet]) -> Iterator[Item]:
     """Yield a page for each sheet that is shown, and tell what is left out."""
     bare = []
     for number, sheet in enumerate(sheets, 1):
@@ -55,7 +59,7 @@ def pages_of(file: File, job: Job, sheets: Iterable[Sheet], total: int) -> Itera
             bare.append(sheet.name)
         body = blocks(_grid(cells, sheet), section("Notes", sheet.notes))
         text = body and f"# {sheet.name}\n\n{body}"
-        yield Text(file.name, page(text, number, total, title=sheet.name))
+        yield Text(file.name, page(text, number, len(sheets), title=sheet.name))
     yield from pictures_left("sheets", bare)
 
 
@@ -79,7 +83,7 @@ def _grid(cells: Cells, sheet: Sheet) -> str:
     used = {column for found in cells.values() for column in found}
     columns = _with_gaps(used, sheet.hidden_columns)
     filled = sum(map(len, cells.values()))
-    if len(rows) * len(columns) > max(10**6, _SPARSEST * filled):  # A table would be all bars.
+    if len(rows) * len(columns) > max(_LARGE_GRID, _SPARSEST * filled):
         return "\n".join(
             f"Row {row}, column {column}: {text}"
             for row in sorted(cells)

@@ -18,6 +18,7 @@ from .sheet import Sheet, pages_of
 
 _PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff[\xe0\xe1]..(?:JFIF|Exif)", re.DOTALL)
 _SUPERSCRIPT = 1
+_DAYS_TO_YEAR_10000 = 2_958_466
 
 
 def read_xls(file: File, job: Job) -> Iterator[Item]:
@@ -27,10 +28,11 @@ def read_xls(file: File, job: Job) -> Iterator[Item]:
         sheets = _sheets(data, job)
     except InterfazeError:
         raise
+    # calamine takes some files that xlrd refuses.
     except Exception:
         sheets = sheets_of_values(io.BytesIO(data), job)
         yield Note(BARE_VALUES)
-    yield from pages_of(file, job, sheets, len(sheets))
+    yield from pages_of(file, job, sheets)
 
 
 def _sheets(data: bytes, job: Job) -> list[Sheet]:
@@ -100,7 +102,7 @@ def _text(cell: Any, book: Any) -> str:
         value = xlrd.error_text_from_code.get(value)
     elif cell.ctype == xlrd.XL_CELL_DATE and number_format.lower().startswith(("[h", "[m]")):
         value = timedelta(days=value)
-    elif cell.ctype == xlrd.XL_CELL_DATE and 0 <= value < 2958466:  # Up to the year 9999.
+    elif cell.ctype == xlrd.XL_CELL_DATE and 0 <= value < _DAYS_TO_YEAR_10000:
         moment = xlrd.xldate_as_datetime(value, book.datemode)
         value = moment.time() if value < 1 else moment
     return cell_text(value, number_format)

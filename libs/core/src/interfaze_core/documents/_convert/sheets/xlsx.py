@@ -40,7 +40,7 @@ def read_xlsx(file: File, job: Job) -> Iterator[Item]:
             if not any(sheet.cells for sheet in sheets):
                 raise
             yield Note(BARE_VALUES)
-    yield from pages_of(file, job, sheets, len(sheets))
+    yield from pages_of(file, job, sheets)
 
 
 def _sheets(package: Package, job: Job) -> list[Sheet]:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..ooxml import Package, is_on, link_id, parse_xml
-from .sheet import Sheet
+from .sheet import LAST_COLUMN, Sheet
 from .xlsx_simplify import split_sheet
 
-_LAST_COLUMN = 16_384
 _HIDDEN = re.compile(rb"""\shidden=["'][1t]""")
 # For its older versions, Excel repeats a thread as a plain comment, behind a notice.
 _NOTICE = re.compile(r"\A\[Threaded comment\].*?\bComment:", re.DOTALL)
@@ -21,7 +20,7 @@ def add_annotations(sheet: Sheet, package: Package, path: str) -> dict[str, str]
     around = parse_xml(split_sheet(markup).without_cells)
     for group in around.iterfind("{*}cols/{*}col"):
         if is_on(group.get("hidden")):
-            last = min(int(group.get("max", 0)), _LAST_COLUMN)
+            last = min(int(group.get("max", 0)), LAST_COLUMN)
             sheet.hidden_columns.update(range(max(1, int(group.get("min", 1))), last + 1))
     if _HIDDEN.search(markup):
         sheet.hidden_rows.update(_hidden_rows(markup))

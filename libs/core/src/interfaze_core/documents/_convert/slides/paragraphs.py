@@ -12,7 +12,7 @@ _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _BULLETS = ("{*}buAutoNum", "{*}buNone", "{*}buChar", "{*}buBlip")
 
 
-class _Look(NamedTuple):
+class _RunStyle(NamedTuple):
     is_raised: bool
     is_struck: bool
     address: str | None
@@ -33,10 +33,7 @@ def text_of(body: Any, part: Any, inherited: Sequence[Any] = ()) -> str:
         text = "".join(_runs(paragraph, part))
         if not text.strip():
             continue
-        own = paragraph.findall("{*}pPr")
-        level = int(own[0].get("lvl", 0)) if own else 0
-        shared = [found for style in styles for found in style.iterfind(f"{{*}}lvl{level + 1}pPr")]
-        bullet = next((found for each in own + shared for found in each.iter(*_BULLETS)), None)
+        level, bullet = _level_and_bullet(paragraph, styles)
         before = counts.get(level, 0)
         counts = {outer: count for outer, count in counts.items() if outer < level}
         if bullet is not None and bullet.tag.endswith("buAutoNum"):
@@ -47,6 +44,14 @@ def text_of(body: Any, part: Any, inherited: Sequence[Any] = ()) -> str:
         else:
             lines.append(f"{'  ' * (level - 1)}- {text}" if level else text)
     return "\n".join(lines)
+
+
+def _level_and_bullet(paragraph: Any, list_styles: list[Any]) -> tuple[int, Any]:
+    """Return how deep a paragraph is in its list, and the nearest element that sets its marker."""
+    own = paragraph.findall("{*}pPr")
+    level = int(own[0].get("lvl", 0)) if own else 0
+    shared = [found for style in list_styles for found in style.iterfind(f"{{*}}lvl{level + 1}pPr")]
+    return level, next((found for each in own + shared for found in each.iter(*_BULLETS)), None)
 
 
 def address_in(properties: Any, part: Any) -> str | None:
@@ -60,11 +65,11 @@ def address_in(properties: Any, part: Any) -> str | None:
 
 def _runs(paragraph: Any, part: Any) -> Iterator[str]:
     runs = paragraph.iterchildren("{*}r", "{*}fld", "{*}br", "{*}m")
-    for look, alike in groupby(runs, lambda run: _look(run, part)):
+    for style, alike in groupby(runs, lambda run: _style_of(run, part)):
         text = "".join(map(_words, alike))
-        text = superscript(text) if look.is_raised else text
-        text = struck(text) if look.is_struck else text
-        yield link(text, look.address)
+        text = superscript(text) if style.is_raised else text
+        text = struck(text) if style.is_struck else text
+        yield link(text, style.address)
 
 
 def _words(run: Any) -> str:
@@ -75,9 +80,11 @@ def _words(run: Any) -> str:
     return str(run.findtext("{*}t", ""))
 
 
-def _look(run: Any, part: Any) -> _Look:
+def _style_of(run: Any, part: Any) -> _RunStyle:
     style = run.find("{*}rPr")
     if style is None:
-        return _Look(False, False, None)
+        return _RunStyle(False, False, None)
     is_raised = float(style.get("baseline", "0").rstrip("%")) > 0
-    return _Look(is_raised, style.get("strike", "noStrike") != "noStrike", address_in(style, part))
+    return _RunStyle(
+        is_raised, style.get("strike", "noStrike") != "noStrike", address_in(style, part)
+    )

@@ -11,6 +11,8 @@ from ...._media.pdfium import unchecked
 
 # In points. A thicker shape is an area, and a shorter one a dot or a piece of a letter.
 _THICKEST_RULE, _SHORTEST_RULE = 3, 10
+# The line through a heading is thicker than a rule, and pdfium counts its width twice.
+_THICKEST_STRIKE = 8
 _DEEPEST_FORM = 15
 _FLOATS, _INTEGERS = struct.Struct("4f"), struct.Struct("4I")
 
@@ -45,6 +47,8 @@ class Drawing:
     pictures: list[Rect] = field(default_factory=list)
     rules: list[Rect] = field(default_factory=list)
     """Horizontal lines, such as those between a table's rows."""
+    bars: list[Rect] = field(default_factory=list)
+    """Thicker ones."""
     segments: int = 0
     """Of all its paths."""
     has_fields: bool = False
@@ -149,7 +153,9 @@ def _add_path(drawing: Drawing, path: Any, rect: Rect) -> None:
     width, height = rect[2] - rect[0], rect[3] - rect[1]
     if height <= _THICKEST_RULE and width >= _SHORTEST_RULE:
         drawing.rules.append(rect)
-    elif min(width, height) > _THICKEST_RULE and (colour := _fill_of(path)):
+    elif height <= _THICKEST_STRIKE and width >= _SHORTEST_RULE:
+        drawing.bars.append(rect)
+    if min(width, height) > _THICKEST_RULE and (colour := _fill_of(path)):
         drawing.areas.append(Area(rect, colour, len(drawing.texts)))
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ...._layout.model import Rect
 from ..._convert.markdown import superscript
+from .drawing import Drawing
 
 CLOSING = ".,;:)"
 """What may follow a mark at the end of a word."""
@@ -18,6 +19,8 @@ _LEAST_RISE = 0.2
 _ORDINAL = re.compile(r"(?i)(?:st|nd|rd|th)\W*")
 # Of a word's height, from its bottom. Underlines are below this band, and a row's rule is outside.
 _STRIKE_BAND = (0.33, 0.66)
+# Of a word's height.
+_THICKEST_STRIKE = 0.34
 # Of a word's width. A comma after it may be left standing.
 _LEAST_STRUCK = 0.7
 
@@ -56,30 +59,33 @@ def _letter(handle: Any, index: int) -> _Letter:
     return _Letter(abs(size), (y.value * matrix.a - x.value * matrix.b) / along)
 
 
-def struck_words(
-    words: Sequence[Rect], rules: Sequence[Rect], strike_outs: Sequence[Rect]
-) -> tuple[set[Rect], list[Rect]]:
-    """Return the words that a line runs through, and the rules that are no such lines."""
-    if not (rules or strike_outs):
+def struck_words(words: Sequence[Rect], drawing: Drawing) -> tuple[set[Rect], list[Rect]]:
+    """Return the words that a line runs through, and the page's rules that are no such lines."""
+    if not (drawing.rules or drawing.bars or drawing.strike_outs):
         return set(), []
-    by_height = sorted(words, key=_middle)
+    upwards = sorted(words, key=_middle)
     reach = max([word[3] - word[1] for word in words]) * (0.5 - _STRIKE_BAND[0])
+    struck = {word for marked in drawing.strike_outs for word in _inside(marked, upwards)}
+    strikes = set()
+    for line in (*drawing.rules, *drawing.bars):
+        y = _middle(line)
+        near = _inside((line[0], y - reach, line[2], y + reach), upwards)
+        crossed = [word for word in near if _is_in_band(word, y)]
+        if crossed and _ends_with(line, crossed) and _is_thinner(line, crossed[0]):
+            struck.update(crossed)
+            strikes.add(line)
+    return struck, [rule for rule in drawing.rules if rule not in strikes]
 
-    def crossed(line: Rect, low: float, high: float) -> list[Rect]:
-        start = bisect_left(by_height, low, key=_middle)
-        level = by_height[start : bisect_right(by_height, high, start, key=_middle)]
-        return [word for word in level if _shared_width(word, line) >= _LEAST_STRUCK]
 
-    struck = {word for marked in strike_outs for word in crossed(marked, marked[1], marked[3])}
-    others = []
-    for rule in rules:
-        y = _middle(rule)
-        found = [word for word in crossed(rule, y - reach, y + reach) if _is_in_band(word, y)]
-        if found and _ends_with(rule, found):
-            struck.update(found)
-        else:
-            others.append(rule)
-    return struck, others
+def _inside(region: Rect, upwards: list[Rect]) -> list[Rect]:
+    start = bisect_left(upwards, region[1], key=_middle)
+    level = upwards[start : bisect_right(upwards, region[3], start, key=_middle)]
+    return [word for word in level if _shared_width(word, region) >= _LEAST_STRUCK]
+
+
+def _is_thinner(line: Rect, word: Rect) -> bool:
+    """The box behind a label is as high as the label."""
+    return line[3] - line[1] < _THICKEST_STRIKE * (word[3] - word[1])
 
 
 def _middle(rect: Rect) -> float:

@@ -59,7 +59,7 @@ def _legible_lines(page: Any, layer: Any) -> list[PdfLine]:
 
 def _as_ocr(page: Any, lines: list[PdfLine], drawing: Drawing) -> dict[str, Any]:
     rects = [rect for line in lines for _, rect in line.words]
-    crossed, rules = struck_words(rects, drawing.rules, drawing.strike_outs)
+    crossed, rules = struck_words(rects, drawing)
     if crossed:
         lines = [_with_struck(line, crossed) for line in lines]
     screen = _Screen(page.get_bbox(), page.get_rotation())
