@@ -1,11 +1,11 @@
 """Traces extracted data to the document, with no further request.
 
-sources -> document -> finding (texts, numbers, dates, codes) -> placing and tables
+sources -> document -> finding (texts, numbers, dates, codes) -> placing and tables -> units
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
@@ -14,17 +14,25 @@ from .._ocr import Match
 from .anchors import Cell
 from .columns import Columns
 from .document import Document, Place
-from .finding import Finder
+from .finding import Finder, is_amount
 from .labels import Labels
 from .leaves import Leaf, leaves_of
 from .placing import place_alone
 from .sources import pages_of
 from .tables import Table
+from .units import Units, is_a_currency, is_a_scale
 
 Status: TypeAlias = Literal[
     "exact", "equivalent", "approximate", "misplaced", "not_found", "unchecked"
 ]
 _SIBLINGS = 4
+_VERIFIED = ("exact", "equivalent")
+# What a model writes where a schema leaves it no null.
+_PLACEHOLDER = re.compile(
+    r"(?i)[\W_]*(?:n\W?a|none|null|nil|unknown|unspecified|tbd|missing|"
+    r"not[\W_]?(?:found|available|applicable|specified|stated|provided|given|mentioned))[\W_]*"
+    r"|[-\u2013\u2014?]+"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +49,7 @@ class Evidence:
     @property
     def verified(self) -> bool:
         """Whether it is `exact` or `equivalent`: OCR read this there, rightly or not."""
-        return self.status in ("exact", "equivalent")
+        return self.status in _VERIFIED
 
 
 def ground(data: object, results: object, *, schema: object = None) -> dict[str, Evidence]:
@@ -84,16 +92,53 @@ def trace(data: object, pages: Sequence[PageModel], schema: object = None) -> Tr
 def _traced(leaves: Sequence[Leaf], pages: Sequence[PageModel]) -> Traced:
     document = Document(pages)
     places = dict(_places(leaves, document))
+    places |= _places_of_units(leaves, places, document)
     traced = Traced({}, {})
     for leaf in leaves:
-        if place := places.get(leaf.path):
-            evidence = Evidence(leaf.value, cast("Status", place.status), document.match(place))
+        place = places.get(leaf.path)
+        if not leaf.checked or (_says_nothing(leaf) and not _is_verified(place)):
+            traced.evidence[leaf.path] = Evidence(leaf.value, "unchecked")
+        elif place is None:
+            traced.evidence[leaf.path] = Evidence(leaf.value, "not_found")
+        else:
+            status = cast("Status", place.status)
+            traced.evidence[leaf.path] = Evidence(leaf.value, status, document.match(place))
             tokens = [document.tokens[token] for token in place.tokens]
             traced.words[leaf.path] = [(token.page, token.word) for token in tokens]
-        else:
-            evidence = Evidence(leaf.value, "not_found" if leaf.checked else "unchecked")
-        traced.evidence[leaf.path] = evidence
     return traced
+
+
+def _is_verified(place: Place | None) -> bool:
+    return place is not None and place.status in _VERIFIED
+
+
+def _says_nothing(leaf: Leaf) -> bool:
+    """Whether a value stands for the lack of one, which no document need print."""
+    if isinstance(leaf.value, str):
+        return bool(_PLACEHOLDER.fullmatch(leaf.value))
+    return leaf.value == 1 and is_a_scale(leaf.path, leaf.value)
+
+
+def _places_of_units(
+    leaves: Sequence[Leaf], places: Mapping[str, Place], document: Document
+) -> dict[str, Place]:
+    """Look for each currency and scale from the row of its object's first figure."""
+    scales = [leaf for leaf in leaves if is_a_scale(leaf.path, leaf.value)]
+    currencies = [
+        leaf
+        for leaf in leaves
+        if is_a_currency(leaf.value) and not _is_verified(places.get(leaf.path))
+    ]
+    parents = {leaf.parent for leaf in (*scales, *currencies)}
+    rows: dict[str, int] = {}
+    for leaf in leaves:
+        place = places.get(leaf.path) if leaf.parent in parents else None
+        if place and is_amount(leaf.value) and not is_a_scale(leaf.path, leaf.value):
+            rows.setdefault(leaf.parent, document.row_of(place))
+    units = Units(document)
+    found = {leaf.path: units.scale(leaf.value, rows.get(leaf.parent)) for leaf in scales}
+    found |= {leaf.path: units.currency(leaf.value, rows.get(leaf.parent)) for leaf in currencies}
+    return {path: place for path, place in found.items() if place}
 
 
 def _places(leaves: Sequence[Leaf], document: Document) -> Iterator[tuple[str, Place]]:

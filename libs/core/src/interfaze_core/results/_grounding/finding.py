@@ -16,6 +16,7 @@ from . import codes, dates, numbers
 from .dates import Day
 from .document import Document, Place
 from .texts import Misreadings, exact_places, key_of
+from .unpunctuated import Unpunctuated
 
 Places: TypeAlias = dict[int, list[Place]]
 """The places of one value, by row, from the top."""
@@ -27,6 +28,11 @@ _OUTLAY = re.compile(
     r"(?i)(?<!un)paid|payment|purchase|capex|addition|expen[ds]|cost|dividend|depreciat|amorti[sz]"
     r"|discount|deduct"
 )
+# No amount, date, time or IBAN is longer.
+_LONGEST_FIGURE = 42
+_SHORTEST_CODE = 5
+# A place that is longer has jumped to a later row, and covers none of the text between.
+_LONGEST_UNBROKEN_PLACE = 1000
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:z|[+-]\d\d:?\d\d)?")
 
 
@@ -53,6 +59,7 @@ class Finder:
         self._known: dict[tuple[bool, bool, str], Places] = {}
         self._misread: dict[str, Places] = {}
         self._misreadings = Misreadings(document)
+        self._unpunctuated = Unpunctuated(document)
         self._has_warned = False
 
     def places(self, value: Any, label: str = "") -> Places:
@@ -99,7 +106,8 @@ class Finder:
         for place in sorted(places, key=lambda p: (p.start, p.status != "exact")):
             if place.start >= end:
                 rows[self._document.row_of(place)].append(place)
-                end = place.end if place.end < place.start + 1000 else place.start + 1
+                is_unbroken = place.end - place.start < _LONGEST_UNBROKEN_PLACE
+                end = place.end if is_unbroken else place.start + 1
         return dict(sorted(rows.items()))
 
     def _of_number(self, text: str) -> list[Place]:
@@ -119,8 +127,8 @@ class Finder:
             return exact or self._of_moment(*moment.groups())
         if iban := codes.iban_key(text):
             return exact + self._look_up(self._ibans, [iban], text)
-        if not re.search(r"\d", text) or len(text) > 40:
-            return exact
+        if not re.search(r"\d", text) or len(text) > _LONGEST_FIGURE:
+            return exact or self._unpunctuated.places(text)
         if meant := dates.days_in(text):
             # 03/04/2027 could be either day, so only the same figures show that it is right.
             return exact + (self._of_day(meant[0], text) if len(meant) == 1 else [])
@@ -130,18 +138,26 @@ class Finder:
         found = self._look_up(self._phones, phones, text) if phones else []
         # Leading zeros make it a code.
         if not re.match(r"0\d", text) and (values := numbers.amount_in(text)):
-            plain = [Decimal(text)] if re.fullmatch(r"-?\d+(\.\d+)?", text) else values
-            amounts = [
-                place
-                for place in self._of_amounts(plain[:1] if "%" in text else plain, text)
-                if not numbers.currencies_differ(text, self._document.text[place.start : place.end])
-            ]
-            if len(text) < 5 or not text.isdecimal():
-                # The same figures may stand in brackets, or in a date.
-                starts = {token for place in amounts for token in place.tokens}
-                exact = [p for p in exact if p.tokens[0] in starts or plain is values]
-            found += amounts if len(plain) == 1 or "%" in text else []
-        return exact + found
+            return self._of_written_amount(text, values, exact) + found
+        return (exact or self._unpunctuated.places(text)) + found
+
+    def _of_written_amount(
+        self, text: str, values: list[Decimal], exact: list[Place]
+    ) -> list[Place]:
+        is_plain = bool(re.fullmatch(r"-?\d+(\.\d+)?", text))
+        meant = [Decimal(text)] if is_plain else values[:1] if "%" in text else values
+        amounts = [
+            place
+            for place in self._of_amounts(meant, text)
+            if not numbers.currencies_differ(text, self._document.text[place.start : place.end])
+        ]
+        is_a_code = text.isdecimal() and len(text) >= _SHORTEST_CODE
+        if is_plain and not is_a_code:
+            # The same figures may stand in brackets, or in a date.
+            starts = {token for place in amounts for token in place.tokens}
+            exact = [place for place in exact if place.tokens[0] in starts]
+        # Of "1,012", only the same figures show which reading is right.
+        return exact + amounts if len(meant) == 1 else exact
 
     def _of_amounts(self, values: list[Decimal], *forms: str) -> list[Place]:
         found = self._look_up(self._amounts, values, *forms)
@@ -228,13 +244,18 @@ def _days_and_years(text: str) -> Iterator[tuple[int, int, list[Hashable]]]:
         yield start, end, [*meant, *months, *(day.year for day in meant)]
 
 
+def is_amount(value: Any) -> bool:
+    """Say whether a value is a number, or a text that is one."""
+    return _is_number(value) or (isinstance(value, str) and bool(numbers.amount_in(written(value))))
+
+
 def _is_number(value: Any) -> bool:
     return isinstance(value, int | float | Decimal)
 
 
 def _is_figure(text: str) -> bool:
     """Whether a text with letters is an amount, a date, a time or an IBAN all the same."""
-    if len(text) > 42 or not re.search(r"\d", text):
+    if len(text) > _LONGEST_FIGURE or not re.search(r"\d", text):
         return False
     readers = (_MOMENT.fullmatch, numbers.amount_in, dates.days_in, dates.clock_in, codes.iban_key)
     return any(read(text) for read in readers)

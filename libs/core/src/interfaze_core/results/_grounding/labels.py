@@ -1,28 +1,53 @@
-"""Measures how like a field's name the words beside a place are."""
+"""Reads the label beside a value, and measures how like a field's name it is."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
+from ..._layout.model import text_of
 from .._matching import folded, unaccented
 from .document import Document, Place
+from .numbers import CURRENCY
+from .roles import role_of_label, words_of_name
 
 _STEM = 4
 _FILLERS = frozenset(("and", "of", "the", "for", "per", "de"))
+# Against a label that stands just before the value.
+_ELSEWHERE_IN_THE_ROW, _IN_THE_ROW_ABOVE = 0.8, 0.4
+# Of a label's likeness, this much depends on its having no other words.
+_FOR_NO_OTHER_WORDS = 0.2
+# More words than this are a sentence.
+_LONGEST_LABEL = 8
+_FIGURE = re.compile(rf"[(\-+]*(?:{CURRENCY})?[(\-+]*\d[\d.,'/:-]*\)?(?:{CURRENCY})?[-)*]?")
+_CODE = re.compile(r"\S*\d\S*(?<![%:)])")
+_SIGN = re.compile(rf"\(?(?:{CURRENCY})?[\W_]*")
+_AMOUNT = re.compile(r"\d[.,]\d\d(?![\d%])")
+
+
+class Label(NamedTuple):
+    """The words that name a figure."""
+
+    text: str
+    is_adjacent: bool
+    """Whether no other figure stands between the two."""
 
 
 @lru_cache(maxsize=4096)
-def _stems_of_name(name: str) -> frozenset[str]:
-    return _stems(folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+def stems_of_name(name: str) -> frozenset[str]:
+    """Return the stems of a field's name."""
+    return stems(words_of_name(name))
 
 
-def _stems(text: str) -> frozenset[str]:
+def stems(text: str) -> frozenset[str]:
+    """Return the starts of a folded text's words, so that `total` is like "Totaal"."""
     words = re.findall(r"[^\W\d_]{2,}", unaccented(text))
     return frozenset(word[:_STEM] for word in words if word not in _FILLERS)
 
 
 class Labels:
-    """The words of each row, cut to their stems, so that `total` is like "Totaal"."""
+    """The labels of a document."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -30,27 +55,88 @@ class Labels:
 
     def in_row(self, name: str, row: int) -> float:
         """Return from 0 to 1 how well a row is labelled. Other words in it count against it."""
-        return _likeness(_stems_of_name(name), self._row(row))
+        return _likeness(stems_of_name(name), self._row(row))
 
     def beside(self, name: str, place: Place) -> float:
         """Return how well a place is labelled: just before it, else in its row, else above it."""
-        document, wanted = self._document, _stems_of_name(name)
-        row = document.row_of(place)
-        column = place.tokens[0] - document.rows[row].start
-        before = document.words(document.rows[row][max(0, column - 4) : column + 1])
-        # A label ends at the value before it.
-        label = re.split(r"\d\S* (?=[^\W\d]{2})", before)[-1]
-        above = self.in_row(name, row - 1) if row else 0
-        return max(_likeness(wanted, _stems(label)), 0.8 * self.in_row(name, row), 0.4 * above)
+        row, label = self._document.row_of(place), self.of(place.tokens[0])
+        return max(
+            _likeness(stems_of_name(name), stems(label.text)) if label else 0,
+            _ELSEWHERE_IN_THE_ROW * self.in_row(name, row),
+            _IN_THE_ROW_ABOVE * self.in_row(name, row - 1) if row else 0,
+        )
+
+    def of(self, token: int) -> Label | None:
+        """Return the label of the value at a token: before it in its row, or over its column."""
+        first = self._document.rows[self._document.tokens[token].row].start
+        end, is_adjacent = token, True
+        while end > first and self._is_no_word(end - 1):
+            is_adjacent = is_adjacent and not _FIGURE.fullmatch(self._text(end - 1))
+            end -= 1
+        start = end
+        while start > first and not self._ends_a_value(start - 1):
+            start -= 1
+        if start == end:
+            return self._column_name(token)
+        if end - start > _LONGEST_LABEL:
+            return None
+        return Label(self._document.words(range(start, end)), is_adjacent)
+
+    def figures_in(self, row: int) -> Iterator[tuple[int, str]]:
+        """Yield each figure or code in a row that has a label of its own, and that label."""
+        for token in self._document.rows[row]:
+            label = self.of(token) if _CODE.fullmatch(self._text(token)) else None
+            if label and label.is_adjacent:
+                yield token, label.text
 
     def rows_like(self, name: str) -> list[int]:
         """Return the rows that have the rarest word of a name."""
-        found = (self._rows_with.get(stem) for stem in sorted(_stems_of_name(name)))
+        found = (self._rows_with.get(stem) for stem in sorted(stems_of_name(name)))
         return min(filter(None, found), key=len, default=[])
+
+    @cached_property
+    def amounts_by_role(self) -> dict[str | None, list[int]]:
+        """The tokens of the amounts that a label gives a role in a bill."""
+        found = defaultdict(list)
+        for row in range(len(self._document.rows)):
+            for token, label in self.figures_in(row):
+                if self.ends_its_cell(token) and _FIGURE.fullmatch(self._text(token)):
+                    found[role_of_label(label)].append(token)
+        return found
+
+    def ends_its_cell(self, token: int) -> bool:
+        """Say whether no word follows a figure, as one would in a sentence."""
+        tokens, here = self._document.tokens, self._document.tokens[token]
+        following = range(token + 1, self._document.rows[here.row].stop)
+        return all(self._is_no_word(n) for n in following if tokens[n].cell == here.cell)
+
+    def _text(self, token: int) -> str:
+        return self._document.words([token])
+
+    def _is_no_word(self, token: int) -> bool:
+        return bool(_FIGURE.fullmatch(self._text(token)) or _SIGN.fullmatch(self._text(token)))
+
+    def _ends_a_value(self, token: int) -> bool:
+        """A label starts after the value before it. A rate, as in "VAT 21 %", is part of it."""
+        text, following = self._text(token), self._text(token + 1)
+        is_a_value = _AMOUNT.search(text) or (_CODE.fullmatch(text) and len(text) > 2)
+        return bool(is_a_value) and not following.startswith("%")
+
+    def _column_name(self, token: int) -> Label | None:
+        here = self._document.tokens[token]
+        table = self._document.tables.get(here.row)
+        if not table or not table.header_rows:
+            return None
+        header = table.rows[table.header_rows - 1]
+        if here.word.start < header.end or here.cell >= len(header.cells):
+            return None
+        # In a longer table the header names every row, and so none.
+        is_one_row = len(table.rows) == table.header_rows + 1
+        return Label(folded(text_of(header.cells[here.cell])), is_one_row)
 
     def _row(self, row: int) -> frozenset[str]:
         if row not in self._of_row:
-            self._of_row[row] = _stems(self._document.words(self._document.rows[row]))
+            self._of_row[row] = stems(self._document.words(self._document.rows[row]))
         return self._of_row[row]
 
     @cached_property
@@ -63,5 +149,6 @@ class Labels:
 
 
 def _likeness(wanted: frozenset[str], found: frozenset[str]) -> float:
-    shared = len(wanted & found)
-    return shared / len(wanted) * (0.8 + 0.2 * shared / len(found)) if shared else 0
+    if not (shared := len(wanted & found)):
+        return 0
+    return shared / len(wanted) * (1 - _FOR_NO_OTHER_WORDS * (1 - shared / len(found)))

@@ -18,7 +18,7 @@ _MONIES = [
     re.compile(names)
     for names in (r"\$|usd|cad|aud", "€|eur", "£|gbp", "¥|jpy|cny", "₹|inr", "chf")
 ]
-_CURRENCY = rf"(?:[a-z]{{0,2}}[{_SIGNS}]|(?<![^\W\d])(?:{_CODES})(?![^\W\d])\.?)"
+CURRENCY = rf"(?:[a-z]{{0,2}}[{_SIGNS}]|(?<![^\W\d])(?:{_CODES})(?![^\W\d])\.?)"
 _UNITS = "x|g|kg|mg|lbs?|oz|l|ml|cl|m|mm|cm|km|ft|h|hrs?|min|pcs?|ea|[kmgt]b|kwh?|st|nd|rd|th|cr|dr"
 _SCALES = {
     **{"thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12},
@@ -33,20 +33,25 @@ _NOTATIONS = {
     for mark, others in ((".", "[,' ]"), (",", "[.' ]"))
 }
 _BEFORE = re.compile(
-    rf"(?P<open>\( ?)?(?P<minus>(?<![\w-])- ?)?(?P<currency>{_CURRENCY} ?)?"
+    rf"(?P<open>\( ?)?(?P<minus>(?<![\w-])- ?)?(?P<currency>{CURRENCY} ?)?"
     rf"(?P<inner>\( ?|(?(currency)|(?<![\w-]))- ?|\+)?\Z"
 )
 _AFTER = re.compile(
     rf"(?P<percent> ?(?:%|percent\b|per cent\b))?"
     rf"(?P<scale>(?! [km]\b) ?(?:{'|'.join(_SCALES)})(?![a-z]))?"
-    rf"(?P<currency> ?{_CURRENCY})?(?P<minus>-(?![\w-]))?"
+    rf"(?P<currency> ?{CURRENCY})?(?P<minus>-(?![\w-]))?"
     r"(?P<close> ?\)(?P<outer_percent> ?%)?)?(?P<side> ?[cd]r\b)?"
 )
 _UNIT = re.compile(rf"(?:{_UNITS}|{_CODES}|k|bn)(?![^\W\d])")
 _BARE_START = re.compile(r"(?<=\d\s)|(?<=[a-z]{4}\s)")
 _BARE_END = re.compile(r"\n| \d")
 _RANGE = re.compile(r"(?<![\w/:-])([1-9]\d*)-([1-9]\d*)(?![\w/:-])")
-_PROSE = re.compile(rf"[.,;]| (?!{_CURRENCY})[^\W\d]{{2}}")
+_PROSE = re.compile(rf"[.,;]| (?!{CURRENCY})[^\W\d]{{2}}")
+_NEXT_AMOUNT = re.compile(r" ?[-(]?\d")
+_LONGEST_MARKS = len("( - usd ( ")
+_POSITIVE, _NEGATIVE, _EITHER_SIGN = (1,), (-1,), (1, -1)
+# So many times as many figures with one decimal mark as with the other show the document's habit.
+_CLEAR_MAJORITY = 4
 _SPELLED_OUT = re.compile(r"(?:dollars|euros|pounds)\s\Z")
 
 
@@ -96,7 +101,7 @@ def decimal_marks(text: str) -> dict[str, str]:
             elif marks:
                 unclear[digits[-4]] += 1
     for mark, other in (".,", ",."):
-        if clear[mark] > 4 * clear[other]:
+        if clear[mark] > _CLEAR_MAJORITY * clear[other]:
             # Some tills print 1.00 for a quantity beside 38.000 for a price.
             return {other: mark} | ({mark: mark} if clear[mark] > unclear[mark] else {})
     return {}
@@ -136,7 +141,7 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
         return True
     if after and unicodedata.category(after[0]) == "No":  # As in 1½ and 10².
         return False
-    if _is_letter(before[-1:]) and not re.search(rf"(?:{_CURRENCY}|(?<![^\W\d])x)\Z", before):
+    if _is_letter(before[-1:]) and not re.search(rf"(?:{CURRENCY}|(?<![^\W\d])x)\Z", before):
         return False
     return not _is_letter(after[:1]) or bool(_UNIT.match(after))
 
@@ -149,39 +154,70 @@ def _is_letter(character: str) -> bool:
 def _signed(
     text: str, start: int, end: int, values: list[Decimal]
 ) -> tuple[int, int, list[Decimal]]:
-    before, after = _BEFORE.search(text, max(0, start - 10), start), _AFTER.match(text, end)
+    """Return a number's span with the marks around it, and the values that those give it."""
+    before = _BEFORE.search(text, max(0, start - _LONGEST_MARKS), start)
+    after = _AFTER.match(text, end)
     assert before  # Every part of both patterns is optional.
     assert after
+    signs = _signs(text, before, after)
+    signed = [
+        value.copy_negate() if sign < 0 else value
+        for value in _scaled(values, text, before, after)
+        for sign in signs
+    ]
+    return _start_of_marks(before, after), _end_of_marks(text, before, after), signed
+
+
+def _is_bracketed(before: re.Match[str], after: re.Match[str]) -> bool:
+    is_opened = before["open"] or "(" in (before["inner"] or "")
+    return bool(is_opened and after["close"])
+
+
+def _signs(text: str, before: re.Match[str], after: re.Match[str]) -> tuple[int, ...]:
     inner = before["inner"] or ""
     minus = before["minus"] or (inner if "-" in inner else "")
-    bracketed = bool((before["open"] or "(" in inner) and after["close"])
-    if minus.endswith(" ") or after["side"]:
-        signs = (-1,) if minus == "-" or after["minus"] else (1, -1)
-    elif minus or after["minus"]:
-        signs = (-1,)
-    elif bracketed:
-        signs = (1, -1) if _may_be_an_aside(text, before, after) else (-1,)
-    else:
-        signs = (1,)
-    if after["percent"] or (bracketed and after["outer_percent"]) or text[start - 1 : start] == "%":
+    if minus == "-" or after["minus"]:
+        return _NEGATIVE
+    # A dash that stands apart may be a bullet, and "CR" is a minus only from one party's side.
+    if minus or after["side"]:
+        return _EITHER_SIGN
+    if _is_bracketed(before, after):
+        return _EITHER_SIGN if _may_be_an_aside(text, before, after) else _NEGATIVE
+    return _POSITIVE
+
+
+def _scaled(
+    values: list[Decimal], text: str, before: re.Match[str], after: re.Match[str]
+) -> list[Decimal]:
+    """Return the values as they are printed, and also as a percent sign or "million" makes them."""
+    follows_brackets = _is_bracketed(before, after) and after["outer_percent"]
+    leads = text[before.end() - 1 : before.end()] == "%"  # As in Turkish.
+    if after["percent"] or follows_brackets or leads:
         values = [*values, *(value.scaleb(-2) for value in values)]
     if after["scale"]:
         values = [*values, *(value.scaleb(_SCALES[after["scale"].strip()]) for value in values)]
-    marks = ("minus", "currency", *(["inner", "open"] if bracketed else []))
-    starts = [before.start(mark) for mark in marks if before[mark]]
-    if inner and "(" not in inner:
-        starts.append(before.start("inner"))
-    marks = ("percent", "scale", "minus", "currency", *(["close"] if bracketed else []))
-    ends = [after.end(mark) for mark in marks if after[mark]]
+    return values
+
+
+def _start_of_marks(before: re.Match[str], after: re.Match[str]) -> int:
+    marks = ["minus", "currency"]
+    if _is_bracketed(before, after):
+        marks += ["open", "inner"]
+    elif "(" not in (before["inner"] or ""):
+        marks.append("inner")
+    return min((before.start(mark) for mark in marks if before[mark]), default=before.end())
+
+
+def _end_of_marks(text: str, before: re.Match[str], after: re.Match[str]) -> int:
+    marks = ["percent", "scale", "minus"]
+    if _is_bracketed(before, after):
+        marks.append("close")
     # Between two amounts, a currency is that of the second.
-    if (
-        after["currency"]
-        and not after["minus"]
-        and re.match(r" ?[-(]?\d", text[after.end("currency") : end + 12])
+    if after["currency"] and (
+        after["minus"] or not _NEXT_AMOUNT.match(text, after.end("currency"))
     ):
-        ends.remove(after.end("currency"))
-    signed = [value.copy_negate() if sign < 0 else value for value in values for sign in signs]
-    return min(starts, default=start), max(ends, default=end), signed
+        marks.append("currency")
+    return max((after.end(mark) for mark in marks if after[mark]), default=after.start())
 
 
 def _may_be_an_aside(text: str, before: re.Match[str], after: re.Match[str]) -> bool:

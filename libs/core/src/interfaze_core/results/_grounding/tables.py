@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from .anchors import Cell, anchors_of, intruders
 from .columns import Columns
@@ -14,6 +14,9 @@ from .swaps import Swaps
 _REACH = 8
 """How many rows an item may take up, above or below its main one."""
 _MOSTLY = 0.75
+"""If this share of a field's values are in their rows, one that is not is misplaced."""
+_OFTEN = 1 / 3
+"""If this share are, the field is a column, and no heading that holds for all rows."""
 
 
 class Table:
@@ -78,24 +81,43 @@ class Table:
 
     def _place(self, cell: Cell, row: int | None, mine: set[int], intrudes: bool) -> Place | None:
         if row is None or not cell.places:
-            near = self._finder.misread(cell.value, row) if row is not None else {}
-            near = near or self._finder.misread(cell.value)
-            return near[min(near, key=lambda at: abs(at - (row or 0)))][0] if near else None
+            return self._misread(cell, row)
         if intrudes and row in cell.places:
             return cell.places[row][0]._replace(status="misplaced")
-        own = [p for at in self._own_rows(cell, row) for p in cell.places[at]]
-        if len(own) > 1:
-            own = [place for place in own if not self._columns.is_anothers(cell, place)] or own
-            own = [place for place in own if self._swaps.fits(cell.column, place)] or own
-        free = [place for place in own if place.start not in self._taken]
-        apart = [place for place in free if place.tokens[0] not in mine]
-        # Two fields, such as a price and a total, may be printed once.
-        if own := apart or free or own:
-            self._taken.add(own[0].start)
-            mine.update(own[0].tokens if _is_phrase(cell.value) else ())
-            return own[0]
+        if own := self._in_own_rows(cell, row, mine):
+            return own
         if near := self._finder.misread(cell.value, row):
             return near[row][0]
+        return self._elsewhere(cell, row)
+
+    def _misread(self, cell: Cell, row: int | None) -> Place | None:
+        """Return the nearest place where a value stands approximately."""
+        near = self._finder.misread(cell.value, row) if row is not None else {}
+        near = near or self._finder.misread(cell.value)
+        return near[min(near, key=lambda at: abs(at - (row or 0)))][0] if near else None
+
+    def _in_own_rows(self, cell: Cell, row: int, mine: set[int]) -> Place | None:
+        """Take the best place in an item's rows. `mine` has the tokens of its phrases so far."""
+        places = [place for at in self._own_rows(cell, row) for place in cell.places[at]]
+        # Each is only a preference: two fields, such as a price and a total, may be printed once.
+        preferences: list[Callable[[Place], bool]] = [
+            lambda place: not self._columns.is_anothers(cell, place),
+            lambda place: self._swaps.fits(cell.column, place),
+            lambda place: place.start not in self._taken,
+            lambda place: place.tokens[0] not in mine,
+        ]
+        for is_preferred in preferences:
+            if len(places) > 1:
+                places = list(filter(is_preferred, places)) or places
+        if not places:
+            return None
+        self._taken.add(places[0].start)
+        if _is_phrase(cell.value):
+            mine.update(places[0].tokens)
+        return places[0]
+
+    def _elsewhere(self, cell: Cell, row: int) -> Place:
+        """Return the nearest place of a value that is in none of its item's rows."""
         inside, outside = self._split(cell.places)
         is_column = len(self._owners) > 1 and self._is_column(cell.column)
         if inside and (is_column or not outside):
@@ -115,7 +137,7 @@ class Table:
 
     def _is_column(self, column: str) -> bool:
         """Whether its values belong in the rows, unlike a currency that stands in the heading."""
-        return 3 * self._sides[column].total() >= self._sizes[column]
+        return self._sides[column].total() >= _OFTEN * self._sizes[column]
 
     def _own_rows(self, cell: Cell, row: int) -> list[int]:
         if row in cell.places:

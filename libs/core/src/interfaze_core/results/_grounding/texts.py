@@ -16,7 +16,12 @@ _HYPHENATED = re.compile(r"(?<=[^\W\d_])-\n")
 _GOES_ON = re.compile(r"\d[-/:]\d")
 _LOOKALIKES = str.maketrans("oli|sbz", "0111582")
 _LEAST_SIMILAR = 80
+_LEAST_SIMILAR_STRETCH = 70
+"""Lower, since the best stretch may still have a word too many at either end."""
 _GRAM = 4
+_GRAMS_TRIED, _ROWS_TRIED = 12, 3
+_LETTERS_OF_A_LONG_TEXT = 20
+_CHARACTERS_IN_A_ROW = 30
 _MOST_ROWS = 50
 """A group of letters in more rows than this does not show where to look."""
 
@@ -104,9 +109,9 @@ class Misreadings:
     def anywhere(self, text: str) -> list[Place]:
         """Return the best places of a folded text, among the rows that share its rarest letters."""
         shared = (self._rows_with.get(gram, ()) for gram in _grams(_skeleton(text)))
-        rarest = sorted(filter(None, shared), key=len)[:12]
+        rarest = sorted(filter(None, shared), key=len)[:_GRAMS_TRIED]
         votes = Counter(row for rows in rarest for row in rows[:_MOST_ROWS])
-        return self.near(text, [row for row, _ in votes.most_common(3)])
+        return self.near(text, [row for row, _ in votes.most_common(_ROWS_TRIED)])
 
     def near(self, text: str, rows: Iterable[int]) -> list[Place]:
         """Return the best places of a folded text that touch some rows."""
@@ -117,22 +122,9 @@ class Misreadings:
             return []
         scored = {}
         for tokens in self._stretches(rows, len(wanted)):
-            owners = [at for at, token in enumerate(tokens) for _ in self._skeletons[token]]
-            around = "".join(self._skeletons[token] for token in tokens)
-            best = fuzz.partial_ratio_alignment(wanted, around, score_cutoff=_LEAST_SIMILAR - 10)
-            if not best or best.dest_end <= best.dest_start:
-                continue
-            first, last = owners[best.dest_start], owners[best.dest_end - 1]
-            touched = tokens[first : last + 1]
-            for run in (touched, touched[1:], touched[:-1], touched[1:-1]):
-                read = "".join(self._skeletons[token] for token in run)
-                score = fuzz.ratio(wanted, read)
-                is_trim = bool(run) and self._skeletons[run[0]] and self._skeletons[run[-1]]
-                if (
-                    is_trim
-                    and score >= _LEAST_SIMILAR
-                    and (score == 100 or self._may_differ(text, run))
-                ):
+            for run in self._runs_like(wanted, tokens):
+                score = fuzz.ratio(wanted, "".join(self._skeletons[token] for token in run))
+                if score == 100 or (score >= _LEAST_SIMILAR and self._may_differ(text, run)):
                     scored[tuple(run)] = score
         top, tokens_of = max(scored.values(), default=0), self._document.tokens
         return [
@@ -141,10 +133,23 @@ class Misreadings:
             if score == top
         ]
 
+    def _runs_like(self, wanted: str, tokens: Sequence[int]) -> list[Sequence[int]]:
+        """Return the run of tokens most like a skeleton, with and without the words at its ends."""
+        from rapidfuzz import fuzz
+
+        owners = [at for at, token in enumerate(tokens) for _ in self._skeletons[token]]
+        around = "".join(self._skeletons[token] for token in tokens)
+        best = fuzz.partial_ratio_alignment(wanted, around, score_cutoff=_LEAST_SIMILAR_STRETCH)
+        if not best or best.dest_end <= best.dest_start:
+            return []
+        touched = tokens[owners[best.dest_start] : owners[best.dest_end - 1] + 1]
+        runs = (touched, touched[1:], touched[:-1], touched[1:-1])
+        return [run for run in runs if run and self._skeletons[run[0]] and self._skeletons[run[-1]]]
+
     def _may_differ(self, text: str, run: Sequence[int]) -> bool:
         """Another digit makes another code or a neighbouring item, unless the text is long."""
         ours, theirs = (re.sub(r"\D", "", t) for t in (text, self._document.words(run)))
-        return ours == theirs or not ours or sum(map(str.isalpha, text)) >= 20
+        return ours == theirs or not ours or sum(map(str.isalpha, text)) >= _LETTERS_OF_A_LONG_TEXT
 
     def _stretches(self, rows: Iterable[int], length: int) -> Iterator[Sequence[int]]:
         """Yield the tokens around each row: as many as the text needs, and as many rows."""
@@ -159,7 +164,7 @@ class Misreadings:
                 last += 1
                 after -= len(skeletons[last])
             yield range(first, last + 1)
-            reach = 1 + length // 30
+            reach = 1 + length // _CHARACTERS_IN_A_ROW
             yield [n for near in all_rows[max(0, row - reach) : row + reach + 1] for n in near]
 
     @cached_property
