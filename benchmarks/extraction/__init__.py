@@ -11,7 +11,8 @@ show how well a model reads, or whether it reads a long text as well as a short 
 
 - **Rows** are the items of the innermost lists, and are right if every field equals its label.
 - **Input tokens** are the stand-in's, one for four characters. They are set against one request for
-  each document, with its schema and its text and nothing else.
+  each document, with its schema and its text and nothing else. Where the labels do not fit their
+  schema, the answer fails and is asked for twice.
 - Every value is true, so every **doubt** is a false alarm, or is on a label that is not printed.
 - A receipt's **cash, tax or subtotal** is the last amount that is level with such a word and not
   with another of them, if it differs from the total. It is given to `ground` as `total`.
@@ -56,6 +57,9 @@ def _column(count: Counter[str]) -> dict[str, str]:
         "Requests to the model": str(count["requests"]),
         "Input tokens, against one request for each document": (
             f"{count['tokens'] / max(1, count['least tokens']):.2f}x"
+        ),
+        "The same, where the labels fit their schema": (
+            f"{count['tokens if fit'] / max(1, count['least tokens if fit']):.2f}x"
         ),
         "Doubts on true values": f"{count['doubts']:,} on {count['values']:,}",
         "A receipt's cash, tax or subtotal given as `total`: verified": _share(

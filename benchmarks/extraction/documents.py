@@ -25,15 +25,19 @@ def measure(pdf: Path) -> Counter[str]:
     schema, labels = labelled(pdf)
     found, least_tokens = extracted(pdf, schema, labels)
     given, true = Counter(_rows(found.values)), Counter(_rows(labels))
+    tokens = found.usage.by_task["chat"].input_tokens
+    fits = jsonschema.Draft202012Validator(schema).is_valid(labels)
     return Counter(
         {
             "documents": 1,
-            "unfit": not jsonschema.Draft202012Validator(schema).is_valid(labels),
+            "unfit": not fits,
+            "tokens if fit": tokens * fits,
+            "least tokens if fit": least_tokens * fits,
             "given rows": given.total(),
             "true rows": true.total(),
             "right rows": (given & true).total(),
             "requests": found.usage.by_task["chat"].requests,
-            "tokens": found.usage.by_task["chat"].input_tokens,
+            "tokens": tokens,
             "least tokens": least_tokens,
             "doubts": len(found.doubts),
             "values": len(found.evidence),

@@ -32,7 +32,7 @@ class Document(NamedTuple):
 def receipts_in(folder: Path) -> Iterator[Document]:
     for path in sorted(folder.glob("ICDAR-2019-SROIE/data/key/*.json")):
         words = list(_receipt_words(path.parent.parent / "box" / f"{path.stem}.csv"))
-        labels = _as_answer(json.loads(path.read_text("utf-8")))
+        labels = labels_of_receipt(path)
         yield Document(path.stem, "receipt", int(path.stem) % 4 != 0, words, labels)
 
 
@@ -101,7 +101,9 @@ def _pdf_words(path: Path) -> Iterator[Word]:
                 yield Word(word[0], number, text.count("\n", 0, word.start()), rect)
 
 
-def _as_answer(labels: dict[str, str]) -> dict[str, Any]:
+def labels_of_receipt(path: Path) -> dict[str, Any]:
+    """Return them as a model would: with an ISO date, and the total as a number."""
+    labels = json.loads(path.read_text("utf-8"))
     answer: dict[str, Any] = {name: value for name, value in labels.items() if value}
     if total := re.search(r"-?\d[\d,]*\.?\d*", labels.get("total", "")):
         answer["total"] = float(total[0].replace(",", ""))

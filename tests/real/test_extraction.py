@@ -3,7 +3,7 @@ from langchain_core.messages import HumanMessage
 from llama_index.core import ChatPromptTemplate
 from llama_index.core.llms import ChatMessage, DocumentBlock, TextBlock
 from llama_index.llms.interfaze import Interfaze
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, create_model
 
 from engines import ocr
 from interfaze_core import inputs
@@ -50,3 +50,18 @@ def test_llamaindex_extracts_from_an_attached_scan(invoice):
     assert (
         Interfaze(**BRIEF).structured_predict(Invoice, ChatPromptTemplate([question])) == EXPECTED
     )
+
+
+def asking_for(description):
+    """The field's name says nothing, so only a model that reads its description can fill it."""
+    return create_model("Fact", number=(int, Field(description=description)))
+
+
+NOTE = "Greta is 41 years old and was born in the year 1985."
+FACTS = {"Her age": 41, "The year of birth": 1985}
+
+
+def test_lite_reads_the_descriptions_of_any_structured_request(real):
+    model = ChatInterfaze(model="interfaze-1-lite", **BRIEF)
+    for description, number in FACTS.items():
+        assert model.with_structured_output(asking_for(description)).invoke(NOTE).number == number

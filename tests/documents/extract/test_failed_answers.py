@@ -114,6 +114,12 @@ def test_a_row_that_lacks_a_field_is_named_and_all_values_are_kept(fake, extract
     assert found.evidence["rows[159].amount"].verified
 
 
+def test_a_field_that_every_row_lacks_is_one_doubt(fake, extract):
+    fake.script(Filling(change=lambda a, _: a | {"rows": [x | {"day": None} for x in a["rows"]]}))
+    found = extract(Statement, LINES, continue_on_error=True)
+    assert found.doubts == {"rows[].day": "In 160 rows, from rows[0].day on: It was not found."}
+
+
 def test_a_broken_rule_is_named(fake, extract):
     fake.script(Filling())
     found = extract(Summed, LINES, continue_on_error=True)

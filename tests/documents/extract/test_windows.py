@@ -111,6 +111,13 @@ def test_a_page_header_is_shown_once(fake, extract):
     assert model.asked[0].text.count("Holder") == 1
 
 
+def test_a_rows_value_that_ends_two_pages_is_shown_twice(fake, extract):
+    fake.script(PdfReading(otherwise=(model := Filling())))
+    pages = [f"Holder: {name}\nswam {name}\nin lane {name}\n\n\n\nDid not start" for name in "AB"]
+    extract(Holder, pdf_with(pages))
+    assert model.asked[0].text.count("Did not start") == 2
+
+
 def test_a_header_that_lite_leaves_out_of_its_markdown_reaches_the_model(fake, extract):
     bodies = ["Bread for the canteen", "Payable in thirty days"]
     sections = [
@@ -120,7 +127,13 @@ def test_a_header_that_lite_leaves_out_of_its_markdown_reaches_the_model(fake, e
     fake.script(lambda r: ran("ocr", result) if r.task else json.dumps({"holder": "INV-2291"}))
     found = extract(Holder, pdf_with(bodies))
     assert fake.requests[-1].text.split("\n\n") == [
-        *("Holder: INV-2291", "# Bread for the canteen", "VAT NL17", "Payable in thirty days")
+        *(
+            "Holder: INV-2291",
+            "# Bread for the canteen",
+            "VAT NL17",
+            "Payable in thirty days",
+            "VAT NL17",
+        )
     ]
     match = found.evidence["holder"].match
     assert (found.doubts, match.page, match.box.rect[1]) == ({}, 1, 10)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ...results import Evidence
 from .._page_ranges import as_text
 from .._pipeline import LoadResult
+from .problems import Problem
 
 _BY_STATUS = {
     "not_found": "It was not found in the document.",
@@ -20,6 +21,8 @@ _IN_ANOTHER_ROW = "It stands only in another row."
 _UNDER_ANOTHER_LABEL = "It stands only under another label, and its own label has another value."
 # With fewer missing values than this, a field cannot be told from a few misread rows.
 _FEWEST_MISSING = 3
+# A rule that more rows break points to the schema, and not to a misreading.
+_MOST_ROWS_NAMED = 20
 _LONGEST_NAME = 80
 # Warnings are plain text. All but these of the store say that text may be missing or wrong.
 _ABOUT_THE_CACHE = re.compile(r"Its result could not be cached|The cache could not be read")
@@ -63,6 +66,18 @@ def of_loading(loaded: LoadResult) -> Iterator[Doubt]:
     left_out = [f"{n} was left out: {why}." for n, why in loaded.skipped.items() if why != "hidden"]
     # A warning names the unread pages already.
     return (Doubt("", reason) for reason in [*(warnings or unread), *left_out])
+
+
+def of_problems(problems: Iterable[Problem]) -> Iterator[Doubt]:
+    """Yield a doubt for each broken rule, or one for a field that breaks it in many rows."""
+    alike = defaultdict(list)
+    for problem in problems:
+        alike[_without_indexes(problem.path), problem.message].append(problem.path)
+    for (column, message), paths in alike.items():
+        if len(paths) > _MOST_ROWS_NAMED:
+            yield Doubt(column, f"In {len(paths)} rows, from {paths[0]} on: {message}")
+        else:
+            yield from (Doubt(path, message) for path in paths)
 
 
 def of_evidence(evidence: Mapping[str, Evidence], min_confidence: float) -> Iterator[Doubt]:

@@ -180,7 +180,7 @@ def _conclude(
         [
             *(Doubt(path, reason) for path, reason in result.doubts.items()),
             *draft.doubts,
-            *(Doubt(problem.path, problem.message) for problem in draft.problems),
+            *doubts.of_problems(draft.problems),
             *doubts.of_evidence(result.evidence, min_confidence),
             *_disputes(leaves),
         ]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from ..._layout.excerpts import cut_to_fit
 from ..._layout.model import Block, PageModel, Row, Span
@@ -47,7 +47,7 @@ class Line:
     is_running: bool = False
     """Whether most pages have it, as they do a header, a page number or a sum carried forward."""
     repeats: int | None = None
-    """The line of the page before that has the same header or footer."""
+    """The line of the page before that has the same page header."""
     is_opening: bool = False
     """Whether it is among the first lines, which say what the document is."""
 
@@ -114,18 +114,21 @@ def _mark_running(lines: list[Line], forms: list[dict[int, str]]) -> None:
 
 
 def _mark_repeats(lines: list[Line], forms: list[dict[int, str]]) -> None:
-    """A line with an amount never counts, since it may be a row that only looks like a header."""
-    margins = [
-        {
-            lines[number].text.strip(): number
-            for number in page
-            if lines[number].block.kind == "margin" and not _AMOUNT.search(lines[number].text)
-        }
+    headers = [
+        {lines[number].text.strip(): number for number in page if _is_a_header(lines[number])}
         for page in forms
     ]
-    for before, page in pairwise(margins):
+    for before, page in pairwise(headers):
         for text, number in page.items():
             lines[number].repeats = before.get(text)
+
+
+def _is_a_header(line: Line) -> bool:
+    """An amount or a lone word may be a row's, which two pages begin with by chance."""
+    above = takewhile(lambda block: block.kind == "margin", line.page.blocks)
+    if not any(block is line.block for block in above):
+        return False
+    return not (_AMOUNT.search(line.text) or line.text.strip().isalpha())
 
 
 def _mark_tables(lines: list[Line]) -> None:

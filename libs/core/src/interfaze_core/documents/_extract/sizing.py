@@ -59,7 +59,8 @@ def _tables_beyond(room: float, lines: Sequence[Line], schema: Schema) -> set[Ta
     """Return the tables whose rows would take more tokens than an answer has room for."""
     promised: Counter[Table | str | None] = Counter()
     for line in lines if schema.row_chars else ():
-        if line.table:
+        # The items of a list, such as a paper's references, are seldom wanted word for word.
+        if line.table and line.block.kind != "item":
             promised[_table_key(line)] += _answer_tokens(line, schema)
     return {table for table, tokens in promised.items() if tokens > room}
 

@@ -99,7 +99,7 @@ class Window:
         return sum(len(line.text) for line in self.lines[self.start : self.end])
 
     def _has_shown(self, number: int) -> bool:
-        """Whether a line is a page header or footer that stands earlier in the window."""
+        """Whether a line is a page header that stands earlier in the window."""
         earlier = self.lines[number].repeats
         return earlier is not None and (earlier >= self.start or earlier in self.opening)
 
