@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from langchain_core.caches import RETURN_VAL_TYPE, BaseCache
 from langchain_core.globals import get_llm_cache
@@ -11,26 +11,36 @@ from langchain_core.outputs import ChatGeneration
 
 from .settings import ChatSettings
 
-Model = TypeVar("Model", bound=ChatSettings)
+if TYPE_CHECKING:
+    from interfaze_core.results import Results
+
+ModelT = TypeVar("ModelT", bound=ChatSettings)
 _BYPASS_HEADER = "x-interfaze-bypass-cache"
 
 
-def with_cache_for(model: Model, messages: list[BaseMessage], kwargs: Mapping[str, Any]) -> Model:
+def with_cache_for(model: ModelT, messages: list[BaseMessage], kwargs: Mapping[str, Any]) -> ModelT:
     """Return the model for one call, with the cache that this call may use."""
     cache = model.cache if isinstance(model.cache, BaseCache) else get_llm_cache()
     if cache is None or model.cache is False:
         return model
-    headers = {**(model.default_headers or {}), **(kwargs.get("extra_headers") or {})}
-    bypasses = kwargs.get("bypass_cache", model.bypass_cache) or any(
-        name.lower() == _BYPASS_HEADER for name in headers
-    )
-    is_task = bool(kwargs.get("task", model.task)) or any(
-        isinstance(message, SystemMessage) and message.text.lstrip().lower().startswith("<task>")
-        for message in messages
-    )
     own = copy.copy(model)
-    vars(own)["cache"] = False if bypasses else _WithoutFailures(cache, is_task=is_task)
+    if _bypasses_cache(model, kwargs):
+        vars(own)["cache"] = False
+    else:
+        is_task = bool(kwargs.get("task", model.task)) or any(map(_has_task_tag, messages))
+        vars(own)["cache"] = _WithoutFailures(cache, is_task=is_task)
     return own
+
+
+def _bypasses_cache(model: ChatSettings, kwargs: Mapping[str, Any]) -> bool:
+    if kwargs.get("bypass_cache", model.bypass_cache):
+        return True
+    headers = {**(model.default_headers or {}), **(kwargs.get("extra_headers") or {})}
+    return any(name.lower() == _BYPASS_HEADER for name in headers)
+
+
+def _has_task_tag(message: BaseMessage) -> bool:
+    return isinstance(message, SystemMessage) and message.text.lstrip().lower().startswith("<task>")
 
 
 class _WithoutFailures(BaseCache):
@@ -72,9 +82,17 @@ class _WithoutFailures(BaseCache):
         last_runs = {str(entry.get("name")): entry for entry in results.raw}
         if Results(list(last_runs.values())).errors:
             return True
-        texts: Sequence[Any] = (
-            *(*results.ocr, *results.transcripts, *results.search_hits),
-            *(*results.scraped, *results.translations),
-        )
-        has_result = results.detections or results.forecasts or "classification" in last_runs
-        return self._is_task and not (has_result or any(each.text.strip() for each in texts))
+        return self._is_task and "classification" not in last_runs and _is_empty(results)
+
+
+def _is_empty(results: "Results") -> bool:
+    if results.detections or results.forecasts:
+        return False
+    with_text: Sequence[Any] = (
+        *results.ocr,
+        *results.transcripts,
+        *results.search_hits,
+        *results.scraped,
+        *results.translations,
+    )
+    return not any(result.text.strip() for result in with_text)

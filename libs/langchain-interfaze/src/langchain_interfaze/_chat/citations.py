@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from interfaze_core.results import Claim, Match
 
 MessageT = TypeVar("MessageT", bound=AIMessage)
-Block = dict[str, Any]
+JsonBlock = dict[str, Any]
 UNVERIFIED = "unverified"
 
 
@@ -39,19 +39,17 @@ def add_citations(message: MessageT, sources: object) -> MessageT:
             "For text, use interfaze_core.results.cite."
         )
     sources = list(sources) if isinstance(sources, Iterator) else sources
-    blocks: list[Block] = [_without_ours(dict(block)) for block in message.content_blocks]
-    if not any(block["type"] == "tool_call" for block in blocks):
-        blocks += map(dict, message.tool_calls)  # Not every provider's translation has them.
+    blocks = _standard_blocks(message)
     claims = cite("".join(block["text"] for block in blocks if block["type"] == "text"), sources)
     titles = dict(_titles(sources))
-    figures = list(dict.fromkeys(figure for claim in claims for figure in claim.unverified))
-    metadata = {**message.response_metadata, UNVERIFIED: figures}
+
+    metadata = {**message.response_metadata, UNVERIFIED: _unverified_figures(claims)}
     update: dict[str, Any] = {"response_metadata": metadata}
+    was_cited = UNVERIFIED in message.response_metadata
     if metadata.get("model_provider") == PROVIDER and isinstance(message.content, str):
-        extras = {k: v for k, v in message.additional_kwargs.items() if k != "citations"}
-        found = list(_annotations(claims, 0, len(message.content), titles))
-        update["additional_kwargs"] = extras | ({"citations": found} if found else {})
-    elif UNVERIFIED in message.response_metadata or any(claim.matches for claim in claims):
+        annotations = list(_annotations(claims, 0, len(message.content), titles))
+        update["additional_kwargs"] = _with_annotations(message.additional_kwargs, annotations)
+    elif was_cited or any(claim.matches for claim in claims):
         update["content"] = list(_annotated(blocks, claims, titles))
         metadata["output_version"] = "v1"
     return message.model_copy(update=update)
@@ -69,12 +67,33 @@ def without_citations(message: AnyMessage) -> AnyMessage:
     return message.model_copy(update={"content": str(message.text), "response_metadata": metadata})
 
 
-def _is_plain(block: Block) -> bool:
+def _standard_blocks(message: AIMessage) -> list[JsonBlock]:
+    """Return a message's blocks, without the annotations of an earlier `add_citations`."""
+    blocks = [_without_ours(dict(block)) for block in message.content_blocks]
+    if not any(block["type"] == "tool_call" for block in blocks):
+        blocks += map(dict, message.tool_calls)  # Not every provider's translation has them.
+    return blocks
+
+
+def _unverified_figures(claims: list["Claim"]) -> list[str]:
+    figures = (figure for claim in claims for figure in claim.unverified)
+    return list(dict.fromkeys(figures))
+
+
+def _with_annotations(extras: dict[str, Any], annotations: list[JsonBlock]) -> dict[str, Any]:
+    """Return our own message's `additional_kwargs`, from which `blocks.py` shows annotations."""
+    extras = {key: value for key, value in extras.items() if key != "citations"}
+    if annotations:
+        extras["citations"] = annotations
+    return extras
+
+
+def _is_plain(block: JsonBlock) -> bool:
     """Whether it holds nothing beyond the message's `text` and `tool_calls`."""
     return block.keys() == {"type", "text"} or block.get("type") == "tool_call"
 
 
-def _without_ours(block: Block) -> Block:
+def _without_ours(block: JsonBlock) -> JsonBlock:
     if not block.get("annotations"):
         return block
     others = [one for one in block["annotations"] if "source" not in one.get("extras", {})]
@@ -83,28 +102,33 @@ def _without_ours(block: Block) -> Block:
 
 
 def _annotated(
-    blocks: list[Block], claims: list["Claim"], titles: Mapping[str, str]
-) -> Iterator[Block]:
+    blocks: list[JsonBlock], claims: list["Claim"], titles: Mapping[str, str]
+) -> Iterator[JsonBlock]:
     start = 0
     for block in blocks:
         end = start + len(block["text"]) if block["type"] == "text" else start
         found = list(_annotations(claims, start, end, titles))
-        yield block | {"annotations": [*block.get("annotations", ()), *found]} if found else block
+        if found:
+            block = block | {"annotations": [*block.get("annotations", ()), *found]}
+        yield block
         start = end
 
 
 def _annotations(
     claims: list["Claim"], start: int, end: int, titles: Mapping[str, str]
-) -> Iterator[Block]:
+) -> Iterator[JsonBlock]:
     """Yield those of the block that has this span of the answer. Their indexes are within it."""
     for claim in claims:
-        first, last = max(claim.start, start) - start, min(claim.end, end) - start
-        for match in claim.matches if first < last else ():
-            span = {"start_index": first, "end_index": last}
+        first = max(claim.start, start) - start
+        last = min(claim.end, end) - start
+        if first >= last:
+            continue  # The claim lies in another block.
+        span = {"start_index": first, "end_index": last}
+        for match in claim.matches:
             yield {"type": "citation", **span, **_described(match, titles)}
 
 
-def _described(match: "Match", titles: Mapping[str, str]) -> Block:
+def _described(match: "Match", titles: Mapping[str, str]) -> JsonBlock:
     source = match.source or ""
     named = {
         "cited_text": match.text,
@@ -124,18 +148,28 @@ def _described(match: "Match", titles: Mapping[str, str]) -> Block:
 
 def _titles(sources: Any) -> Iterator[tuple[str, str]]:
     """Yield the name and the title of each source that has both."""
-    from interfaze_core.results import web_sources
-
     if isinstance(sources, list | tuple):
         for source in sources:
             yield from _titles(source)
     elif isinstance(sources, Document):
-        if sources.metadata.get("source") and sources.metadata.get("title"):
-            yield str(sources.metadata["source"]), str(sources.metadata["title"])
-    elif isinstance(sources, Mapping) and "messages" in sources:
+        yield from _document_title(sources.metadata)
+    elif isinstance(sources, Mapping) and "messages" in sources:  # An agent's state.
         yield from _titles(sources["messages"])
-    elif isinstance(sources, Mapping) and "page_content" in sources:
-        yield from _titles(Document("", metadata=sources.get("metadata") or {}))
+    elif isinstance(sources, Mapping) and "page_content" in sources:  # A document's dump.
+        yield from _document_title(sources.get("metadata") or {})
     elif isinstance(sources, BaseMessage | Mapping):
-        yield from _titles(getattr(sources, "artifact", None))
-        yield from ((hit.url, hit.title) for hit in web_sources(sources) if hit.title)
+        yield from _message_titles(sources)
+
+
+def _document_title(metadata: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    if metadata.get("source") and metadata.get("title"):
+        yield str(metadata["source"]), str(metadata["title"])
+
+
+def _message_titles(message: BaseMessage | Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    from interfaze_core.results import web_sources
+
+    yield from _titles(getattr(message, "artifact", None))
+    for hit in web_sources(message):
+        if hit.title:
+            yield hit.url, hit.title

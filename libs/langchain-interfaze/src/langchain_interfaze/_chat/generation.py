@@ -28,7 +28,7 @@ _answers_wanted: ContextVar[int | None] = ContextVar("interfaze_answers_wanted",
 
 
 @contextmanager
-def _wanting(count: int | None) -> Iterator[None]:
+def _answer_count(count: int | None) -> Iterator[None]:
     token = _answers_wanted.set(count)
     try:
         yield
@@ -43,14 +43,14 @@ class Generating(ChatSettings):
         self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AIMessage:
         """Answer a prompt or a conversation."""
-        with _wanting(1):
+        with _answer_count(1):
             return super().invoke(input, config, **kwargs)
 
     async def ainvoke(
         self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AIMessage:
         """Answer a prompt or a conversation."""
-        with _wanting(1):
+        with _answer_count(1):
             return await super().ainvoke(input, config, **kwargs)
 
     async def agenerate(self, *args: Any, **kwargs: Any) -> LLMResult:
@@ -60,7 +60,7 @@ class Generating(ChatSettings):
         except RuntimeError:  # LangChain would fail before core could say why.
             raise InterfazeError("Async calls need asyncio. Under trio, use a thread.") from None
         # Read before the first wait: ragas sets `n` on a model that its tasks share.
-        with _wanting(_answers_wanted.get() or kwargs.get("n", self.n) or 1):
+        with _answer_count(_answers_wanted.get() or kwargs.get("n", self.n) or 1):
             return await super().agenerate(*args, **kwargs)
 
     def _generate_with_cache(

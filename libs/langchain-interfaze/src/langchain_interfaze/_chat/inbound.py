@@ -101,10 +101,10 @@ class MessageBuilder:
         )
 
     def _tool_results(self, entries: list[Any], start: int) -> dict[str, Any]:
-        ids = (
-            {"server_tool_ids": server_tool_ids(entries, start)} if self.shows_server_tools else {}
-        )
-        return {"precontext": _unmergeable(entries), **ids}
+        extras: dict[str, Any] = {"precontext": [_unmergeable(entry) for entry in entries]}
+        if self.shows_server_tools:
+            extras["server_tool_ids"] = server_tool_ids(entries, start)
+        return extras
 
     def _closing_kwargs(self, reply: Reply, precontext: list[Any]) -> dict[str, Any]:
         if self.cited:
@@ -168,17 +168,16 @@ def _chunk(content: str = "", **fields: Any) -> ChatGenerationChunk:
 
 
 def _arguments(call: ToolCall) -> str:
-    return ("" if call.parse_arguments() is not None else INVALID_ARGUMENTS) + call.arguments
+    if call.parse_arguments() is None:
+        return INVALID_ARGUMENTS + call.arguments
+    return call.arguments
 
 
-def _unmergeable(entries: list[Any]) -> list[Any]:
-    # LangChain fuses list items that have the same "index".
-    return [
-        {"index_" if key == "index" else key: value for key, value in entry.items()}
-        if isinstance(entry, dict) and "index" in entry
-        else entry
-        for entry in entries
-    ]
+def _unmergeable(entry: Any) -> Any:
+    """Rename an entry's "index". LangChain's `merge_lists` fuses items that have the same one."""
+    if not (isinstance(entry, dict) and "index" in entry):
+        return entry
+    return {"index_" if key == "index" else key: value for key, value in entry.items()}
 
 
 def _normalized_finish_reason(reply: Reply) -> str | None:

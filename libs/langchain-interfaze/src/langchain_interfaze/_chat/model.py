@@ -21,12 +21,12 @@ from .binding import Binding, with_secret_headers
 from .evidence import FULL_PRECONTEXT
 from .generation import Generating
 from .outbound import to_core_messages, with_image_types
-from .run import NO_CALL_IS_A_MESSAGE, Run
+from .run import NO_CALL_IS_A_MESSAGE, ModelCall
 from .schemas import to_output_schema, to_response_format, to_tool, to_traced_schema
 from .settings import ERRORS_ARE_KEPT
 from .structured import StructuredParser
 
-Tool = dict[str, Any] | type | Callable[..., Any] | BaseTool
+ToolLike = dict[str, Any] | type | Callable[..., Any] | BaseTool
 
 blocks.register()
 
@@ -66,7 +66,7 @@ class ChatInterfaze(Generating):
 
     def bind_tools(
         self,
-        tools: Sequence[Tool],
+        tools: Sequence[ToolLike],
         *,
         tool_choice: dict[str, Any] | str | bool | None = None,
         strict: bool | None = None,
@@ -88,8 +88,10 @@ class ChatInterfaze(Generating):
         """
         if response_format and (strict is False or not isinstance(response_format, type)):
             response_format = to_response_format(response_format, strict=strict)
+        if tool_choice is True:
+            tool_choice = "required"
         optional = {
-            "tool_choice": "required" if tool_choice is True else tool_choice or None,
+            "tool_choice": tool_choice or None,
             "parallel_tool_calls": parallel_tool_calls,
             "response_format": response_format,
         }
@@ -106,7 +108,7 @@ class ChatInterfaze(Generating):
         method: Literal["json_schema", "json_mode", "function_calling"] = "json_schema",
         include_raw: bool = False,
         strict: bool | None = None,
-        tools: Sequence[Tool] | None = None,
+        tools: Sequence[ToolLike] | None = None,
         include_evidence: bool = False,
         **kwargs: Any,
     ) -> Runnable[LanguageModelInput, Any]:
@@ -127,13 +129,7 @@ class ChatInterfaze(Generating):
                 where its value stands in the document. See `interfaze_core.results.ground`.
             **kwargs: More arguments to bind.
         """
-        if method not in ("json_schema", "json_mode", "function_calling"):
-            raise InvalidInputError(
-                f"Unknown method {method!r}. Choose json_schema, json_mode or function_calling."
-            )
-        if schema is None and method != "json_mode":
-            raise InvalidInputError(f"method={method!r} needs a schema. Only json_mode does not.")
-        output = OutputSchema({}) if schema is None else to_output_schema(schema, strict=strict)
+        output = _output_schema(schema, method, strict=strict)
         described = output.response_format["json_schema"]
         function = {"name": described["name"], "parameters": described["schema"]}
         traced = to_traced_schema(schema, output)
@@ -171,23 +167,22 @@ class ChatInterfaze(Generating):
 
     def get_num_tokens(self, text: str) -> int:
         """Estimate a text's tokens, offline."""
-        return (
-            len(self.get_token_ids(text)) if self.custom_get_token_ids else tokens.count_text(text)
-        )
+        if self.custom_get_token_ids:
+            return len(self.get_token_ids(text))
+        return tokens.count_text(text)
 
     def get_num_tokens_from_messages(
         self,
         messages: Sequence[BaseMessage],
-        tools: Sequence[Tool] | None = None,
+        tools: Sequence[ToolLike] | None = None,
         *,
         allow_fetching_images: bool = False,
     ) -> int:
         """Estimate a request's tokens, offline. Media has a flat price, and is never fetched."""
         described = [json.dumps(to_tool(tool, strict=None)) for tool in tools or ()]
         turns = to_core_messages(convert_to_messages(messages))
-        return tokens.count_messages(turns, self.get_num_tokens) + sum(
-            map(self.get_num_tokens, described)
-        )
+        in_messages = tokens.count_messages(turns, self.get_num_tokens)
+        return in_messages + sum(map(self.get_num_tokens, described))
 
     def _convert_input(self, model_input: LanguageModelInput) -> PromptValue:
         prompt = super()._convert_input(model_input)
@@ -202,7 +197,7 @@ class ChatInterfaze(Generating):
         run_manager: CallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> ChatResult:
-        with Run(self, messages, stop, kwargs) as run:
+        with ModelCall(self, messages, stop, kwargs) as run:
             run.finish(run.call(stream=False).reply())
         return run.result()
 
@@ -213,7 +208,7 @@ class ChatInterfaze(Generating):
         run_manager: AsyncCallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> ChatResult:
-        with Run(self, messages, stop, kwargs) as run:
+        with ModelCall(self, messages, stop, kwargs) as run:
             call = await run.acall(stream=False)
             await run.afinish(await call.areply())
         return run.result()
@@ -226,7 +221,7 @@ class ChatInterfaze(Generating):
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
         with (
-            Run(self, messages, stop, kwargs) as run,
+            ModelCall(self, messages, stop, kwargs) as run,
             closing(run.call(stream=True).events()) as events,
         ):
             for event in events:
@@ -242,7 +237,7 @@ class ChatInterfaze(Generating):
         run_manager: AsyncCallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> AsyncIterator[ChatGenerationChunk]:
-        with Run(self, messages, stop, kwargs) as run:
+        with ModelCall(self, messages, stop, kwargs) as run:
             call = await run.acall(stream=True)
             async for event in call.aevents():
                 if isinstance(event, ReplyDone):
@@ -255,13 +250,27 @@ class ChatInterfaze(Generating):
     def _combine_llm_outputs(self, llm_outputs: list[dict[str, Any] | None], /) -> dict[str, Any]:
         total: Counter[str] = Counter()
         for output in filter(None, llm_outputs):
-            total.update(
-                {k: v for k, v in output.get("token_usage", {}).items() if isinstance(v, int)}
-            )
+            for name, count in output.get("token_usage", {}).items():
+                if isinstance(count, int):
+                    total[name] += count
         return {"token_usage": dict(total), "model_name": self.model}
 
     def _without_disabled(self, params: dict[str, Any]) -> dict[str, Any]:
-        disabled = self.disabled_params or {}
-        return {
-            k: v for k, v in params.items() if k not in disabled or v not in (disabled[k] or [v])
-        }
+        """As in `ChatOpenAI`, a parameter is disabled for the values listed, or else for all."""
+        kept = dict(params)
+        for name, values in (self.disabled_params or {}).items():
+            if name in kept and (not values or kept[name] in values):
+                del kept[name]
+        return kept
+
+
+def _output_schema(schema: Any, method: str, *, strict: bool | None) -> OutputSchema:
+    if method not in ("json_schema", "json_mode", "function_calling"):
+        raise InvalidInputError(
+            f"Unknown method {method!r}. Choose json_schema, json_mode or function_calling."
+        )
+    if schema is not None:
+        return to_output_schema(schema, strict=strict)
+    if method != "json_mode":
+        raise InvalidInputError(f"method={method!r} needs a schema. Only json_mode does not.")
+    return OutputSchema({})

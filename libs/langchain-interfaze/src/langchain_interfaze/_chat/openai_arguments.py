@@ -30,16 +30,26 @@ IGNORED_BY_SERVICE: dict[str, Any] = {
     "logit_bias": {},
 }
 _MEANINGLESS = (
-    *("verbosity", "service_tier", "store", "prompt_cache_options"),
-    *(
-        "use_responses_api",
-        "use_previous_response_id",
-        "include",
-        "truncation",
-        "context_management",
-    ),
-    *("organization", "openai_organization", "tiktoken_model_name", "http_socket_options"),
-    *("client", "async_client", "root_client", "root_async_client"),
+    # Features of OpenAI's service.
+    "verbosity",
+    "service_tier",
+    "store",
+    "prompt_cache_options",
+    "organization",
+    "openai_organization",
+    # The Responses API.
+    "use_responses_api",
+    "use_previous_response_id",
+    "include",
+    "truncation",
+    "context_management",
+    # The workings of `ChatOpenAI`.
+    "tiktoken_model_name",
+    "http_socket_options",
+    "client",
+    "async_client",
+    "root_client",
+    "root_async_client",
 )
 # `ChatOpenAI` passes these from `model_kwargs` to the SDK, not into the body.
 _SDK_ARGUMENTS = {"extra_headers": "default_headers", "extra_query": "default_query"}
@@ -52,23 +62,24 @@ def call_arguments(given: Mapping[str, Any]) -> dict[str, Any]:
     """Return the arguments that mean something here, and warn once of each that does not."""
     kept = {}
     for name, value in given.items():
-        if name in _MEANINGLESS:
-            if value:
-                _warn(f"{name} has no meaning for Interfaze, and is ignored.")
-        elif name == "reasoning":
-            if set(_as_dict(name, value)) - {"effort"}:
-                _warn(
-                    "Only the effort in reasoning has a meaning for Interfaze. The rest is ignored."
-                )
-        else:
-            if name in IGNORED_BY_SERVICE and value not in (None, IGNORED_BY_SERVICE[name]):
-                _warn(f"{name} is ignored by the Interfaze service.")
+        if warning := _warning_for(name, value):
+            _warn(warning)
+        if name not in _MEANINGLESS and name != "reasoning":
             kept[name] = value
-    if not kept.get("reasoning_effort") and (
-        effort := (given.get("reasoning") or {}).get("effort")
-    ):
+    effort = _as_dict("reasoning", given.get("reasoning")).get("effort")
+    if effort and not kept.get("reasoning_effort"):
         kept["reasoning_effort"] = effort
     return kept
+
+
+def _warning_for(name: str, value: object) -> str | None:
+    if name in _MEANINGLESS and value:
+        return f"{name} has no meaning for Interfaze, and is ignored."
+    if name == "reasoning" and set(_as_dict(name, value)) - {"effort"}:
+        return "Only the effort in reasoning has a meaning for Interfaze. The rest is ignored."
+    if name in IGNORED_BY_SERVICE and value not in (None, IGNORED_BY_SERVICE[name]):
+        return f"{name} is ignored by the Interfaze service."
+    return None
 
 
 def constructor_arguments(given: Mapping[str, Any], fields: Collection[str]) -> dict[str, Any]:

@@ -41,22 +41,19 @@ def with_image_types(message: BaseMessage) -> BaseMessage:
 
     LangChain's tracing refuses such a block before a model sees it.
     """
-    if isinstance(message.content, str):
+    if isinstance(message.content, str) or not any(map(_is_untyped_image, message.content)):
         return message
-    untyped = [
-        block
-        for block in _of_type(message.content, "image")
-        if ("base64" in block or block.get("source_type") == "base64") and "mime_type" not in block
-    ]
-    if not untyped:
-        return message
-    content = [
-        {**block, "mime_type": "application/octet-stream"}
-        if isinstance(block, dict) and block in untyped
-        else block
-        for block in message.content
-    ]
+    content: list[Any] = list(message.content)
+    for position, block in enumerate(content):
+        if _is_untyped_image(block):
+            content[position] = {**block, "mime_type": "application/octet-stream"}
     return message.model_copy(update={"content": content})
+
+
+def _is_untyped_image(block: object) -> bool:
+    if not isinstance(block, dict) or block.get("type") != "image" or "mime_type" in block:
+        return False
+    return "base64" in block or block.get("source_type") == "base64"
 
 
 def _user_turns(message: HumanMessage) -> Iterator[dict[str, Any]]:
@@ -72,16 +69,8 @@ def _user_turns(message: HumanMessage) -> Iterator[dict[str, Any]]:
 
 
 def _assistant_turn(message: AIMessage) -> dict[str, Any]:
-    calls = [_call(call["id"], call["name"], call["args"]) for call in message.tool_calls]
-    for invalid in message.invalid_tool_calls:
-        arguments = (invalid["args"] or "").removeprefix(INVALID_ARGUMENTS)
-        calls.append(_call(invalid["id"], invalid["name"], arguments))
     content: str | list[Any] = message.content
     if isinstance(content, list):
-        calls = calls or [
-            _call(block.get("id"), block.get("name"), block.get("input", block.get("args")))
-            for block in _of_type(content, "tool_use", "tool_call")
-        ]
         # Reasoning and other providers' own blocks are not sent back.
         media = [
             block for block in _of_type(content, *MEDIA_TYPES, "image_url") if _has_data(block)
@@ -92,9 +81,23 @@ def _assistant_turn(message: AIMessage) -> dict[str, Any]:
         "name": _name(message),
         "content": content,
         "refusal": message.additional_kwargs.get("refusal"),
-        "tool_calls": calls or message.additional_kwargs.get("tool_calls"),
+        "tool_calls": _calls(message) or message.additional_kwargs.get("tool_calls"),
         "interfaze_context": message.additional_kwargs.get("interfaze_context"),
     }
+
+
+def _calls(message: AIMessage) -> list[dict[str, Any]]:
+    """Return a message's calls, which another provider may have left in its content."""
+    calls = [_call(call["id"], call["name"], call["args"]) for call in message.tool_calls]
+    for invalid in message.invalid_tool_calls:
+        arguments = (invalid["args"] or "").removeprefix(INVALID_ARGUMENTS)
+        calls.append(_call(invalid["id"], invalid["name"], arguments))
+    if calls or isinstance(message.content, str):
+        return calls
+    return [
+        _call(block.get("id"), block.get("name"), block.get("input", block.get("args")))
+        for block in _of_type(message.content, "tool_use", "tool_call")
+    ]
 
 
 def _name(message: BaseMessage) -> str | None:

@@ -43,7 +43,7 @@ _KEEP_PRECONTEXT: dict[str, Callable[[list[Any]], list[Any]]] = {
 }
 
 
-class Run:
+class ModelCall:
     """As a context manager, it raises core's errors as LangChain's."""
 
     def __init__(
@@ -58,7 +58,9 @@ class Run:
         self._call_was_missing = False
         self._model = model
         self._messages = messages
-        self._options = call_arguments(kwargs) | ({} if stop is None else {"stop": stop})
+        self._options = call_arguments(kwargs)
+        if stop is not None:
+            self._options["stop"] = stop
         self._options.pop("stream", None)
         self._no_call_is_a_message = self._options.pop(NO_CALL_IS_A_MESSAGE, False)
         self._errors_are_kept = self._options.pop(ERRORS_ARE_KEPT, False)
@@ -85,8 +87,7 @@ class Run:
         options: dict[str, Any] = own | self._options
         if stream and (self._needs_boxes or self._cites):
             options["show_additional_info"] = True
-        defaults = {k: v for k, v in model.model_kwargs.items() if k not in self._options}
-        body = {**defaults, **(model.extra_body or {}), **(options.get("extra_body") or {})}
+        body = self._extra_body()
         for params in (options, body):
             if params.get("response_format"):
                 params["response_format"] = to_response_format(params["response_format"])
@@ -100,24 +101,22 @@ class Run:
             return self.call(stream=stream)
         return await asyncio.to_thread(self.call, stream=stream)
 
+    def _extra_body(self) -> dict[str, Any]:
+        """Merge `model_kwargs`, the model's `extra_body` and the call's. The last one wins."""
+        defaults = self._model.model_kwargs.items()
+        body = {name: value for name, value in defaults if name not in self._options}
+        body.update(self._model.extra_body or {})
+        body.update(self._options.get("extra_body") or {})
+        return body
+
     def finish(self, reply: Reply) -> None:
         """Take the whole reply, and check it against what the call asked for."""
-        choice = self._options.get("tool_choice")
-        # An agent that forces a tool would take a refusal for a miss, and ask again without end.
-        if choice not in (None, "auto", "none") and not self._no_call_is_a_message:
-            reply.raise_if_blocked()
         schema: Any = self._options.get("response_format")
-        if schema and reply.finish_reason == "content_filter" and not self._errors_are_kept:
-            # An agent would go on to parse half an object.
-            raise_if_refused(self._builder.message(reply))
+        self._raise_if_unusable(reply, has_schema=bool(schema))
         if is_basemodel_subclass(schema) and not (reply.tool_calls or reply.refusal):
             self._for_the_caller["parsed"] = OutputSchema(schema).parse(reply)
-        has_answer = reply.text.strip() or reply.tool_calls
-        if reply.finish_reason == "length" and not has_answer and not schema:
-            warnings.warn(
-                "The token limit was reached before the answer began. Raise max_tokens.",
-                stacklevel=2,
-            )
+        if not schema:
+            _warn_if_cut_before_answer(reply)
         self._builder.unread_pages = unread_pages(reply)
         if self._needs_boxes and not self._keeps_boxes:
             self._for_the_caller[FULL_PRECONTEXT] = reply.precontext
@@ -131,6 +130,16 @@ class Run:
             await asyncio.to_thread(self.finish, reply)
         else:
             self.finish(reply)
+
+    def _raise_if_unusable(self, reply: Reply, *, has_schema: bool) -> None:
+        """Raise for a refusal that an agent would take for an answer."""
+        forces_a_tool = self._options.get("tool_choice") not in (None, "auto", "none")
+        if forces_a_tool and not self._no_call_is_a_message:
+            # It would count as a miss, and the agent would ask again without end.
+            reply.raise_if_blocked()
+        if has_schema and reply.finish_reason == "content_filter" and not self._errors_are_kept:
+            # The agent would go on to parse half an object.
+            raise_if_refused(self._builder.message(reply))
 
     @property
     def _is_a_task(self) -> bool:
@@ -171,9 +180,17 @@ class Run:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
         if isinstance(error, ToolCallError) and error.reply and self._no_call_is_a_message:
-            self._reply, self._call_was_missing = replace(error.reply, tool_calls=[]), True
+            self._reply = replace(error.reply, tool_calls=[])
+            self._call_was_missing = True
             return True
         if isinstance(error, InterfazeError):
             raw_message = self._builder.message(error.reply) if error.reply else None
             raise to_model_error(error, raw_message) from error.__cause__
         return False
+
+
+def _warn_if_cut_before_answer(reply: Reply) -> None:
+    if reply.finish_reason == "length" and not (reply.text.strip() or reply.tool_calls):
+        warnings.warn(
+            "The token limit was reached before the answer began. Raise max_tokens.", stacklevel=3
+        )

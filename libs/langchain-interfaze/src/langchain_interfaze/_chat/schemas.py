@@ -29,15 +29,19 @@ def to_output_schema(schema: Any, *, strict: bool | None = None) -> OutputSchema
         if not {"function", "name", "toolSpec"} & schema.keys():
             return OutputSchema(schema, schema.get("title"), strict=strict)
     if is_typed_dict(schema):
-        as_model = OutputSchema(to_model(schema), strict=bool(strict))
-        root = as_model.response_format["json_schema"]["schema"]
-        if reference := root.pop("$ref", None):  # It is recursive. The service wants an object.
-            root |= root["$defs"][reference.rpartition("/")[2]]
-        if needs_model(schema):
-            return ValidatedSchema(schema, as_model.response_format["json_schema"])
-        return to_output_schema(as_model.response_format)
+        return _from_typed_dict(schema, strict=bool(strict))
     converted = convert_to_json_schema(schema, strict=strict)
     return OutputSchema(converted, converted["title"], strict=strict)
+
+
+def _from_typed_dict(typed_dict: Any, *, strict: bool) -> OutputSchema:
+    response_format = OutputSchema(to_model(typed_dict), strict=strict).response_format
+    root = response_format["json_schema"]["schema"]
+    if reference := root.pop("$ref", None):  # It is recursive. The service wants an object.
+        root |= root["$defs"][reference.rpartition("/")[2]]
+    if needs_model(typed_dict):
+        return ValidatedSchema(typed_dict, response_format["json_schema"])
+    return to_output_schema(response_format)
 
 
 def to_response_format(schema: Any, *, strict: bool | None = None) -> Any:

@@ -47,11 +47,9 @@ class StructuredParser(BaseTransformOutputParser[Any]):
     def parse_result(self, result: list[Generation], *, partial: bool = False) -> Any:
         """Parse a whole message."""
         first = result[0]
-        return (
-            self._result(first.message)
-            if isinstance(first, ChatGeneration)
-            else self.parse(first.text)
-        )
+        if isinstance(first, ChatGeneration):
+            return self._result(first.message)
+        return self.parse(first.text)
 
     def _transform(self, input: Iterator[str | BaseMessage]) -> Iterator[Any]:
         reader = _StreamReader(self)
@@ -99,15 +97,12 @@ class StructuredParser(BaseTransformOutputParser[Any]):
         calls = [*message.tool_calls, *message.invalid_tool_calls]
         if calls and self.tool_name is None:
             return None  # The model wants one of the caller's tools run first.
-        own = next((call["args"] for call in calls if call["name"] == self.tool_name), None)
-        if own is None:
-            text = str(message.text)
-        else:
-            text = own.removeprefix(INVALID_ARGUMENTS) if isinstance(own, str) else json.dumps(own)
+        arguments = _arguments_of(calls, self.tool_name)
+        text = str(message.text) if arguments is None else arguments
         reply = to_reply(message, text)
         try:
             parsed = self.output.parse(reply)
-            if self.tool_name and own is None:
+            if self.tool_name and arguments is None:
                 raise StructuredOutputError(
                     f"The model did not call {self.tool_name}.", reply=reply
                 )
@@ -139,13 +134,22 @@ class _StreamReader:
 
     def flush(self) -> Iterator[Any]:
         first, *rest = self._chunks
-        result = self._parser.parse_result(
-            [ChatGeneration(message=first + rest if rest else first)]
-        )
+        message = first + rest if rest else first
+        result = self._parser.parse_result([ChatGeneration(message=message)])
         if self._parser.include_raw:
             yield AddableDict({key: value for key, value in result.items() if key != "raw"})
         else:
             yield result
+
+
+def _arguments_of(calls: list[Any], tool_name: str | None) -> str | None:
+    """Return the arguments of a tool's first call as the model wrote them, valid JSON or not."""
+    arguments = next((call["args"] for call in calls if call["name"] == tool_name), None)
+    if arguments is None:
+        return None
+    if isinstance(arguments, str):
+        return arguments.removeprefix(INVALID_ARGUMENTS)
+    return json.dumps(arguments)
 
 
 def _is_selecting_tools() -> bool:

@@ -1,13 +1,14 @@
 """Token estimates that need no download. Interfaze publishes no tokenizer."""
 
 import json
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from interfaze_core import Attachment
 
-_BYTES_PER_TOKEN = 4
-_PER_MESSAGE = 4
+_BYTES_PER_TOKEN = 4  # The usual rule of thumb for English.
+_PER_MESSAGE = 4  # For the role, and the marks that a chat template puts around a message.
 # The service reads media with its tools, so a file's size says little of what reaches the model.
 # SummarizationMiddleware drops a whole history whose last message is over 4,000 tokens.
 _PER_MEDIA = {"image": 1_000, "audio": 2_000, "file": 3_000, "video": 3_000}
@@ -24,7 +25,7 @@ def token_ids(text: str) -> list[int]:
 
 def count_text(text: str) -> int:
     """Return the length of `token_ids(text)`."""
-    return -(-len(text.encode(errors="replace")) // _BYTES_PER_TOKEN)
+    return math.ceil(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
 
 
 def count_messages(messages: Iterator[dict[str, Any]], count: Callable[[str], int]) -> int:
@@ -50,7 +51,8 @@ def _count_part(part: Any, count: Callable[[str], int]) -> int:
         return count(part)
     if isinstance(part, Attachment):
         if part.base64 and (part.format or "").startswith("text/"):
-            return len(part.base64) * 3 // 4 // _BYTES_PER_TOKEN
+            decoded_size = len(part.base64) * 3 // 4
+            return decoded_size // _BYTES_PER_TOKEN
         return _PER_MEDIA[part.kind]
     if "text" in part:
         return count(str(part["text"]))

@@ -36,17 +36,25 @@ def dumps(value: object) -> str:
 def _part(item: Any) -> Any:
     """Return text or media. The model gets anything else as JSON."""
     part = to_part(item)
-    if isinstance(part, Attachment):
-        # Data may have a "type" and a "data" too, but then it states no MIME type.
-        is_media = part.source or (
-            part.base64 and (part.format or {"base64", "source"} & set(item))
-        )
-        return part if is_media or part.url or part.file_id else dumps(item)
-    if isinstance(part, dict):
-        kind = part.get("type")
-        if kind in ("text", "file", *_OPENAI_TYPES) and kind in part:
-            return part
-    return part if isinstance(part, str) else dumps(item)
+    if isinstance(part, str):
+        return part
+    if isinstance(part, Attachment) and _is_media(part, item):
+        return part
+    if isinstance(part, dict) and _is_openai_part(part):
+        return part
+    return dumps(item)
+
+
+def _is_media(part: Attachment, item: Any) -> bool:
+    if part.source or part.url or part.file_id:
+        return True
+    # Data may have a "type" and a "data" too, but then it states no MIME type.
+    return bool(part.base64 and (part.format or "base64" in item or "source" in item))
+
+
+def _is_openai_part(part: dict[str, Any]) -> bool:
+    kind = part.get("type")
+    return kind in ("text", "file", *_OPENAI_TYPES) and kind in part
 
 
 def _is_cache_marker(item: Any) -> bool:
@@ -54,7 +62,9 @@ def _is_cache_marker(item: Any) -> bool:
         return False
     if item.get("type") == "non_standard":
         return _is_cache_marker(item.get("value"))
-    return item.get("type", len(item) == 1 and next(iter(item))) in _CACHE_MARKERS
+    if "type" in item:
+        return item["type"] in _CACHE_MARKERS
+    return len(item) == 1 and next(iter(item)) in _CACHE_MARKERS  # As Bedrock's `cachePoint`.
 
 
 def _blocks_in(text: str) -> list[Any] | None:
@@ -65,15 +75,20 @@ def _blocks_in(text: str) -> list[Any] | None:
     """
     if not may_hold_blocks(text):
         return None
-    value = _parsed(text)
-    items = value if isinstance(value, list | tuple) else [value]
-    if isinstance(value, dict) and isinstance(value.get("content"), list):  # MCP's whole result.
-        rest = {key: item for key, item in value.items() if key != "content" and item}
-        items = [*value["content"], *([rest] if rest else [])]
+    items = _items(_parsed(text))
     parts = list(map(_inline_media, items))
     if not any(parts):
         return None
     return [part or _as_text(item) for part, item in zip(parts, items, strict=True)]
+
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value)
+    if isinstance(value, dict) and isinstance(value.get("content"), list):  # MCP's whole result.
+        rest = {key: item for key, item in value.items() if key != "content" and item}
+        return [*value["content"], rest] if rest else list(value["content"])
+    return [value]
 
 
 def _parsed(text: str) -> Any:
@@ -93,10 +108,7 @@ def _inline_media(item: Any) -> Attachment | str | None:
         return None  # It only looks like a block.
     if isinstance(part, dict):
         part = _from_openai(part)
-    if not isinstance(part, Attachment):
-        return None
-    written = part.base64 or part.url
-    if not (part.source or (isinstance(written, str) and ENCODED.match(written))):
+    if not isinstance(part, Attachment) or not _is_inline(part):
         return None
     if (part.format or "").startswith("text/") and part.base64:
         # As an attachment it would be in a user's message, where the service fetches URLs.
@@ -105,6 +117,13 @@ def _inline_media(item: Any) -> Attachment | str | None:
         except ValueError:
             return None
     return part
+
+
+def _is_inline(part: Attachment) -> bool:
+    if part.source:
+        return True
+    written = part.base64 or part.url
+    return isinstance(written, str) and ENCODED.match(written) is not None
 
 
 def _from_openai(part: dict[str, Any]) -> Attachment | None:

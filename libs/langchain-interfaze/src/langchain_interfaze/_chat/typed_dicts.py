@@ -32,17 +32,17 @@ def is_typed_dict(hint: Any) -> bool:
 
 def to_model(typed_dict: Any) -> type[BaseModel]:
     """Return a model that has the same JSON Schema."""
-    models = _Models()
-    model: type[BaseModel] = models.replaced(typed_dict, {})
-    model.model_rebuild(_types_namespace=models.by_reference)
+    builder = _ModelBuilder()
+    model: type[BaseModel] = builder.replaced(typed_dict, {})
+    model.model_rebuild(_types_namespace=builder.by_reference)
     return model
 
 
 def needs_model(typed_dict: Any) -> bool:
     """Whether it has a validator or an alias, for which no JSON Schema can stand."""
-    models = _Models()
-    models.replaced(typed_dict, {})
-    return models.changes_values
+    builder = _ModelBuilder()
+    builder.replaced(typed_dict, {})
+    return builder.changes_values
 
 
 class ValidatedSchema(OutputSchema):
@@ -87,7 +87,7 @@ def _none() -> None:
     return None
 
 
-class _Models:
+class _ModelBuilder:
     def __init__(self) -> None:
         self.by_reference: dict[str, Any] = {}
         self.changes_values = False
@@ -127,29 +127,49 @@ class _Models:
         return self.by_reference[reference]
 
     def _field(self, name: str, hint: Any, is_required: bool, variables: dict[Any, Any]) -> Any:
-        notes: list[Any] = []
-        # Python does not see these wrappers in postponed annotations, so they have the last word.
-        while (origin := get_origin(hint)) in (Annotated, Required, NotRequired, ReadOnly):
-            is_required = origin is Required or (is_required and origin is not NotRequired)
-            hint, *more = get_args(hint)
-            notes = more + notes
-        self.changes_values |= any(map(_changes_values, notes))
-        # LangChain's convention is `Annotated[type, default, description]`.
-        has_default = len(notes) > 1 and isinstance(notes[0], _PLAIN) and notes[0] is not ...
-        # A factory, so that the schema offers no `null` as the default of a key that refuses it.
-        own_default = any(isinstance(n, FieldInfo) and not n.is_required() for n in notes)
-        default: dict[str, Any] = {} if is_required or own_default else {"default_factory": _none}
-        if has_default and isinstance(notes[1], str):
-            default = {"default": notes.pop(0)}
+        hint, notes, is_required = _unwrapped(hint, is_required)
+        default = _take_default(notes, is_required)
         # The answer is a dict, so its keys are the TypedDict's own.
-        aliases = [n.validation_alias for n in notes if isinstance(n, FieldInfo)]
-        alias = next(filter(None, reversed(aliases)), name)
+        alias = _validation_alias(notes) or name
         field = Field(validation_alias=alias, serialization_alias=name, **default)
-        self.changes_values |= alias != name
+        self.changes_values |= alias != name or any(map(_changes_values, notes))
         return Annotated[_annotated(self.replaced(hint, variables), notes), field]
+
+
+def _unwrapped(hint: Any, is_required: bool) -> tuple[Any, list[Any], bool]:
+    """Return a field's bare type, what `Annotated` adds to it, and whether it is required."""
+    notes: list[Any] = []
+    # Python does not see these wrappers in postponed annotations, so they have the last word.
+    while (origin := get_origin(hint)) in (Annotated, Required, NotRequired, ReadOnly):
+        if origin in (Required, NotRequired):
+            is_required = origin is Required
+        hint, *more = get_args(hint)
+        notes = more + notes
+    return hint, notes, is_required
+
+
+def _take_default(notes: list[Any], is_required: bool) -> dict[str, Any]:
+    """Return the `Field` argument for a default, and remove one that is among the notes."""
+    # LangChain's convention is `Annotated[type, default, description]`.
+    has_description = len(notes) > 1 and isinstance(notes[1], str)
+    if has_description and isinstance(notes[0], _PLAIN) and notes[0] is not ...:
+        return {"default": notes.pop(0)}
+    has_own_default = any(isinstance(note, FieldInfo) and not note.is_required() for note in notes)
+    if is_required or has_own_default:
+        return {}
+    # A factory, so that the schema offers no `null` as the default of a key that refuses it.
+    return {"default_factory": _none}
+
+
+def _validation_alias(notes: list[Any]) -> Any:
+    for note in reversed(notes):
+        if isinstance(note, FieldInfo) and note.validation_alias:
+            return note.validation_alias
+    return None
 
 
 def _annotated(hint: Any, notes: list[Any]) -> Any:
     kept = [note for note in notes if not isinstance(note, _PLAIN)]
-    kept += [Field(description=note) for note in notes if isinstance(note, str)][-1:]
+    if descriptions := [note for note in notes if isinstance(note, str)]:
+        kept.append(Field(description=descriptions[-1]))
     return Annotated[(hint, *kept)] if kept else hint
