@@ -9,17 +9,17 @@ from interfaze_core import Reply
 
 
 @dataclass(slots=True)
-class _Block:
+class _Capture:
     replies: list[Reply] | None
     """`None` once the block has ended."""
 
 
-_blocks: ContextVar[tuple[_Block, ...]] = ContextVar("interfaze_captures", default=())
+_captures: ContextVar[tuple[_Capture, ...]] = ContextVar("interfaze_captures", default=())
 
 
 def open_captures() -> list[list[Reply]]:
     """Return the lists that a call made now must add its reply to."""
-    return [replies for block in _blocks.get() if (replies := block.replies) is not None]
+    return [replies for block in _captures.get() if (replies := block.replies) is not None]
 
 
 @contextmanager
@@ -36,8 +36,8 @@ def capture() -> Iterator[list[Reply]]:
     ```
     """
     replies: list[Reply] = []
-    block = _Block(replies)
-    _blocks.set((*(other for other in _blocks.get() if other.replies is not None), block))
+    block = _Capture(replies)
+    _captures.set((*(other for other in _captures.get() if other.replies is not None), block))
     try:
         yield replies
     finally:

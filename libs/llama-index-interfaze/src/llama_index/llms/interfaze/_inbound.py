@@ -21,6 +21,7 @@ from interfaze_core import (
     Reply,
     ReplyDone,
     TextDelta,
+    ToolCall,
     ToolCallDelta,
 )
 
@@ -30,23 +31,6 @@ def to_response(reply: Reply, delta: str | None = None) -> ChatResponse:
 
     Extras stay off the message: memory stores it, and counts its `additional_kwargs` as tokens.
     """
-    blocks: list[ContentBlock] = []
-    if reply.reasoning or reply.interfaze_context:
-        replay = {"interfaze_context": reply.interfaze_context} if reply.interfaze_context else {}
-        blocks.append(ThinkingBlock(content=reply.reasoning, additional_information=replay))
-    if reply.text or not reply.tool_calls:
-        blocks.append(TextBlock(text=reply.text))
-    for call in reply.tool_calls:
-        parsed = call.parse_arguments()
-        arguments = call.arguments if parsed is None else parsed
-        blocks.append(
-            ToolCallBlock(tool_call_id=call.id, tool_name=call.name, tool_kwargs=arguments)
-        )
-    # Parts of LlamaIndex still look for calls here.
-    calls = (
-        {"tool_calls": [call.to_dict() for call in reply.tool_calls]} if reply.tool_calls else {}
-    )
-
     extras = {
         "reasoning": reply.reasoning,
         "precontext": reply.precontext or None,
@@ -67,11 +51,31 @@ def to_response(reply: Reply, delta: str | None = None) -> ChatResponse:
     }
     counts = {key: count for key, count in (reply.usage or {}).items() if isinstance(count, int)}
     return ChatResponse(
-        message=ChatMessage(role=MessageRole.ASSISTANT, blocks=blocks, additional_kwargs=calls),
+        message=_message(reply),
         delta=delta,
         raw=_known(raw),
         additional_kwargs=_known(extras) | counts,
     )
+
+
+def _message(reply: Reply) -> ChatMessage:
+    blocks: list[ContentBlock] = []
+    if reply.reasoning or reply.interfaze_context:
+        replay = {"interfaze_context": reply.interfaze_context} if reply.interfaze_context else {}
+        blocks.append(ThinkingBlock(content=reply.reasoning, additional_information=replay))
+    if reply.text or not reply.tool_calls:
+        blocks.append(TextBlock(text=reply.text))
+    blocks += map(_call_block, reply.tool_calls)
+    extras = {}
+    if reply.tool_calls:  # Parts of LlamaIndex still look for calls here.
+        extras["tool_calls"] = [call.to_dict() for call in reply.tool_calls]
+    return ChatMessage(role=MessageRole.ASSISTANT, blocks=blocks, additional_kwargs=extras)
+
+
+def _call_block(call: ToolCall) -> ToolCallBlock:
+    parsed = call.parse_arguments()
+    arguments = call.arguments if parsed is None else parsed
+    return ToolCallBlock(tool_call_id=call.id, tool_name=call.name, tool_kwargs=arguments)
 
 
 def to_reply(response: ChatResponse) -> Reply:

@@ -24,7 +24,7 @@ from interfaze_core import ToolCallError
 
 from ._inbound import to_completion, to_reply
 from ._options import LLMOptions
-from ._run import PromptMessages, Run
+from ._run import LLMCall, PromptMessages
 from ._secrets import hiding_secrets
 from ._settings import LLMSettings
 from ._structured import StructuredOutput
@@ -61,36 +61,36 @@ class Interfaze(LLMSettings, StructuredOutput):
     @llm_chat_callback()
     def chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
         """Answer a conversation."""
-        return Run(self, messages, kwargs).response()
+        return LLMCall(self, messages, kwargs).response()
 
     @llm_chat_callback()
     async def achat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
         """Answer a conversation."""
-        return await Run(self, messages, kwargs).aresponse()
+        return await LLMCall(self, messages, kwargs).aresponse()
 
     @llm_chat_callback()
     def stream_chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponseGen:
         """Answer a conversation in chunks, of which the last holds everything."""
-        return Run(self, messages, kwargs, stream=True).chunks()
+        return LLMCall(self, messages, kwargs, stream=True).chunks()
 
     @llm_chat_callback()
     async def astream_chat(
         self, messages: Sequence[ChatMessage], **kwargs: Any
     ) -> ChatResponseAsyncGen:
         """Answer a conversation in chunks, of which the last holds everything."""
-        return Run(self, messages, kwargs, stream=True).achunks()
+        return LLMCall(self, messages, kwargs, stream=True).achunks()
 
     @llm_completion_callback()
     def complete(self, prompt: str, formatted: bool = False, **kwargs: Any) -> CompletionResponse:
         """Answer a prompt."""
-        return to_completion(Run(self, [ChatMessage(prompt)], kwargs).response())
+        return to_completion(LLMCall(self, [ChatMessage(prompt)], kwargs).response())
 
     @llm_completion_callback()
     async def acomplete(
         self, prompt: str, formatted: bool = False, **kwargs: Any
     ) -> CompletionResponse:
         """Answer a prompt."""
-        return to_completion(await Run(self, [ChatMessage(prompt)], kwargs).aresponse())
+        return to_completion(await LLMCall(self, [ChatMessage(prompt)], kwargs).aresponse())
 
     @llm_completion_callback()
     def stream_complete(
@@ -99,7 +99,7 @@ class Interfaze(LLMSettings, StructuredOutput):
         """Answer a prompt in chunks, of which the last holds everything."""
         return (
             to_completion(chunk)
-            for chunk in Run(self, [ChatMessage(prompt)], kwargs, stream=True).chunks()
+            for chunk in LLMCall(self, [ChatMessage(prompt)], kwargs, stream=True).chunks()
         )
 
     @llm_completion_callback()
@@ -109,7 +109,7 @@ class Interfaze(LLMSettings, StructuredOutput):
         """Answer a prompt in chunks, of which the last holds everything."""
         return (
             to_completion(chunk)
-            async for chunk in Run(self, [ChatMessage(prompt)], kwargs, stream=True).achunks()
+            async for chunk in LLMCall(self, [ChatMessage(prompt)], kwargs, stream=True).achunks()
         )
 
     def as_structured_llm(self, output_cls: type[BaseModel], **kwargs: Any) -> StructuredLLM:
@@ -158,16 +158,24 @@ class Interfaze(LLMSettings, StructuredOutput):
         messages = list(chat_history or ())
         if user_msg is not None:
             messages.append(ChatMessage(user_msg) if isinstance(user_msg, str) else user_msg)
-        specs = [tool.metadata.to_openai_tool(skip_length_check=True) for tool in tools]
-        if kwargs.pop("strict", self.strict):
-            for spec in specs:
-                spec["function"]["strict"] = True
-                spec["function"]["parameters"]["additionalProperties"] = False
-        choice = kwargs.pop("tool_choice", None) or ("required" if tool_required else None)
+        strict = kwargs.pop("strict", self.strict)
+        specs = [_tool_spec(tool, strict=strict) for tool in tools]
+        choice = kwargs.pop("tool_choice", None)
+        if tool_required and not choice:
+            choice = "required"
+        if choice and specs:
+            kwargs["tool_choice"] = choice
         return {
             "messages": messages,
             "tools": specs,
             "parallel_tool_calls": allow_parallel_tool_calls,
             **kwargs,
-            **({"tool_choice": choice} if choice and specs else {}),
         }
+
+
+def _tool_spec(tool: BaseTool, *, strict: bool) -> dict[str, Any]:
+    spec = tool.metadata.to_openai_tool(skip_length_check=True)
+    if strict:
+        spec["function"]["strict"] = True
+        spec["function"]["parameters"]["additionalProperties"] = False
+    return spec

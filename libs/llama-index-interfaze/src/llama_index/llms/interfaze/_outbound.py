@@ -26,31 +26,39 @@ from llama_index.core.base.llms.types import (
 from interfaze_core import Attachment, ToolCall
 
 _ROLES = {"chatbot": "assistant", "model": "assistant", "function": "tool"}
-_UNTITLED = "input_document"
-_HEAD = 512
+_UNTITLED = "input_document"  # The title that LlamaIndex gives a document with none.
+_HEAD = 512  # Bytes of base64 that hold enough of a file to tell its type by.
 
 
 def to_core_messages(messages: Sequence[ChatMessage]) -> Iterator[dict[str, Any]]:
     """Translate a conversation."""
     for message in messages:
-        role, blocks, extras = message.role.value, message.blocks, message.additional_kwargs
-        turn = {**extras, "role": _ROLES.get(role, role)}
-        if len(blocks) == 1 and type(blocks[0]) is TextBlock:
+        role, blocks = message.role.value, message.blocks
+        turn = {**message.additional_kwargs, "role": _ROLES.get(role, role)}
+        if len(blocks) == 1 and type(blocks[0]) is TextBlock:  # As for nearly every message.
             turn["content"] = blocks[0].text
-            yield turn
-            continue
-        parts = [part for block in blocks for part in _parts(block)]
-        only_text = [part for part in parts if isinstance(part, str)]
-        turn["content"] = "\n".join(only_text) if len(only_text) == len(parts) else parts
-        if calls := [_call(block) for block in blocks if isinstance(block, ToolCallBlock)]:
-            turn["tool_calls"] = calls
-        for block in blocks:
-            if (
-                isinstance(block, ThinkingBlock)
-                and "interfaze_context" in block.additional_information
-            ):
-                turn["interfaze_context"] = block.additional_information["interfaze_context"]
+        else:
+            turn["content"] = _content(blocks)
+            turn |= _calls_and_context(blocks)
         yield turn
+
+
+def _content(blocks: Sequence[BaseContentBlock]) -> str | list[str | Attachment]:
+    parts = [part for block in blocks for part in _parts(block)]
+    texts = [part for part in parts if isinstance(part, str)]
+    return "\n".join(texts) if len(texts) == len(parts) else parts
+
+
+def _calls_and_context(blocks: Sequence[BaseContentBlock]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for block in blocks:
+        if isinstance(block, ToolCallBlock):
+            fields.setdefault("tool_calls", []).append(_call(block))
+        elif isinstance(block, ThinkingBlock):
+            notes = block.additional_information
+            if "interfaze_context" in notes:
+                fields["interfaze_context"] = notes["interfaze_context"]
+    return fields
 
 
 def _call(block: ToolCallBlock) -> dict[str, Any]:
@@ -91,8 +99,10 @@ def _attachment(
     attach = partial(Attachment, kind, format=stated_type, **details)
     if data and (encoded := _encoded_file(data)):
         return attach(base64=encoded)
+    if data and isinstance(data, bytes):  # A block keeps its bytes as base64.
+        return attach(base64=data)
     if data:
-        return attach(base64=data) if isinstance(data, bytes) else attach(source=data)
+        return attach(source=data)
     if block.path:
         return attach(source=Path(block.path))
     return attach(url=str(block.url)) if block.url else attach(source=data)

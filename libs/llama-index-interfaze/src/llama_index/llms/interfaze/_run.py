@@ -25,7 +25,7 @@ class PromptMessages(list[ChatMessage]):
     """Messages from a template, as an engine sends them. Its caller sees only the text."""
 
 
-class Run:
+class LLMCall:
     """Checks its input when it is made, so a stream's method raises before it is iterated."""
 
     def __init__(

@@ -10,9 +10,16 @@ from pydantic import SecretStr
 Class = TypeVar("Class", bound=type)
 
 # A call takes only the first two. The others are refused, but only after the event was sent.
-_SECRET_ARGUMENTS = frozenset(
-    ("extra_headers", "extra_query", "api_key", "default_headers", "default_query", "proxy")
-) | {"base_url", "api_base"}
+_SECRET_ARGUMENTS = {
+    "extra_headers",
+    "extra_query",
+    "api_key",
+    "default_headers",
+    "default_query",
+    "proxy",
+    "base_url",
+    "api_base",
+}
 _METHODS = (
     *("chat", "achat", "stream_chat", "astream_chat"),
     *("complete", "acomplete", "stream_complete", "astream_complete"),

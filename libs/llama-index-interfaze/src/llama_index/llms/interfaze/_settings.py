@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from interfaze_core import InvalidInputError, Settings, model_info
 
 # What prompt packing keeps free for the answer. LlamaIndex's own default is only 256.
+# In a small window it is a quarter, so that most of the room stays for the prompt.
 _USUAL_OUTPUT = 4096
 _SMALLEST_MODEL = "interfaze-1-lite"
 # These switch on what is always so here, or are added by `to_dict`.
@@ -26,6 +27,8 @@ _MEANINGLESS = (
 _CLIENTS = ("openai_client", "async_openai_client")
 # `OpenAI` passes these from `additional_kwargs` to the SDK, not into the body.
 _SDK_ARGUMENTS = {"extra_headers": "default_headers", "extra_query": "default_query"}
+# The `stacklevel` from a validator, past the constructors, to the line that made the LLM.
+_TO_THE_CALLER = 7
 
 
 class LLMSettings(Settings, FunctionCallingLLM):
@@ -65,18 +68,14 @@ class LLMSettings(Settings, FunctionCallingLLM):
             return values
         for name in _MEANINGLESS:
             if values.get(name):
-                warnings.warn(f"{name} has no meaning for Interfaze, and is ignored.", stacklevel=7)
+                warnings.warn(
+                    f"{name} has no meaning for Interfaze, and is ignored.",
+                    stacklevel=_TO_THE_CALLER,
+                )
         kept = {k: v for k, v in values.items() if k not in (*_NEEDLESS, *_MEANINGLESS)}
         if kept.get("callback_manager") is None:
             kept.pop("callback_manager", None)
-        for name in _CLIENTS:
-            # To ignore it would send a private server's traffic to the hosted service.
-            if client := kept.pop(name, None):
-                if not (hasattr(client, "base_url") and hasattr(client, "api_key")):
-                    raise InvalidInputError(f"{name} must be a client of the openai SDK.")
-                warnings.warn(f"Only the URL and the key of {name} are used.", stacklevel=7)
-                kept.pop("api_base", None)
-                kept |= {"base_url": str(client.base_url), "api_key": client.api_key}
+        _replace_clients(kept)
         settings, kept["additional_kwargs"] = cls._sort_additional(kept.get("additional_kwargs"))
         for name, field in _SDK_ARGUMENTS.items():
             if name in settings:
@@ -122,6 +121,22 @@ class LLMSettings(Settings, FunctionCallingLLM):
             is_function_calling_model=self.is_function_calling_model,
             model_name=self.model,
         )
+
+
+def _replace_clients(values: dict[str, Any]) -> None:
+    """Put an openai client's URL and key in its place.
+
+    To ignore the client would send a private server's traffic to the hosted service.
+    """
+    for name in _CLIENTS:
+        if not (client := values.pop(name, None)):
+            continue
+        if not (hasattr(client, "base_url") and hasattr(client, "api_key")):
+            raise InvalidInputError(f"{name} must be a client of the openai SDK.")
+        warning = f"Only the URL and the key of {name} are used."
+        warnings.warn(warning, stacklevel=_TO_THE_CALLER + 1)
+        values.pop("api_base", None)
+        values.update(base_url=str(client.base_url), api_key=client.api_key)
 
 
 def _as_dict(name: str, value: object) -> dict[str, Any]:

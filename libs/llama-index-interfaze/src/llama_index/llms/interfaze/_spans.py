@@ -25,7 +25,7 @@ _dispatcher = get_dispatcher(__package__)
 _SIGNATURE = inspect.signature(lambda model, task: None)
 
 
-class _Span:
+class _RequestSpan:
     """One request. Tracers take the usage from the LLM's events, so it sends those too."""
 
     def __init__(self, model: str, task: str | None) -> None:
@@ -64,7 +64,7 @@ def _trace(
         return None
     if not (active_span_id.get() or isinstance(settings, BaseReader)):
         return None
-    span = _Span(model, task)
+    span = _RequestSpan(model, task)
     span.enter()
     return span.exit
 

@@ -40,9 +40,9 @@ class StructuredOutput(FunctionCallingLLM):
         if self.pydantic_program_mode != PydanticProgramMode.DEFAULT:
             output = super().structured_predict(output_cls, prompt, llm_kwargs, **prompt_args)
             return cast(Model, output)
-        _announce(output_cls, prompt, prompt_args)
-        reader = _Reader(output_cls, llm_kwargs)
-        return reader.announced(
+        _send_start_event(output_cls, prompt, prompt_args)
+        reader = _ObjectReader(output_cls, llm_kwargs)
+        return reader.final_with_end_event(
             self.chat(self._get_messages(prompt, **prompt_args), **reader.kwargs)
         )
 
@@ -58,9 +58,9 @@ class StructuredOutput(FunctionCallingLLM):
         if self.pydantic_program_mode != PydanticProgramMode.DEFAULT:
             pending = super().astructured_predict(output_cls, prompt, llm_kwargs, **prompt_args)
             return cast(Model, await pending)
-        _announce(output_cls, prompt, prompt_args)
-        reader = _Reader(output_cls, llm_kwargs)
-        return reader.announced(
+        _send_start_event(output_cls, prompt, prompt_args)
+        reader = _ObjectReader(output_cls, llm_kwargs)
+        return reader.final_with_end_event(
             await self.achat(self._get_messages(prompt, **prompt_args), **reader.kwargs)
         )
 
@@ -76,7 +76,7 @@ class StructuredOutput(FunctionCallingLLM):
                 output_cls, prompt, llm_kwargs, **prompt_args
             )
             return
-        reader = _Reader(output_cls, llm_kwargs)
+        reader = _ObjectReader(output_cls, llm_kwargs)
         for chunk in self.stream_chat(self._get_messages(prompt, **prompt_args), **reader.kwargs):
             yield from reader.partial(chunk)
         yield reader.final(chunk)
@@ -92,7 +92,7 @@ class StructuredOutput(FunctionCallingLLM):
             return await super()._structured_astream_call(
                 output_cls, prompt, llm_kwargs, **prompt_args
             )
-        reader = _Reader(output_cls, llm_kwargs)
+        reader = _ObjectReader(output_cls, llm_kwargs)
         chunks = await self.astream_chat(self._get_messages(prompt, **prompt_args), **reader.kwargs)
 
         async def objects() -> AsyncGenerator[Any, None]:
@@ -104,7 +104,9 @@ class StructuredOutput(FunctionCallingLLM):
         return objects()
 
 
-def _announce(output_cls: type, prompt: PromptTemplate, prompt_args: dict[str, Any]) -> None:
+def _send_start_event(
+    output_cls: type, prompt: PromptTemplate, prompt_args: dict[str, Any]
+) -> None:
     dispatcher.event(
         LLMStructuredPredictStartEvent(
             output_cls=output_cls, template=prompt, template_args=prompt_args
@@ -121,7 +123,7 @@ def _flexible_model(model: type[BaseModel]) -> type[FlexibleModel]:
     return create_model(f"Flexible{model.__name__}", __base__=FlexibleModel, **fields)
 
 
-class _Reader(Generic[Model]):
+class _ObjectReader(Generic[Model]):
     def __init__(self, output_cls: type[Model], llm_kwargs: dict[str, Any] | None) -> None:
         self._output_cls = output_cls
         self._schema = OutputSchema(output_cls)
@@ -141,7 +143,7 @@ class _Reader(Generic[Model]):
         output: Model = self._schema.parse(to_reply(response))
         return output
 
-    def announced(self, response: ChatResponse) -> Model:
+    def final_with_end_event(self, response: ChatResponse) -> Model:
         output = self.final(response)
         dispatcher.event(LLMStructuredPredictEndEvent(output=output))
         return output
