@@ -14,24 +14,24 @@ from .parts import read_part, with_written_media
 
 
 @dataclass(slots=True)
-class Conversation:
+class OutgoingMessages:
     """System texts, and all other messages. They share nothing changeable with the caller's."""
 
     system: list[str] = field(default_factory=list)
     turns: list[dict[str, Any]] = field(default_factory=list)
 
 
-def read_messages(messages: Iterable[Any], max_file_bytes: int) -> Conversation:
+def read_messages(messages: Iterable[Any], max_file_bytes: int) -> OutgoingMessages:
     """Check and convert OpenAI-style messages."""
     if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
         raise InvalidInputError('messages must be a list, like [{"role": "user", "content": ...}].')
     given = paired(map(_as_mapping, messages))
     # Replayed results name files by numbers, which a later user message gives to other files.
     last_user = _last_user_position(given)
-    builder = _ConversationBuilder(max_file_bytes)
+    converter = _MessageConverter(max_file_bytes)
     for position, message in enumerate(given):
-        builder.add(message, replays_context=position > last_user)
-    conversation = builder.finish()
+        converter.add(message, replays_context=position > last_user)
+    conversation = converter.finish()
     if not any(conversation.system) and not any(map(_has_content, conversation.turns)):
         raise InvalidInputError(
             "There are no messages, or all are empty. Send at least one with text or media."
@@ -40,7 +40,7 @@ def read_messages(messages: Iterable[Any], max_file_bytes: int) -> Conversation:
     return conversation
 
 
-class _ConversationBuilder:
+class _MessageConverter:
     """Converts messages in order, and moves media out of those that may hold none."""
 
     def __init__(self, max_file_bytes: int) -> None:
@@ -71,10 +71,10 @@ class _ConversationBuilder:
                 f"Unknown message role {role!r}. Use system, developer, user, assistant or tool."
             )
 
-    def finish(self) -> Conversation:
+    def finish(self) -> OutgoingMessages:
         if self._displaced:
             self._add_displaced()
-        return Conversation(self._system, self._turns)
+        return OutgoingMessages(self._system, self._turns)
 
     def _add_tool_result(self, call_id: object, content: object) -> None:
         if isinstance(content, str):

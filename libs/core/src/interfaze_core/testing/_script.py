@@ -146,7 +146,7 @@ class FakeRequest:
 
 
 ScriptedResponse: TypeAlias = str | FakeReply | FakeError | FakeRaw
-Step: TypeAlias = ScriptedResponse | Callable[[FakeRequest], ScriptedResponse | None]
+ScriptStep: TypeAlias = ScriptedResponse | Callable[[FakeRequest], ScriptedResponse | None]
 
 
 def wants_json_object(request: FakeRequest) -> bool:

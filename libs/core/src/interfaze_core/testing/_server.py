@@ -8,7 +8,15 @@ from typing import Any, Self
 from ._canned import canned_reply
 from ._http import Server
 from ._rules import first_fault
-from ._script import Dialect, FakeError, FakeRaw, FakeReply, FakeRequest, ScriptedResponse, Step
+from ._script import (
+    Dialect,
+    FakeError,
+    FakeRaw,
+    FakeReply,
+    FakeRequest,
+    ScriptedResponse,
+    ScriptStep,
+)
 from ._wire import as_json, render_error, render_reply
 
 _MODELS = {"hosted": ("interfaze-1", "interfaze-1-lite"), "lite": ("interfaze-lite",)}
@@ -27,7 +35,7 @@ class FakeInterfaze:
 
     def __init__(
         self,
-        *steps: Step,
+        *steps: ScriptStep,
         dialect: Dialect = "hosted",
         api_key: str | None = None,
         port: int = 0,
@@ -46,7 +54,7 @@ class FakeInterfaze:
         self._script_error: Exception | None = None
         self.script(*steps)
 
-    def script(self, *steps: Step) -> None:
+    def script(self, *steps: ScriptStep) -> None:
         """Replace the script.
 
         Each value answers one chat request, in order; a string stands for a `FakeReply` with that

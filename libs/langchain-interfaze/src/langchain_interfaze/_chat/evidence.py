@@ -12,7 +12,7 @@ FULL_PRECONTEXT = "_full_precontext"
 _CONVERSATION = "_conversation"
 
 
-class _Conversation(str):
+class _CarriedMessages(str):
     """The call's messages. To a trace, a cache or a stream it is an empty string, with no file."""
 
     messages: Sequence[BaseMessage] = ()
@@ -26,7 +26,7 @@ class _Conversation(str):
 
 def carrying(messages: Sequence[BaseMessage]) -> dict[str, Any]:
     """Return the `additional_kwargs` that take a call's messages to the parser."""
-    conversation = _Conversation()
+    conversation = _CarriedMessages()
     conversation.messages = messages
     return {_CONVERSATION: conversation}
 
