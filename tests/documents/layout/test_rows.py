@@ -67,6 +67,18 @@ def test_columns_of_prose_are_read_one_after_the_other(read, count, degrees, sta
     assert read(scan(shuffled(cells), degrees)) == ["\n".join(expected)]
 
 
+def test_columns_whose_paragraphs_start_level_by_chance_are_no_table(read):
+    def column(word, lengths):
+        lines = []
+        for length in lengths:
+            lines += [f"The {word} side begins here", *[f"and the {word} goes on"] * (length - 2)]
+            lines.append(f"until the {word} ends.")
+        return lines
+
+    [text] = read(scan(prose([column("left", [2] * 12), column("right", [4, 4, 4, 5, 7])])))
+    assert text.rindex("left") < text.index("right")
+
+
 def test_lines_that_ocr_ran_across_a_gutter_are_parted(read):
     left, right = COLUMNS[0][:4], COLUMNS[1][:4]
     rows = [(one.ljust(39) + other,) for one, other in zip(left, right, strict=True)]

@@ -33,6 +33,8 @@ _SAME_OPENING = 8
 _MOST_MARGIN_ROWS = 2
 _IN_STEP = 0.7
 """The share of rows that are level on both sides, from which they are a table's."""
+_BEYOND_CHANCE = 0.4
+"""The same for the side that begins anew more often, which meets the other's rows by chance."""
 
 
 class _Gutter(NamedTuple):
@@ -271,4 +273,7 @@ def _keep_step(left: _Side, right: _Side) -> bool:
     paragraphs = left.paragraphs() | right.paragraphs()
     ours, theirs = left.starts() & paragraphs, right.starts() & paragraphs
     shared = len(ours & theirs)
-    return shared >= 2 and shared >= _IN_STEP * min(len(ours), len(theirs))
+    fewer, more = sorted((len(ours), len(theirs)))
+    if shared == fewer:
+        return shared >= 2
+    return shared >= max(2, _IN_STEP * fewer, _BEYOND_CHANCE * more)
