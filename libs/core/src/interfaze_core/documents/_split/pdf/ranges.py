@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from ...._service import MAX_PAGES
 from ..._options import LoadOptions
 from ..._page_numbers import placed_pages, total_pages
 from ..._page_ranges import as_text, chosen_pages, page_ranges, runs_of, some_pages
-from ..._sources import File, Url
+from ..._sources import File
 from ..._stages import Answer, Media, Part, Place, Work
 from ..parts import cache_key, whole_part
 from .asking import MOST_PAGES, Progress, cached_groups
@@ -19,57 +19,100 @@ _MOST_GAPS = 3
 
 def ask_by_range(media: Media, options: LoadOptions) -> Work[list[Answer]]:
     """Ask for the wanted pages, and return the answers."""
-    whole = whole_part(media, options)
-    ranges = sorted(page_ranges(options.pages or "1-"), key=lambda one: one.start)
-    most = options.pages_per_request
+    return (yield from _UncutPdf(media, options).ask())
 
-    def parts_for(pages: list[int], most: int) -> Iterator[Part]:
+
+class _UncutPdf:
+    def __init__(self, media: Media, options: LoadOptions) -> None:
+        self._media, self._options = media, options
+        self._whole = whole_part(media, options)
+        self._ranges = sorted(page_ranges(options.pages or "1-"), key=lambda one: one.start)
+        self._most = options.pages_per_request
+
+    def ask(self) -> Work[list[Answer]]:
+        indexed = yield from cached_groups(self._index_key, self._options)
+        cached = [self._cached_part(range(pages[0], pages[-1] + 1)) for pages in indexed]
+        if isinstance(self._media.source, File):
+            answers = yield [self._whole]
+            # Each range would upload all of it again, which is worth it only past the page limit.
+            if (total_pages(answers) or 0) <= MAX_PAGES:
+                return answers
+        elif total := (yield from _total_in(cached)):
+            return (yield from self._resume(min(total, MOST_PAGES), cached))
+        else:
+            answers = yield from self._first_answers()
+        return (yield from self._complete(answers, cached))
+
+    def _resume(self, total: int, cached: list[Part]) -> Work[list[Answer]]:
+        """Go on from the cache, which also spares the request that counts the pages."""
+        progress = Progress(some_pages(self._options.pages, total))
+        whole = replace(self._whole, place=Place(tuple(range(1, total + 1)), uncut=True))
+        yield from progress.recall([whole], self._parts(progress.missing, self._most), cached)
+        return (yield from progress.complete(self._parts, self._most))
+
+    def _first_answers(self) -> Work[list[Answer]]:
+        """Ask for the start of a URL's pages. The answer tells how many there are."""
+        if not self._options.pages and self._most >= MAX_PAGES:
+            return (yield [self._whole])
+        from_cache = yield [replace(self._whole, request=None)]
+        if from_cache[0].results:
+            return from_cache
+        return (yield self._parts(list(self._ranges[0][: self._most]), self._most))
+
+    def _complete(self, answers: list[Answer], cached: list[Part]) -> Work[list[Answer]]:
+        """Ask for what the first answers lack."""
+        total = total_pages(answers)
+        if not total and not answers[0].place.pages:
+            return answers
+        wanted = self._wanted(total)
+        if wanted is None:
+            return [*answers, *(yield [self._whole])]
+        # With no numbers on the pages, nothing shows which are missing, or that a range was heeded.
+        if any(not page.number for answer in answers for page, _ in placed_pages(answer, total)):
+            return answers
+        progress = Progress(wanted)
+        progress.add(answers)
+        if cached:
+            yield from progress.recall(self._parts(progress.missing, self._most), cached)
+        return (yield from progress.complete(self._parts, self._most))
+
+    def _wanted(self, total: int | None) -> list[int] | None:
+        """Return the pages to read. Without a total, a long or open range cannot be listed."""
+        if total:
+            return some_pages(self._options.pages, min(total, MOST_PAGES))
+        if all(len(one) <= self._most for one in self._ranges):
+            return chosen_pages(self._options.pages, max(one[-1] for one in self._ranges))
+        return None
+
+    def _parts(self, pages: list[int], most: int) -> Iterator[Part]:
         for _, near in groupby(pages, lambda page: (page - pages[0]) // most):
             runs = runs_of(near)
             span = range(runs[0].start, runs[-1].stop)
-            if len(runs) > _MOST_GAPS and any(span[0] in r and span[-1] in r for r in ranges):
-                yield _range_part(media, whole, span, [p for run in runs for p in run], options)
+            is_all_wanted = any(span[0] in one and span[-1] in one for one in self._ranges)
+            if len(runs) > _MOST_GAPS and is_all_wanted:
+                yield self._part(span, chain.from_iterable(runs))
             else:
-                yield from (_range_part(media, whole, run, run, options) for run in runs)
+                yield from (self._part(run, run) for run in runs)
 
-    indexed = yield from cached_groups(_index_key(whole, options), options)
-    known = [_cached_range(whole, range(pages[0], pages[-1] + 1), options) for pages in indexed]
-    if isinstance(media.source, Url) and (total := (yield from _total_in(known))):
-        # So no request is needed to learn how many pages there are.
-        progress = Progress(some_pages(options.pages, min(total, MOST_PAGES)))
-        everything = Place(tuple(range(1, min(total, MOST_PAGES) + 1)), uncut=True)
-        yield from progress.recall(
-            [replace(whole, place=everything)], parts_for(progress.missing, most), known
+    def _part(self, span: range, missing: Iterable[int]) -> Part:
+        task = self._options.prompt or "Read all the text."
+        prompt = f"{task} Read only pages {span[0]} to {span[-1]}."
+        options = self._options.model_copy(update={"prompt": prompt})
+        request, place = whole_part(self._media, options).request, Place(tuple(missing), uncut=True)
+        return replace(self._cached_part(span), request=request, place=place)
+
+    def _cached_part(self, span: range) -> Part:
+        return Part(
+            None,
+            cache_key(self._whole.key, "ocr", self._options, pages=as_text(span)),
+            Place(tuple(span), uncut=True),
+            may_be_wordless=True,
+            indexed_as=(self._index_key, as_text(span)),
         )
-        return (yield from progress.complete(parts_for, most))
-    if isinstance(media.source, File):
-        answers = yield [whole]
-        # Each range would upload all of it again, which is worth it only past the page limit.
-        if (total_pages(answers) or 0) <= MAX_PAGES:
-            return answers
-    elif not options.pages and most >= MAX_PAGES:
-        answers = yield [whole]
-    else:
-        answers = yield [replace(whole, request=None)]
-        if not answers[0].results:
-            # Its answer tells how many pages there are.
-            answers = yield parts_for(list(ranges[0][:most]), most)
-    if total := total_pages(answers):
-        wanted = some_pages(options.pages, min(total, MOST_PAGES))
-    elif not answers[0].place.pages:
-        return answers
-    elif all(len(one) <= most for one in ranges):
-        wanted = chosen_pages(options.pages, max(one[-1] for one in ranges))
-    else:
-        return [*answers, *(yield [whole])]
-    if any(not page.number for answer in answers for page, _ in placed_pages(answer, total)):
-        # With no numbers on the pages, nothing shows which are missing, or that a range was heeded.
-        return answers
-    progress = Progress(wanted)
-    progress.add(answers)
-    if known:
-        yield from progress.recall(parts_for(progress.missing, most), known)
-    return (yield from progress.complete(parts_for, most))
+
+    @property
+    def _index_key(self) -> str:
+        return cache_key(self._whole.key, "ocr", self._options, index=True)
 
 
 def _total_in(cached: list[Part]) -> Work[int | None]:
@@ -80,26 +123,3 @@ def _total_in(cached: list[Part]) -> Work[int | None]:
         if total and all(page.number for page, _ in placed_pages(answer, total)):
             return total
     return None
-
-
-def _index_key(whole: Part, options: LoadOptions) -> str:
-    return cache_key(whole.key, "ocr", options, index=True)
-
-
-def _cached_range(whole: Part, span: range, options: LoadOptions) -> Part:
-    return Part(
-        None,
-        cache_key(whole.key, "ocr", options, pages=as_text(span)),
-        Place(tuple(span), uncut=True),
-        may_be_wordless=True,
-        indexed_as=(_index_key(whole, options), as_text(span)),
-    )
-
-
-def _range_part(
-    media: Media, whole: Part, span: range, missing: Iterable[int], options: LoadOptions
-) -> Part:
-    prompt = f"{options.prompt or 'Read all the text.'} Read only pages {span[0]} to {span[-1]}."
-    request = whole_part(media, options.model_copy(update={"prompt": prompt})).request
-    place = Place(tuple(missing), uncut=True)
-    return replace(_cached_range(whole, span, options), request=request, place=place)
