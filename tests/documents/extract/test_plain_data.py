@@ -17,6 +17,7 @@ from interfaze_core import InvalidInputError, SourceError
 from interfaze_core.documents import Extraction, Loader, LoadResult, write_jsonl
 from interfaze_core.results import Box, Claim, Evidence, Match, cite
 from tests.documents.extract.invoices import PAGES, PDF, TEXT, Invoice, misreading, reading
+from tests.documents.office import zip_of
 from tests.documents.reading import pdf_with
 
 LOCKED = pdf_with(PAGES, password="hunter2", noise=20_000)
@@ -122,6 +123,11 @@ def test_data_that_langgraph_cannot_store_by_itself_comes_back(invoice):
     assert checkpointed(found) == found
 
 
+def test_a_number_of_25_digits_comes_back(invoice):
+    found = invoice(lambda _: {"parcel": 10**24 + 1}, create_model("Parcel", parcel=(int, ...)))
+    assert checkpointed(found) == found
+
+
 def test_models_that_share_a_name_are_told_apart(invoice):
     models = [create_model("Made", **{name: (str, ...)}) for name in ("number", "total")]
     found = [invoice(schema=model) for model in models]
@@ -160,6 +166,18 @@ def test_a_stored_one_shows_a_text_as_the_fresh_one_did(invoice, write):
     stored = checkpointed(found)
     for source in ("invoice.txt", Path("invoice.txt").absolute(), Loader().results("invoice.txt")):
         assert stored.to_html(source) == found.to_html()
+
+
+def test_a_stored_archive_shows_its_texts_and_the_words_of_its_scans(invoice):
+    archive = zip_of({"a.txt": PAGES[0].encode(), "b.pdf": pdf_with(PAGES[1:])})
+    html = checkpointed(invoice(source=archive)).to_html(archive)
+    assert ("INVOICE" in html, html.count("<svg"), "Thank you" in html) == (True, 1, False)
+
+
+def test_an_error_in_a_checkpoint_of_version_0_2_is_an_error_again():
+    written = repr(SourceError('It\'s "gone".', source="a.pdf"))
+    for result in (Extraction("a.pdf", error=written), LoadResult("a.pdf", error=written)):
+        assert (str(result.error), result.error.source) == ('It\'s "gone".', "a.pdf")
 
 
 @pytest.fixture

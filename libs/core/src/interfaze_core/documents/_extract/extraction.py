@@ -1,6 +1,7 @@
 """`Extraction`."""
 
 import html
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, InitVar, dataclass, field, fields, is_dataclass, replace
@@ -22,7 +23,14 @@ from .corrections import corrected
 from .findings import Findings
 from .loaded import Inputs
 from .original import Original
-from .record import ExtractionRecord, fits_a_checkpoint, read_record, restored_data, with_values_of
+from .record import (
+    ExtractionRecord,
+    fits_a_checkpoint,
+    has_long_integer,
+    read_record,
+    restored_data,
+    with_values_of,
+)
 from .reopening import reopened
 from .review import review_page
 from .schema import Schema
@@ -172,6 +180,8 @@ class Extraction:
     def _asdict(self) -> dict[str, Any]:
         """Return the constructor's arguments, as a named tuple does. LangGraph stores these."""
         stored = self.to_dict()
+        if has_long_integer([stored["values"], stored["data"], stored["corrections"]]):
+            return {"source": self.source, "_checkpoint": {"json": json.dumps(stored)}}
         checkpoint = {name: stored[name] for name in ("schema_label", "sha256")}
         # If LangGraph may rebuild the object, its class is known even where no extractor was made.
         if not isinstance(self.data, dict) and fits_a_checkpoint(self.evidence):
@@ -179,7 +189,8 @@ class Extraction:
         return {each.name: stored[each.name] for each in fields(self)} | {"_checkpoint": checkpoint}
 
     def _resume(self, checkpoint: dict[str, Any]) -> None:
-        record = read_record(vars(self) | checkpoint)
+        stored = json.loads(checkpoint["json"]) if "json" in checkpoint else vars(self) | checkpoint
+        record = read_record(stored)
         # After a change of the schema, the thread must still open.
         with suppress(StructuredOutputError):
             self._take(record, labels.find(record.schema_label, checkpoint.get("object")))

@@ -98,6 +98,13 @@ def fits_a_checkpoint(evidence: dict[str, Evidence]) -> bool:
     return all(isinstance(item.value, _KNOWN_TO_LANGGRAPH) for item in evidence.values())
 
 
+def has_long_integer(value: Any) -> bool:
+    """Whether some JSON has a number, such as a parcel's, that is beyond MessagePack's 64 bits."""
+    if isinstance(value, dict | list):
+        return any(map(has_long_integer, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, int) and not -(2**63) <= value < 2**64
+
+
 def _with_boxes(item: Any) -> Any:
     match = item.get("match")
     if not (match and isinstance(match.get("box"), list)):

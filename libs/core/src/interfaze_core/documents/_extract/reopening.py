@@ -13,7 +13,7 @@ from .._options import LoadOptions
 from .._passages import Passage
 from .._pipeline import load_pages
 from .._run.planning import NotSentError
-from .._run.runner import Feedback, Finished, advance
+from .._run.runner import Feedback, Finished, advance, feedback_on
 from .findings import Findings
 from .loaded import Inputs, Loaded, expand_inputs
 from .original import Original
@@ -63,7 +63,7 @@ def _read_here(file: File, password: str | None) -> list[Passage]:
     work = load_pages(file, LoadOptions(**options))
     feedback: Feedback = None
     while not isinstance(step := advance(work, feedback), Finished):
-        feedback = NotSentError()
+        feedback = feedback_on(step, [NotSentError() for _ in step])
     result, _ = step.value
     return result.passages
 

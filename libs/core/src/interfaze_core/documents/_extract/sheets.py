@@ -89,7 +89,11 @@ class Sheets:
     def __init__(self, found: Findings, original: Original) -> None:
         self._source = found.source
         self._spans = original.spans or _spans(found, original.passages)
-        self._sheets = list(map(_of_passage, original.passages)) or _of_matches(found, original)
+        self._sheets = list(map(_of_passage, original.passages))
+        known = {(sheet.source, sheet.number) for sheet in self._sheets}
+        self._sheets += [
+            x for x in _of_matches(found, original) if (x.source, x.number) not in known
+        ]
         own = [x for x in self._sheets if x.source == found.source and x.takes_a_picture]
         images, self._problem = original.pictures([x.number for x in own if x.number])
         for sheet in own:
@@ -139,7 +143,8 @@ class Sheets:
         elif self._is_stored:
             yield (
                 "<p class=notice>A stored extraction has only the words of its fields. "
-                "For the whole document, give it to to_html.</p>"
+                "For the whole document, give it to to_html: the file, or the passages of a "
+                "recording or a URL.</p>"
             )
         for index, sheet in enumerate(self._sheets):
             caption = escaped(self._caption(sheet))
@@ -175,8 +180,8 @@ def _of_passage(passage: Passage) -> _Sheet:
 
 
 def _of_matches(found: Findings, original: Original) -> list[_Sheet]:
-    """Return the sheets of a stored extraction, on which only its matches stand."""
-    numbers = found.pages if original.file else []
+    """Return sheets on which only the matches stand, for pages whose text is not at hand."""
+    numbers = found.pages if original.file and not original.passages else []
     sheets = {(found.source, n): _Sheet(found.source, n) for n in numbers}
     for match in {item.match: None for item in found.evidence.values()}:
         if match and match.box and match.page:
