@@ -1,7 +1,7 @@
 """From the service's OCR results to the page model."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from .._layout import PageModel, lay_out
 from .._layout.lines import OcrLine, OcrPage, OcrWord, spelled_as
@@ -52,3 +52,14 @@ def _line(raw: Any, index: int) -> OcrLine:
     printed = PrintedLine(line.text, rect, line.confidence)
     words = spelled_as(printed.text, words, OcrWord(*printed, index, corners))
     return OcrLine(printed, words, is_bold=field(raw, "bold") is True)
+
+
+class Unplaced(NamedTuple):
+    """A page whose words may not have their boxes yet. `cite` needs those of only a few pages."""
+
+    page: PageModel
+    place: Callable[[PageModel], PageModel] | None = None
+
+    def placed(self) -> PageModel:
+        """Return the page with its boxes."""
+        return self.place(self.page) if self.place else self.page

@@ -7,12 +7,12 @@ sources -> quotes -> index -> choosing -> matches
 from dataclasses import dataclass, field
 
 from ..._errors import InvalidInputError
-from .._grounding.sources import pages_of
+from .._grounding.sources import unplaced_pages_of
 from .._ocr import Match
 from .checking import Checker
 from .choosing import choose
 from .index import Index
-from .matches import match_of
+from .matches import Matcher
 from .rows import columns_for
 from .statements import Statement, statements_in
 
@@ -46,14 +46,17 @@ def cite(answer: str, sources: object) -> list[Claim]:
         raise InvalidInputError(
             f"The answer must be text, not a {type(answer).__name__}. Of a message, give its text."
         )
-    index = Index(pages_of(sources, strings_are_text=True))
-    checker = Checker(index)
-    return [_claim(answer, statement, index, checker) for statement in statements_in(answer)]
+    pages = unplaced_pages_of(sources, strings_are_text=True)
+    index = Index([one.page for one in pages])
+    checker, matcher = Checker(index), Matcher(pages)
+    return [_claim(answer, one, index, checker, matcher) for one in statements_in(answer)]
 
 
-def _claim(answer: str, statement: Statement, index: Index, checker: Checker) -> Claim:
+def _claim(
+    answer: str, statement: Statement, index: Index, checker: Checker, matcher: Matcher
+) -> Claim:
     quotes = choose(statement, index, checker)
-    # The search for a figure goes by its digits. In its own quotes it may also be spelled out.
+    # A small number that is spelled out counts only in the claim's own quotes: "one" is anywhere.
     unverified = [
         figure.written
         for figure in statement.figures
@@ -64,6 +67,6 @@ def _claim(answer: str, statement: Statement, index: Index, checker: Checker) ->
         answer[statement.start : statement.end],
         statement.start,
         statement.end,
-        [match_of(quote, columns_for(quote, statement, checker)) for quote in quotes],
+        [matcher.match(quote, columns_for(quote, statement, checker)) for quote in quotes],
         list(dict.fromkeys(unverified)),
     )

@@ -61,19 +61,17 @@ def bears_out(theirs: Amount, ours: Amount, around: str) -> bool:
     return bool(set(map(abs, wanted)) & set(map(abs, found)))
 
 
-def spelled_out(value: Decimal) -> str | None:
-    """Return a pattern for a whole number under 100 in English words."""
-    if not 0 < value < 100 or value != int(value):
-        return None
-    tens, units = divmod(int(value), 10)
+def spelled_out(value: int) -> str | None:
+    """Return a pattern for a number from 1 to 99 in English words."""
+    tens, units = divmod(value, 10)
     if tens >= 2:
         return _TENS[tens - 2] + (f"[ -]{_SMALL[units - 1]}" if units else "")
-    return _SMALL[int(value) - 1]
+    return _SMALL[value - 1] if value else None
 
 
-def ordinal(value: int) -> str | None:
-    """Return "first" to "tenth"."""
-    return _ORDINALS.split()[value - 1] if 0 < value <= 10 else None
+def ordinal(value: int) -> list[str]:
+    """Return the English word for 1st to 10th, and none for any other."""
+    return _ORDINALS.split()[value - 1 : value] if value else []
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from ..._layout.wording import YEAR
 from .._grounding import codes, dates, numbers
@@ -12,7 +12,7 @@ from .._grounding.dates import Day
 from .._matching import folded
 from .amounts import Amount, amount_of, bears_out, decimal_marks_in, ordinal, spelled_out
 from .figures import Figure, Reading, Value
-from .index import Index
+from .index import Index, digits_in, significant
 from .quotes import Quote
 
 _READERS: dict[str, Callable[[str], Iterable[tuple[int, int, Sequence[Value]]]]] = {
@@ -72,13 +72,20 @@ class Checker:
 
     def _is_borne_out(self, figure: Figure) -> bool:
         """Say whether any source has a figure, in its text or in its name."""
-        quotes = (self._index.quotes[at] for at in self.candidates(figure))
-        if any(self.has(quote, figure, quote.text) for quote in quotes):
-            return True
         if figure.page and any(page.number == figure.page for page in self._index.pages):
             return True
-        names = folded("\n".join(name for name in self._sources if name and "." in name))
-        return any(_has_code(names, r.text) for r in figure.readings if r.kind == "code")
+        for reading in figure.readings:
+            if reading.kind == "code" and _pattern_of(reading).search(self._everything):
+                return True
+        if all(reading.kind == "code" for reading in figure.readings):
+            return False
+        quotes = (self._index.quotes[at] for at in self.candidates(figure))
+        return any(self.has(quote, figure, quote.text) for quote in quotes)
+
+    @cached_property
+    def _everything(self) -> str:
+        names = [folded(name) for name in self._sources if name and "." in name]
+        return "\n".join([*names, *(source.text for source in self._sources.values())])
 
     def has(self, quote: Quote, figure: Figure, text: str) -> bool:
         """Say whether a text bears a figure out. It is a quote's own, a cell or a header."""
@@ -94,18 +101,18 @@ class Checker:
         return sorted(found)
 
     def _has_reading(self, quote: Quote, text: str, reading: Reading) -> bool:
-        if (words := _in_words(reading)) and re.search(rf"\b{words}\b", text):
-            return True
-        if reading.kind == "amount":
-            return self._has_amount(quote, text, reading)
         if reading.kind == "code":
-            return _has_code(text, reading.text.removeprefix("fy"))
+            return bool(_pattern_of(reading).search(text))
+        if reading.kind == "amount":
+            return _is_spelled_out(reading, text) or self._has_amount(quote, text, reading)
         if reading.kind == "date":
             return self._has_date(quote, text, reading)
         read = _READERS[reading.kind]
         return any(value in reading.values for _, _, values in read(text) for value in values)
 
     def _has_amount(self, quote: Quote, text: str, reading: Reading) -> bool:
+        if digits_in(text).isdisjoint(map(significant, _digits_of(reading))):
+            return False
         ours = amount_of(reading.text, (v for v in reading.values if isinstance(v, Decimal)))
         source = self._sources[quote.page.source]
         around = _units_around(quote, source)
@@ -121,7 +128,7 @@ class Checker:
     def _has_date(self, quote: Quote, text: str, reading: Reading) -> bool:
         source = self._sources[quote.page.source]
         meant = [day for day in reading.values if isinstance(day, Day)]
-        return _has_code(text, reading.text) or any(
+        return bool(_pattern_of(reading).search(text)) or any(
             _is_the_day(theirs, ours, source)
             for theirs in self._days(source, text)
             for ours in meant
@@ -154,25 +161,24 @@ def _digits_of(reading: Reading) -> Iterator[str]:
             yield from (str(value[0]), str(value[0] % 12 or 12))
 
 
-def _in_words(reading: Reading) -> str | None:
-    """Return a pattern for how English prose may have a small number or a quarter."""
-    if quarter := re.fullmatch(r"q([1-4])", reading.text):
-        return f"{ordinal(int(quarter[1]))}[ -]quarter"
-    if reading.kind == "code" and (place := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th)", reading.text)):
-        return ordinal(int(place[1]))
-    if reading.kind == "amount" and (small := re.fullmatch(r"(\d\d?)(%?)", reading.text)):
-        words = spelled_out(Decimal(small[1]))
-        return f"{words} per ?cent" if words and small[2] else words
-    return None
+def _is_spelled_out(amount: Reading, text: str) -> bool:
+    small = re.fullmatch(r"(\d\d?)(%?)", amount.text)
+    if not small or not (words := spelled_out(int(small[1]))):
+        return False
+    return bool(re.search(rf"\b{words}{' per ?cent' if small[2] else ''}\b", text))
 
 
-def _has_code(text: str, code: str) -> bool:
+@lru_cache(maxsize=1024)
+def _pattern_of(code: Reading) -> re.Pattern[str]:
     """Spaces and hyphens do not count, except that they part one run of digits from the next."""
-    atoms = re.findall(r"\d+|[^\W\d_]+", code)
-    pattern = r"[\s./_:,-]{0,2}".join(
-        f"{atom}(?!\\d)" if atom.isdigit() else atom for atom in atoms
-    )
-    return bool(re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", text))
+    atoms = re.findall(r"\d+|[^\W\d_]+", code.text)
+    forms = [r"[\s./_:,-]{0,2}".join(rf"{a}(?!\d)" if a.isdigit() else a for a in atoms)]
+    if fiscal := re.fullmatch(r"fy(?:20)?(\d\d)", code.text):
+        forms += [f"(?:fy ?)?20{fiscal[1]}", f"fy ?{fiscal[1]}"]
+    if part := re.fullmatch(r"(?P<of>[qh])(?P<n>[1-4])|(?P<nth>\d\d?)(?:st|nd|rd|th)", code.text):
+        noun = {"q": "[ -]quarter", "h": "[ -]half", None: ""}[part["of"]]
+        forms += [word + noun for word in ordinal(int(part["n"] or part["nth"]))]
+    return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms)})(?![a-z0-9])")
 
 
 def _is_the_day(theirs: Day, ours: Day, source: Source) -> bool:

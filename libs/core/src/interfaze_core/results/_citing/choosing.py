@@ -31,6 +31,8 @@ _WORDINESS = 0.05
 """A score is divided by this power of the length, so that of two like quotes the shorter wins."""
 _LEAST_GAIN = 0.1
 """The share of the statement that a further quote must add."""
+_FEWEST_SHARED = 2
+"""The terms that a further quote must share. On another page it needs one more."""
 _REPEATED = 0.2
 """What a further quote gains for what is covered already, which shows that it is on the subject."""
 _NEARBY, _NEARBY_GAIN = 2, 1.3
@@ -124,12 +126,26 @@ class _Chooser:
 
     def _gain(self, candidate: _Candidate, chosen: list[_Candidate]) -> float:
         new = candidate.shared - _covered(chosen)
-        is_one_word = len(candidate.shared) == 1 and isinstance(next(iter(candidate.shared)), str)
-        if not new or is_one_word:
+        if not new or not self._is_on_the_subject(candidate, chosen):
             return 0
         gain = self._weight(new) + _REPEATED * self._weight(candidate.shared - new)
         is_nearby = any(abs(candidate.position - other.position) <= _NEARBY for other in chosen)
         return gain * _NEARBY_GAIN if is_nearby else gain
+
+    def _is_on_the_subject(self, candidate: _Candidate, chosen: list[_Candidate]) -> bool:
+        """A long source has the words that are left over somewhere, in quotes on other things."""
+        quotes = self._index.quotes
+        new = candidate.shared - _covered(chosen)
+        if _has_a_value(new):
+            return True
+        if quotes[chosen[0].position].table and _has_a_value(chosen[0].shared):
+            return False
+        is_on_its_page = any(
+            quotes[c.position].page is quotes[candidate.position].page for c in chosen
+        )
+        if is_on_its_page and any(isinstance(feature, Figure) for feature in new):
+            return True
+        return len(candidate.shared) >= (_FEWEST_SHARED if is_on_its_page else _FEWEST_SHARED + 1)
 
     def _weight(self, features: Collection[Feature]) -> float:
         # Exact, so that the order of a set, which differs from run to run, decides no tie.
@@ -138,3 +154,8 @@ class _Chooser:
 
 def _covered(chosen: list[_Candidate]) -> frozenset[Feature]:
     return frozenset(feature for candidate in chosen for feature in candidate.shared)
+
+
+def _has_a_value(features: Collection[Feature]) -> bool:
+    """Whether there is a figure that says more than when."""
+    return any(isinstance(one, Figure) and not one.is_a_period for one in features)

@@ -18,6 +18,7 @@ _LETTERED_CODE = re.compile(r"[A-Z][-/_]\d|\d[-/_][A-Z](?![a-z])")
 _PLAINLY_A_PHONE = re.compile(r"\+\d|\(\d+\) ?\d|0\d")
 _SHORT_YEAR = re.compile(r"[^\W\d].*\s\d\d$")
 _PAGE = re.compile(r"\b(?:pages?|pp?\.|slides?) ?(?:\d+(?:-|, | and | to ))?\Z")
+_PERIOD = re.compile(rf"(?i)(?:fy)?{YEAR.pattern}|fy\d\d|[qh][1-4]")
 _BILLIONS = re.compile(r"(?:[$\u00a3\u20ac]\d[\d.,]*|\d\.\d+)B\b")
 
 
@@ -53,6 +54,12 @@ class Figure(NamedTuple):
         digits = "".join(filter(str.isdecimal, self.written))
         is_a_year = len(digits) == 4 and YEAR.search(self.written)
         return len(digits) > 2 and len(digits.strip("0")) > 1 and not is_a_year
+
+    @property
+    def is_a_period(self) -> bool:
+        """Whether it is a year, a quarter or a date, as a table's header has."""
+        is_a_date = any(reading.kind == "date" for reading in self.readings)
+        return is_a_date or bool(_PERIOD.fullmatch(self.written))
 
 
 def figures_in(words: str) -> list[Figure]:

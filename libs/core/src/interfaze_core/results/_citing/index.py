@@ -9,6 +9,7 @@ from functools import cached_property
 from ..._layout.model import PageModel
 from .quotes import Quote, quotes_in
 
+_DIGITS = re.compile("[0-9]+")
 _NUMBER = re.compile(r"\d+(?:[.,']\d+)+")
 _SPACED_NUMBER = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?")
 _NO_DIGITS = re.compile(r"\D+")
@@ -29,7 +30,7 @@ class Index:
         for at, quote in enumerate(self.quotes):
             for term in set(quote.terms):
                 self._with_term[term].append(at)
-            for digits in _all_digits(quote.text):
+            for digits in digits_in(quote.text):
                 self._with_digits[digits].append(at)
 
     def with_term(self, term: str) -> Sequence[int]:
@@ -38,7 +39,7 @@ class Index:
 
     def with_digits(self, number: str) -> Sequence[int]:
         """Return the quotes that may have a number, in any notation and at any scale."""
-        return self._with_digits.get(_significant(number), ())
+        return self._with_digits.get(significant(number), ())
 
     def with_ending(self, code: str) -> Sequence[int]:
         """Return the quotes that have the last digits of a long code, however they are grouped."""
@@ -56,14 +57,15 @@ class Index:
         return math.log((len(self.quotes) + _UNSEEN_QUOTES) / max(count, 1))
 
 
-def _all_digits(text: str) -> set[str]:
-    runs = re.findall(r"\d+", text)
+def digits_in(text: str) -> set[str]:
+    """Return the `significant` digits of each number in a text, and of each part of one."""
+    runs = _DIGITS.findall(text)
     if len(runs) < 2:
         return {run.strip("0") for run in runs}
     numbers = _NUMBER.findall(text) + _SPACED_NUMBER.findall(text)
-    return {run.strip("0") for run in runs} | set(map(_significant, numbers))
+    return {run.strip("0") for run in runs} | set(map(significant, numbers))
 
 
-def _significant(number: str) -> str:
-    """1,950.00 and 1.95 thousand both give 195."""
-    return "".join(filter(str.isdecimal, number)).strip("0")
+def significant(number: str) -> str:
+    """Return the digits that any notation has: 195 for 1,950.00 and for 1.95 thousand."""
+    return _NO_DIGITS.sub("", number).strip("0")

@@ -17,6 +17,7 @@ _LONGEST_QUOTE = 700
 """In characters. A text with no full stops is cut, so that a quote still points somewhere."""
 _LIST_MARK = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
 _ADDRESS = re.compile(r"(?<=\])\([^\s()]*\)|https?://\S+")
+_NOT_ASCII = re.compile(r"[a-zA-Z]?[^\x00-\x7f]+")
 _LEAD_IN = 300
 """The characters before a table that are taken for its caption."""
 
@@ -115,8 +116,15 @@ def _words_in(
 
 
 def _quote(page: PageModel, cells: Sequence[Cell], above: str, table: Table | None = None) -> Quote:
-    text = _ADDRESS.sub("", folded("\n".join(map(text_of, cells))))
+    text = _folded("\n".join(map(text_of, cells)))
+    if "](" in text or "://" in text:
+        text = _ADDRESS.sub("", text)
     return Quote(page, cells, text, terms_in(text), above, table)
+
+
+def _folded(text: str) -> str:
+    """Do as `folded`. It is slow beyond ASCII, and most sentences have only a curly quote."""
+    return text.lower() if text.isascii() else _NOT_ASCII.sub(lambda w: folded(w[0]), text).lower()
 
 
 def _spread(row: Row) -> list[str]:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
-from ..._layout import PageModel, from_document
+from ..._layout import from_document
+from .._page_models import Unplaced
 from .places import Places
 
 _FRAME = re.compile(
@@ -52,7 +53,7 @@ def frames_in(text: str) -> Iterator[Frame]:
         yield Frame(html.unescape(name), key, bool(cut), body)
 
 
-def pages_in(frame: Frame, boxes: str) -> Iterator[PageModel]:
+def pages_in(frame: Frame, boxes: str) -> Iterator[Unplaced]:
     """Yield an attachment's pages, without our notes and marks."""
     places = Places(boxes)
     notes = _NOTES.match(frame.body)
@@ -60,7 +61,7 @@ def pages_in(frame: Frame, boxes: str) -> Iterator[PageModel]:
     for text, metadata in _sections(frame.body[notes.end() :], frame.name):
         if text.strip():
             page = from_document(_ESCAPED.sub(lambda one: html.unescape(one[0]), text), metadata)
-            yield places.placed(page, is_speech="start_seconds" in metadata)
+            yield places.take(page, is_speech="start_seconds" in metadata)
 
 
 def _sections(body: str, source: str) -> Iterator[tuple[str, dict[str, str]]]:

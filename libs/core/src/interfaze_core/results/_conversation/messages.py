@@ -4,9 +4,9 @@ import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..._layout import PageModel
 from ..._url_secrets import public_url
 from .._collect import attribute, get_results
+from .._page_models import Unplaced
 from .frames import Frame, frames_in, pages_in
 from .naming import File, files_in
 
@@ -60,7 +60,7 @@ class Conversation:
                 self._boxes[frame.id] = own
         return bool(frames)
 
-    def pages(self) -> Iterator[PageModel]:
+    def pages(self) -> Iterator[Unplaced]:
         """Yield the pages of the files that were read, each file once."""
         for key, frame in self._frames.items():
             yield from pages_in(frame, self._boxes.get(key, ""))

@@ -14,10 +14,12 @@ from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate, groupby, islice, pairwise
+from functools import partial
+from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
 from ..._layout.model import Cell, PageModel, PlacedWord
+from .._page_models import Unplaced
 
 _HUNDREDTHS, _TEN_THOUSANDTHS = 100, 10_000
 _UNKNOWN = -1
@@ -37,7 +39,9 @@ class _Stored(NamedTuple):
 
 class _Line(NamedTuple):
     size: tuple[float | None, float | None]
-    words: list[_Stored]
+    columns: list[list[int]]
+    """Of all the page's words."""
+    words: slice
 
 
 def record_of(page: PageModel) -> str:
@@ -72,22 +76,32 @@ class Places:
         except (ValueError, TypeError, zlib.error):
             self._lines.clear()  # As for a passage's `boxes`: the text is still good.
 
-    def placed(self, page: PageModel, *, is_speech: bool) -> PageModel:
-        """Return the next page, with the place of each word that has one."""
-        words: list[PlacedWord] = []
-        for line, start in zip(*_lines(page), strict=False) if self._lines else ():
-            if waiting := self._lines.get(_checksum(page, line)):
-                (width, height), stored = waiting.popleft()
-                page = replace(page, width=width, height=height)
-                words += (_word(one, line, start, is_speech) for one in stored)
-        return _with_words(page, words) if words else page
+    def take(self, page: PageModel, *, is_speech: bool) -> Unplaced:
+        """Return the next page, with what is stored of its lines."""
+        found = [
+            (text, start, waiting.popleft())
+            for text, start in (zip(*_lines(page), strict=False) if self._lines else ())
+            if (waiting := self._lines.get(_checksum(page, text)))
+        ]
+        return Unplaced(page, partial(_placed, found, is_speech) if found else None)
 
     def _add(
-        self, width: Any, height: Any, checksums: list[int], counts: list[int], columns: Any
+        self, width: Any, height: Any, checksums: list[int], counts: list[int], steps: Any
     ) -> None:
-        words = map(_Stored._make, zip(*map(accumulate, columns), strict=True))
-        for checksum, count in zip(checksums, counts, strict=True):
-            self._lines[checksum].append(_Line((width, height), list(islice(words, count))))
+        columns = [list(accumulate(column)) for column in steps]
+        spans = pairwise(accumulate(counts, initial=0))
+        for checksum, span in zip(checksums, spans, strict=True):
+            self._lines[checksum].append(_Line((width, height), columns, slice(*span)))
+
+
+def _placed(lines: list[tuple[str, int, _Line]], is_speech: bool, page: PageModel) -> PageModel:
+    words = [
+        _word(_Stored(*stored), text, start, is_speech)
+        for text, start, line in lines
+        for stored in zip(*(column[line.words] for column in line.columns), strict=True)
+    ]
+    width, height = lines[0][2].size
+    return _with_words(replace(page, width=width, height=height), words)
 
 
 def _lines(page: PageModel) -> tuple[list[str], list[int]]:

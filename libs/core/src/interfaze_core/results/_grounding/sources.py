@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 from ..._layout import PageModel, from_document, from_speech, from_text
+from ..._layout.stored import lines_in
 from ..._layout.text.alignment import with_boxes
 from .._collect import Results, attribute, get_results, web_sources
 from .._conversation.messages import Conversation
 from .._conversation.naming import name_of_scan, name_of_speech
 from .._ocr import OcrResult, Page
-from .._page_models import lines_of, markdown_of, models_of
+from .._page_models import Unplaced, lines_of, markdown_of, models_of
 from .._texts import ScrapedPage, SearchHit, Segment, Transcript
 from .._view import View, items
 
@@ -23,8 +25,13 @@ _TASKS: dict[type[View], str] = {
 }
 
 
-def pages_of(given: object, *, strings_are_text: bool = False) -> list[PageModel]:
-    """Return the pages, and the stretches of speech, in anything that `ground` takes.
+def pages_of(given: object) -> list[PageModel]:
+    """Return the pages, and the stretches of speech, in anything that `ground` takes."""
+    return [page.placed() for page in unplaced_pages_of(given, strings_are_text=False)]
+
+
+def unplaced_pages_of(given: object, *, strings_are_text: bool) -> list[Unplaced]:
+    """Do as `pages_of`, but leave the boxes for later.
 
     Args:
         given: The sources.
@@ -41,7 +48,7 @@ class _Sources:
 
     def __init__(self, strings_are_text: bool) -> None:
         self._strings_are_text = strings_are_text
-        self._ready: list[PageModel] = []
+        self._ready: list[Unplaced] = []
         self._typed: list[Page] = []
         self._segments: list[Segment] = []
         self._passages: list[Any] = []
@@ -60,14 +67,15 @@ class _Sources:
         else:
             self._add_reply(part)
 
-    def pages(self) -> list[PageModel]:
+    def pages(self) -> list[Unplaced]:
+        typed = models_of([(page, None) for page in self._typed])
+        spoken = [from_speech(self._segments)] if self._segments else []
         return [
             *self._ready,
-            *models_of([(page, None) for page in self._typed]),
-            *([from_speech(self._segments)] if self._segments else []),
+            *map(Unplaced, typed + spoken),
             *_of_passages(self._passages),
             *self._conversation.pages(),
-            *_of_results(get_results(self._entries), self._conversation),
+            *map(Unplaced, _of_results(get_results(self._entries), self._conversation)),
         ]
 
     def _add_view(self, view: View) -> None:
@@ -88,7 +96,7 @@ class _Sources:
         if entries := get_results(text).raw:
             self._entries += entries
         elif not self._conversation.add_text(text) and self._strings_are_text:
-            self._ready.append(from_text(text))
+            self._ready.append(Unplaced(from_text(text)))
 
     def _add_reply(self, reply: Any) -> None:
         """Take a reply, a message, or an agent's state with all its messages."""
@@ -131,7 +139,7 @@ def _of_results(results: Results, conversation: Conversation) -> Iterator[PageMo
         yield replace(from_text(hit.text), source=hit.url)
 
 
-def _of_loaded(loaded: Any) -> Iterator[PageModel]:
+def _of_loaded(loaded: Any) -> Iterator[Unplaced]:
     """Read a loader's result. Its passages have the text, and its typed results boxes and times."""
     typed: dict[int | None, list[Page]] = defaultdict(list)
     for page in getattr(loaded, "pages", ()):
@@ -139,18 +147,24 @@ def _of_loaded(loaded: Any) -> Iterator[PageModel]:
     segments = getattr(loaded, "segments", ())
     spoken = [p for p in loaded.passages if segments and "start_seconds" in p.metadata]
     written = [p for p in loaded.passages if not (segments and "start_seconds" in p.metadata)]
-    for (_, number), chunks in groupby(_of_passages(written), lambda p: (p.source, p.number)):
-        models = list(chunks)
-        own = _own_page(typed[number], models)
-        lines = lines_of(own) if own else []
-        for model in models:
-            if own and not model.lines:
-                model = replace(with_boxes(model, lines), width=own.width, height=own.height)
-            yield model
+    by_page = groupby(_of_passages(written), lambda one: (one.page.source, one.page.number))
+    for (_, number), group in by_page:
+        chunks = list(group)
+        own = _own_page(typed[number], [chunk.page for chunk in chunks])
+        for chunk in chunks:
+            yield chunk._replace(place=partial(_on_page, own)) if own and not chunk.place else chunk
     if segments:
         names = {passage.metadata["source"] for passage in spoken}
         source = names.pop() if len(names) == 1 else getattr(loaded, "source", None)
-        yield replace(from_speech(segments), source=source)
+        yield Unplaced(replace(from_speech(segments), source=source))
+
+
+def _on_page(typed: Page, model: PageModel) -> PageModel:
+    return replace(with_boxes(model, lines_of(typed)), width=typed.width, height=typed.height)
+
+
+def _with_stored_boxes(boxes: Any, model: PageModel) -> PageModel:
+    return with_boxes(model, lines_in(boxes))
 
 
 def _own_page(typed: list[Page], models: list[PageModel]) -> Page | None:
@@ -175,13 +189,14 @@ def _text_of_passage(value: Any) -> str | None:
     return text if isinstance(text, str) else None
 
 
-def _of_passages(passages: Sequence[Any]) -> Iterator[PageModel]:
+def _of_passages(passages: Sequence[Any]) -> Iterator[Unplaced]:
     """Yield each passage once. Two retrievers may find the same."""
     seen = set()
     for passage in passages:
-        metadata = attribute(passage, "metadata")
+        metadata = dict(attribute(passage, "metadata"))
+        boxes = metadata.pop("boxes", None)
         page = from_document(_text_of_passage(passage) or "", metadata)
         identity = (page.source, page.number, metadata.get("start_seconds"), page.markdown)
         if identity not in seen:
             seen.add(identity)
-            yield page
+            yield Unplaced(page, partial(_with_stored_boxes, boxes) if boxes else None)
