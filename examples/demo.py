@@ -21,7 +21,7 @@ SCRIPT = [
         reasoning="The tool gave the folder, so I can answer.",
     ),
     FakeReply(
-        "The rent is 950 a month, and it is due on the first.",
+        "The rent is 950 a month, and it is due on the first. Paying late costs 45.",
         reasoning="Clause 4 gives both the sum and the day.",
     ),
     demo_statement.script,

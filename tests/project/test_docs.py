@@ -113,6 +113,8 @@ def test_the_demo_with_no_key_says_that_it_is_scripted(tmp_path):
         "Precontext Reasoning Usage Tool Reasoning Answer Usage Answer Sources "
         "Extracted Flagged Review"
     )
+    assert 'cited: lease.pdf, page 2: "The rent is 950 a month' in output
+    assert re.findall(r"no source has the (\S+)", output) == ["45"]
     assert "90 payments, with 272 of 273 fields verified" in output
     assert re.search(r"Flagged: payments\[36\].amount .* another row", output)
     assert (tmp_path / "dist/review.html").read_text().count("<img") == 3
