@@ -64,7 +64,7 @@ nav:
   - Guides:
       - Chat: [langchain.md, llamaindex.md, client.md, media.md]
       - Documents: [documents.md, page-text.md, file-types.md, pdfs.md, recordings.md, large-runs.md]
-      - Fields and boxes: [extraction.md, review.md, evidence.md, results.md]
+      - Fields and boxes: [extraction.md, review.md, evidence.md, citations.md, results.md]
       - Agents: [middleware.md, tools.md]
       - Running it: [settings.md, errors.md, cost.md, testing.md, framework-limits.md, performance.md]
   - Reference:  # docs/tooling/pages.py adds a page for each module.

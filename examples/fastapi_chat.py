@@ -31,7 +31,7 @@ HERE, UPLOADS = Path(__file__).parent, Path("uploads")
 
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-    UPLOADS.mkdir(exist_ok=True)
+    await asyncio.to_thread(UPLOADS.mkdir, exist_ok=True)
     async with AsyncSqliteSaver.from_conn_string("threads.db") as checkpointer:
         app.state.agent = create_agent(
             ChatInterfaze(),  # or any other model

@@ -26,7 +26,7 @@ CLAUSES = {
     "3. Notice": "Either side may end this lease by giving two months of notice in writing.",
 }
 ANSWER = (
-    "You pay 1950 a month in rent. If the boiler fails, the landlord has to mend it within 3 days. "
+    "You pay 1950 a month in rent. If the boiler fails, the landlord mends it within 3 days. "
     "A call-out costs 85."
 )
 

@@ -88,6 +88,11 @@ def test_a_code_block_that_is_cut_off_runs_to_the_end():
     assert texts("Run this.\n```\nx = 12") == ["Run this."]
 
 
+def test_an_endless_sentence_is_cut():
+    pieces = texts("and a1 " * 500)
+    assert (len(pieces), " ".join(pieces)) == (3, ("and a1 " * 500).strip())
+
+
 def test_an_answer_must_be_text():
     with pytest.raises(InvalidInputError, match="must be text, not a dict"):
         cite({"rent": 950}, [])

@@ -1,5 +1,7 @@
 """A claim's matches are the sentences and rows that say it, with their places."""
 
+import cProfile
+import pstats
 import textwrap
 
 import pytest
@@ -134,3 +136,35 @@ def test_the_header_chooses_between_tables():
     table = "| | {} |\n|---|---|\n| Staff | 48 |".format
     pages = [Passage("", table(name), {"source": name}) for name in ("Leeds", "York", "Hull")]
     assert cite("York has 48 staff.", pages)[0].matches[0].source == "York"
+
+
+def test_a_row_that_has_the_figure_needs_no_quote_for_the_words_left_over():
+    report = "| | Now |\n|---|---|\n| Tax | 578.5 |\n\nThe fiscal year 2025 brings a new expense."
+    assert quotes("The tax expense of fiscal 2025 was 578.5.", report) == ["Tax 578.5"]
+
+
+def test_a_claim_about_two_rows_quotes_both():
+    found = quotes("Revenue was 4,210 and tax 95.", OcrResult(scan(typed(ACCOUNTS))))
+    assert sorted(found) == ["Revenue 4,210 3,950", "Tax 95 310"]
+
+
+def test_two_words_on_another_page_are_no_further_quote():
+    first, other = "The landlord mends the boiler and the roof.", "A quick repair is cheap."
+    answer = "The landlord mends the boiler and the roof, as a quick repair."
+    assert quotes(answer, f"{first} {other}") == [first, other]
+    assert quotes(answer, [first, other]) == [first]
+
+
+def test_a_day_is_enough():
+    assert quotes("It was issued on the 12th of March.", "Date: 12/03/2024") == ["Date: 12/03/2024"]
+
+
+def test_the_work_grows_in_line_with_the_pages():
+    def calls(pages):
+        sources = [f"{LEASE} Flat {n} costs {n},500.\n\n| Tax | {n} | 2024 |" for n in range(pages)]
+        profile = cProfile.Profile()
+        profile.runcall(cite, "In 2024 the rent was 1950 or 12%. Flat 7 costs 7500.", sources)
+        return pstats.Stats(profile).total_calls
+
+    calls(10)  # The first call fills the caches.
+    assert calls(400) < 4.2 * calls(100)

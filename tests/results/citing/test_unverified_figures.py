@@ -40,6 +40,9 @@ def unverified(answer, source):
         ("`AB12CD`", "ab12cd"),
         ("1001", "INV-1001-2"),
         ("FY2024", "fiscal 2024"),
+        ("FY24", "FY 2024"),
+        ("H1", "the first half"),
+        ("1,012 kg", "1,012 kg zu 3,50 und 4,20"),
         ("+44 20 7946 0958", "020 7946 0958"),
         ("DE89370400440532013000", "DE89 3704 0044 0532 0130 00"),
         ("3-1", "3–1"),
@@ -91,6 +94,7 @@ def test_another_figure_is_given_as_written(figure, printed):
         "See [the lease](https://example.com/2024/7) or https://example.com/8.",
         "Pay (1) the rent, (2) the deposit and (3) the fee.",
         "| # | Item |\n|---|---|\n| 1 | Rent |\n| 2 | Gas |",
+        "**Step 1:** Pay.\n\nStep 2. Move in.",
         "1、家賃\n2、敷金",
     ],
 )

@@ -65,6 +65,7 @@ class Checker:
         self._sources: dict[str | None, Source] = defaultdict(Source)
         for quote in index.quotes:
             self._sources[quote.page.source].texts.append(quote.text)
+        self._digits = cache(digits_in)
         self._amounts = cache(self._read_amounts)
         self._days = cache(self._read_days)
         self.candidates = cache(self._candidates)
@@ -111,7 +112,7 @@ class Checker:
         return any(value in reading.values for _, _, values in read(text) for value in values)
 
     def _has_amount(self, quote: Quote, text: str, reading: Reading) -> bool:
-        if digits_in(text).isdisjoint(map(significant, _digits_of(reading))):
+        if self._digits(text).isdisjoint(_digits_of(reading)):
             return False
         ours = amount_of(reading.text, (v for v in reading.values if isinstance(v, Decimal)))
         source = self._sources[quote.page.source]
@@ -128,6 +129,8 @@ class Checker:
     def _has_date(self, quote: Quote, text: str, reading: Reading) -> bool:
         source = self._sources[quote.page.source]
         meant = [day for day in reading.values if isinstance(day, Day)]
+        if self._digits(text).isdisjoint(_digits_of(reading)):
+            return False
         return bool(_pattern_of(reading).search(text)) or any(
             _is_the_day(theirs, ours, source)
             for theirs in self._days(source, text)
@@ -144,8 +147,13 @@ class Checker:
         return [day for start, _, meant in found if start < len(text) for day in meant]
 
 
-def _digits_of(reading: Reading) -> Iterator[str]:
-    """Yield numbers of which any quote that bears a reading out has at least one."""
+@lru_cache(maxsize=1024)
+def _digits_of(reading: Reading) -> frozenset[str]:
+    """Return significant digits, of which any quote that bears a reading out has at least one."""
+    return frozenset(map(significant, _numbers_of(reading)))
+
+
+def _numbers_of(reading: Reading) -> Iterator[str]:
     runs = re.findall(r"\d+", reading.text)
     if reading.kind == "amount":
         yield reading.text

@@ -23,6 +23,8 @@ _SHORTLIST = 40
 """How many quotes are read closely."""
 _FIGURE = 1.3
 """A figure counts for more than a word that is as rare, since it is never put in other words."""
+_TELLING = 1.5
+"""What a figure that is not had by chance adds to the choice of the first quote."""
 _PHRASE = 0.3
 """What two terms add by following each other on both sides."""
 _CONTEXT = 0.3
@@ -56,7 +58,9 @@ def choose(statement: Statement, index: Index, checker: Checker) -> list[Quote]:
     """Return the quotes that say what a statement says, the best first."""
     chooser = _Chooser(statement, index, checker)
     chosen = chooser.cover()
-    return [index.quotes[each.position] for each in chosen if chooser.is_support(chosen)]
+    if not chosen or not chooser.is_support(chosen):
+        return []
+    return [index.quotes[each.position] for each in chosen]
 
 
 class _Chooser:
@@ -87,7 +91,8 @@ class _Chooser:
     def is_support(self, chosen: list[_Candidate]) -> bool:
         """Say whether some quotes share more with the statement than chance would give."""
         first = chosen[0].shared
-        if any(isinstance(feature, Figure) and feature.is_telling for feature in first):
+        quote = self._index.quotes[chosen[0].position]
+        if any(_is_a_telling_value(f, quote) or _is_a_day(f) for f in first):
             return True
         # A wrong figure should not hide the place that has the right one.
         wrong = [f for f in self._statement.figures if not self._checker.is_borne_out(f)]
@@ -117,7 +122,10 @@ class _Chooser:
             context += self._index.weight(len(self._index.with_term(term)))
         phrases = sorted(set(pairwise(statement.terms)) & set(pairwise(quote.terms)))
         in_order = sum(min(self._weights[one], self._weights[other]) for one, other in phrases)
-        score = self._weight(shared) + _PHRASE * in_order + _CONTEXT * context
+        # The place of "1,691.4" is where that stands, whatever words another place has.
+        values = [feature for feature in shared if _is_a_telling_value(feature, quote)]
+        score = self._weight(shared) + _TELLING * self._weight(values)
+        score += _PHRASE * in_order + _CONTEXT * context
         return _Candidate(position, shared, score / (1 + len(quote.terms)) ** _WORDINESS)
 
     def _features_in(self, quote: Quote, text: str) -> frozenset[Feature]:
@@ -159,3 +167,17 @@ def _covered(chosen: list[_Candidate]) -> frozenset[Feature]:
 def _has_a_value(features: Collection[Feature]) -> bool:
     """Whether there is a figure that says more than when."""
     return any(isinstance(one, Figure) and not one.is_a_period for one in features)
+
+
+def _is_a_telling_value(feature: Feature, quote: Quote) -> bool:
+    """Whether a source would hardly have it by chance, as it may have 12, 500 or 2024."""
+    if isinstance(feature, str):
+        return False
+    digits = "".join(filter(str.isdecimal, feature.written))
+    if feature.is_a_period:  # 1950 is no year where the quote has 1,950.00.
+        return len(digits) == 4 and f"{digits[0]},{digits[1:]}" in quote.text.replace(".", ",")
+    return len(digits) > 2 and len(digits.strip("0")) > 1
+
+
+def _is_a_day(feature: Feature) -> bool:
+    return isinstance(feature, Figure) and feature.is_a_day

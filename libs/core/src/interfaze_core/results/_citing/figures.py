@@ -49,11 +49,10 @@ class Figure(NamedTuple):
     """Its value if it follows "page": the number of a page need not be printed on it."""
 
     @property
-    def is_telling(self) -> bool:
-        """Whether a source would hardly have it by chance, as it may have 12, 500 or 2024."""
-        digits = "".join(filter(str.isdecimal, self.written))
-        is_a_year = len(digits) == 4 and YEAR.search(self.written)
-        return len(digits) > 2 and len(digits.strip("0")) > 1 and not is_a_year
+    def is_a_day(self) -> bool:
+        """Whether it is a date that has its day."""
+        values = (value for reading in self.readings for value in reading.values)
+        return any(isinstance(value, dates.Day) and value.day for value in values)
 
     @property
     def is_a_period(self) -> bool:

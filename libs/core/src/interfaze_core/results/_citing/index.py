@@ -37,9 +37,9 @@ class Index:
         """Return the quotes that have a term."""
         return self._with_term.get(term, ())
 
-    def with_digits(self, number: str) -> Sequence[int]:
-        """Return the quotes that may have a number, in any notation and at any scale."""
-        return self._with_digits.get(significant(number), ())
+    def with_digits(self, digits: str) -> Sequence[int]:
+        """Return the quotes that have a number with these `significant` digits."""
+        return self._with_digits.get(digits, ())
 
     def with_ending(self, code: str) -> Sequence[int]:
         """Return the quotes that have the last digits of a long code, however they are grouped."""

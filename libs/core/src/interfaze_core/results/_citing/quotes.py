@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from ..._layout.excerpts import cut_to_fit
 from ..._layout.model import Block, Cell, PageModel, PlacedWord, Row, text_of
 from .._matching import folded
-from .sentences import sentences_in
+from .sentences import no_longer_than, sentences_in
 from .terms import terms_in
 
 _LONGEST_QUOTE = 700
@@ -93,8 +92,7 @@ def _sentences(markdown: str, block: Block) -> Iterator[Sequence[Cell]]:
     # Lines with wide gaps, as on a receipt, stand alone.
     may_be_wrapped = all(len(row.cells) == 1 for row in block.rows)
     for span in sentences_in(markdown, first, block.end, may_be_wrapped=may_be_wrapped):
-        is_long = span[1] - span[0] > _LONGEST_QUOTE
-        for start, end in cut_to_fit(markdown, span, _LONGEST_QUOTE) if is_long else [span]:
+        for start, end in no_longer_than(_LONGEST_QUOTE, markdown, span):
             if own := _words_in(markdown, words, starts, start, end):
                 yield (own,)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..._layout.excerpts import cut_to_fit
 from ..._layout.model import Span
 from .._grounding.dates import days_in
 from .._matching import folded
@@ -39,6 +40,15 @@ def sentences_in(text: str, start: int, end: int, *, may_be_wrapped: bool) -> It
             yield from trimmed(text, start, found.end())
             start = found.end()
     yield from trimmed(text, start, end)
+
+
+def no_longer_than(longest: int, text: str, sentence: Span) -> Iterator[Span]:
+    """Yield a sentence, or the pieces of one that is too long."""
+    if sentence[1] - sentence[0] <= longest:
+        yield sentence
+        return
+    for piece in cut_to_fit(text, sentence, longest):
+        yield from trimmed(text, *piece)
 
 
 def trimmed(text: str, start: int, end: int) -> Iterator[Span]:

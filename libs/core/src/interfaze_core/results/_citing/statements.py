@@ -8,7 +8,7 @@ from ..._layout.model import Block, Span, text_of
 from ..._layout.text.markdown import blocks_in
 from .._matching import folded
 from .figures import Figure, figures_in
-from .sentences import sentences_in, trimmed
+from .sentences import no_longer_than, sentences_in, trimmed
 from .terms import terms_in
 
 # At any depth, as in a list. One that is never closed runs to the end.
@@ -16,18 +16,21 @@ _CODE_BLOCK = re.compile(
     r"(?ms)^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}(?![^\n]*`)|~{3,})"
     r".*?(?:^[ \t>]*(?P=fence)[^\n]*|\Z)"
 )
+_LONGEST_STATEMENT = 1500
+"""In characters. A model that is stuck in a loop writes no full stop."""
 _INDENT = ("    ", "\t")
 _LIST_MARK = re.compile(
     r"(?m)^[ \t>]*(?:(?:[-*+\u2022\u2013]|\**\(?(?:\d{1,3}(?:\.\d{1,2})*|[a-z])[.)]\**)[ \t]+"
     r"|\d{1,3}[\u3001\uff0e\uff09](?!\d)|#{1,6}[ \t]+(?:\d{1,2}[.)] )?)*(?:\[[ x]\] )?"
 )
-# Notes, addresses and tags are no part of what is said.
+# Notes, addresses, tags and the numbers of a list are no part of what is said.
 _NOT_SAID = re.compile(
     r"""(?ix)
     \[\^?\d{1,3}(?:\ ?[,;\u2013-]\ ?\d{1,3})*\]
     | \u3010[^\u3010\u3011]{0,40}\u2020[^\u3011]{0,80}\u3011
     | \u3010\d{1,3}\u3011 | [\[(](?:source|doc(?:ument)?|ref)s?:?\ ?\d{1,3}(?:,\ ?\d{1,3})*[\])]
     | (?<=\])\([^\s()]*[./\#][^\s()]*\) | https?://[^\s<>()]+ | </?[a-z][a-z0-9]*\ ?/?>
+    | ^\**step\ \d\d?(?=\**[:.])
     | \(1\)(?=.{1,300}\(2\)) | (?:(?<=[,;]\ )|(?<=\band\ )|(?<=\bor\ ))\([2-9]\)(?=\ [^\W\d])
     """
 )
@@ -72,10 +75,10 @@ def _is_indented(text: str, block: Block) -> bool:
 
 def _of_prose(text: str, block: Block, context: frozenset[str]) -> Iterator[Statement]:
     unmarked = _LIST_MARK.sub(_blank, text[block.start : block.end])
-    for start, end in sentences_in(unmarked, 0, len(unmarked), may_be_wrapped=False):
-        yield from _statement(
-            (block.start + start, block.start + end), unmarked[start:end], context
-        )
+    for sentence in sentences_in(unmarked, 0, len(unmarked), may_be_wrapped=False):
+        for start, end in no_longer_than(_LONGEST_STATEMENT, unmarked, sentence):
+            span = block.start + start, block.start + end
+            yield from _statement(span, unmarked[start:end], context)
 
 
 def _of_table(text: str, table: Block, lead_in: frozenset[str]) -> Iterator[Statement]:
