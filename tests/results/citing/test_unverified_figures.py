@@ -72,6 +72,8 @@ def test_a_figure_is_borne_out_in_another_form(figure, printed):
         ("6 March 2024", "5 March 2024, 6 days"),
         ("March 5, 2023", "5 March 2024, and 2023"),
         ("3 May 2024", "05/03/2024, 25/03/2024"),
+        ("1", "It says one thing there."),
+        ("April 2024", "From April 2023 to 2024"),
         ("April 2024", "5 March 2024"),
         ("2:30 pm", "2:30 am"),
         ("INV-1002", "INV-1001 and 1002"),

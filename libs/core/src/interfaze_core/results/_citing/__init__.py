@@ -56,7 +56,7 @@ def _claim(
     answer: str, statement: Statement, index: Index, checker: Checker, matcher: Matcher
 ) -> Claim:
     quotes = choose(statement, index, checker)
-    # A small number that is spelled out counts only in the claim's own quotes: "one" is anywhere.
+    # A small number that is spelled out counts only in the claim's own quotes: "two" is anywhere.
     unverified = [
         figure.written
         for figure in statement.figures

@@ -62,11 +62,11 @@ def bears_out(theirs: Amount, ours: Amount, around: str) -> bool:
 
 
 def spelled_out(value: int) -> str | None:
-    """Return a pattern for a number from 1 to 99 in English words."""
+    """Return a pattern for a number from 2 to 99 in English words. "One" is too often no number."""
     tens, units = divmod(value, 10)
     if tens >= 2:
         return _TENS[tens - 2] + (f"[ -]{_SMALL[units - 1]}" if units else "")
-    return _SMALL[value - 1] if value else None
+    return _SMALL[value - 1] if value > 1 else None
 
 
 def ordinal(value: int) -> list[str]:

@@ -131,11 +131,10 @@ class Checker:
         meant = [day for day in reading.values if isinstance(day, Day)]
         if self._digits(text).isdisjoint(_digits_of(reading)):
             return False
-        return bool(_pattern_of(reading).search(text)) or any(
-            _is_the_day(theirs, ours, source)
-            for theirs in self._days(source, text)
-            for ours in meant
-        )
+        if _pattern_of(reading).search(text):
+            return True
+        printed = self._days(source, text)
+        return any(_is_the_day(theirs, ours, source) for theirs in printed for ours in meant)
 
     def _read_amounts(self, source: Source, text: str) -> list[Amount]:
         found = numbers.amounts(text, source.decimal_marks)

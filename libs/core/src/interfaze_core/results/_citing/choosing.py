@@ -23,7 +23,7 @@ _SHORTLIST = 40
 """How many quotes are read closely."""
 _FIGURE = 1.3
 """A figure counts for more than a word that is as rare, since it is never put in other words."""
-_TELLING = 1.5
+_TELLING = 3
 """What a figure that is not had by chance adds to the choice of the first quote."""
 _PHRASE = 0.3
 """What two terms add by following each other on both sides."""
