@@ -26,6 +26,8 @@ _SHORTEST_PART_SECONDS = 2
 _TASK = "speech_to_text"
 # A sound file may state a little more than it holds, for its encoder's padding.
 _SECONDS_OF_PADDING, _SHARE_OF_PADDING = 1, 0.02
+# Some writers of WAV count its header twice.
+_BYTES_OF_HEADER = 100
 _CUT_SHORT = "It is cut short: about {:.0%} of its stated length is missing."
 
 
@@ -136,7 +138,8 @@ def _cut_short(file: File) -> list[str]:
 def _wav_cut_short(file: IO[bytes]) -> list[str]:
     stated = max((piece.end for piece in containers.wav_pieces(file)), default=0)
     missing = stated - file.seek(0, os.SEEK_END)
-    return [_CUT_SHORT.format(missing / stated)] if missing > _SHARE_OF_PADDING * stated else []
+    is_short = missing > max(_BYTES_OF_HEADER, _SHARE_OF_PADDING * stated)
+    return [_CUT_SHORT.format(missing / stated)] if is_short else []
 
 
 def _stretches(file: File, options: LoadOptions) -> tuple[list[_Stretch], list[str]]:
