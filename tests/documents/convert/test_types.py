@@ -117,3 +117,9 @@ def test_a_chat_s_attachment_is_read_here_too(fake, name):
     [passage] = result_of(Attachment("file", data, "application/octet-stream", name)).passages
     assert re.search("No pets|Rent", passage.text)
     assert fake.requests == []
+
+
+def test_subtitles_that_are_named_load_despite_a_stray_nul(write):
+    assert texts(write("a.vtt", "WEBVTT\n\nLe café\0 est prêt".encode())) == [
+        "WEBVTT\n\nLe café est prêt"
+    ]

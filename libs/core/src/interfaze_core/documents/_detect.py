@@ -49,6 +49,9 @@ def _document_type(file: File, mime: str | None, head: bytes, labels: list[str])
     """Tell apart what a chat need not: the formats that are written as text or packed as ZIP."""
     if RTF_START.match(head):
         return types.RTF
+    # A stray control character hides a text. In a folder, it may as well be another program's file.
+    if mime is None and is_text_document(file.name) and not file.in_folder:
+        return "text/plain"
     # Other programs have used these suffixes too.
     if mime in (types.DOC, types.PPT) and not head.startswith(OLE_START):
         return None
