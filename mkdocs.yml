@@ -51,20 +51,15 @@ nav:
       - quickstart/llamaindex.md
       - moving-over.md
   - Recipes:
-      - recipes/chat-with-uploads.md
       - recipes/a-cited-answer.md
       - recipes/invoices-to-a-spreadsheet.md
       - recipes/claims-intake.md
-      - recipes/guard-an-agent.md
       - recipes/keep-an-index-true.md
-      - recipes/know-the-cost.md
-      - recipes/a-million-files.md
       - recipes/self-hosting.md
-      - recipes/test-with-no-key.md
   - Guides:
       - Chat: [langchain.md, llamaindex.md, client.md, media.md]
-      - Documents: [documents.md, page-text.md, file-types.md, pdfs.md, recordings.md, large-runs.md]
-      - Fields and boxes: [extraction.md, review.md, evidence.md, citations.md, results.md]
+      - Documents: [documents.md, page-text.md, file-types.md, pdfs-and-recordings.md, large-runs.md]
+      - Fields and boxes: [extraction.md, review.md, evidence.md, citations.md]
       - Agents: [middleware.md, tools.md]
       - Running it: [settings.md, errors.md, cost.md, testing.md, framework-limits.md, performance.md]
   - Reference:  # docs/tooling/pages.py adds a page for each module.
@@ -73,7 +68,4 @@ nav:
       - development.md
       - internals/requests.md
       - internals/replies.md
-      - internals/connections.md
-      - internals/openai-sdk.md
-      - internals/soak.md
       - internals/service.md

@@ -27,6 +27,7 @@ PAGES = [
 EXAMPLE = re.compile(r"^ *```python\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
 WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text())]
 PROGRAMS = [page for page in WITH_EXAMPLES if page.parent.name in ("quickstart", "recipes")]
+PROGRAMS.append(ROOT / "docs/testing.md")  # Its examples are tests, which only pytest runs.
 GUIDES = [page for page in WITH_EXAMPLES if page not in PROGRAMS]
 FILES = {"lease.pdf": pdf_with(numbered(2)), "call.wav": WAV}
 
