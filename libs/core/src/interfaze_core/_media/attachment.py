@@ -104,8 +104,8 @@ def _load(attachment: Attachment, max_bytes: int) -> Remote | Content:
     source = _source(attachment)
     if isinstance(source, bytes | bytearray | memoryview):
         # A text file may hold a data URI or base64, and is still text.
-        said = types.canonical(attachment.format) or types.from_name(attachment.filename)
-        if not (said and types.is_text(said)) and (inner := decoded(bytes(source))):
+        stated = types.canonical(attachment.format) or types.from_name(attachment.filename)
+        if not (stated and types.is_text(stated)) and (inner := decoded(bytes(source))):
             source = inner.text
     return load(source, max_bytes)
 
@@ -139,15 +139,25 @@ def _mime_type(attachment: Attachment, loaded: Remote | Content) -> str | None:
     stated = types.canonical(given)
     named = types.from_name(attachment.filename) or types.from_name(loaded.name)
     if isinstance(loaded, Remote):
-        # Windows calls a CSV file a workbook, and a web page is for the service to judge.
-        mime = named if (stated, named) == (types.XLS, "text/csv") else stated
-        mime = mime or (None if named in (types.HTML, types.EML) else named)
+        mime = _type_of_url(stated, named)
     else:
         labels = (stated, types.canonical(loaded.declared_type), named)
         with ExitStack() as files:
             mime = detect(loaded.head(), lambda: files.enter_context(loaded.open()), *labels)
         if mime == "text/plain" and mime not in labels and attachment.kind != "file":
-            mime = None  # Most likely a path, which happens to be valid base64.
+            return None  # Most likely a path, which happens to be valid base64.
+    return _as_the_service_names_it(mime, attachment)
+
+
+def _type_of_url(stated: str | None, named: str | None) -> str | None:
+    if (stated, named) == (types.XLS, "text/csv"):  # Windows calls a CSV file a workbook.
+        return named
+    if not stated and named in (types.HTML, types.EML):  # A web page is for the service to judge.
+        return None
+    return stated or named
+
+
+def _as_the_service_names_it(mime: str | None, attachment: Attachment) -> str | None:
     if mime in (types.HTML, types.EML):
         return "text/plain"
     if attachment.kind == "audio" and mime == "video/mp4":

@@ -35,6 +35,8 @@ class LoadResult:
     """Why it failed. If only a member or an attachment did, the others' passages are kept."""
     usage: Usage = field(default_factory=Usage)
     """What its requests cost."""
+    cache_warnings: list[str] = field(default_factory=list, repr=False)
+    """Those of the `warnings` that concern only the cache, and cast no doubt on the text."""
 
     def __post_init__(self) -> None:
         """Take back what `_asdict` gave."""

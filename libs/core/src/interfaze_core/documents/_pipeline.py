@@ -32,7 +32,7 @@ from ._stages import Media, Text, Work
 # Members are unpacked and read in batches, which keep the requests busy and the disk free.
 _MEMBERS_FOR_EACH_REQUEST = 4
 # Any other failed request is the fault of the service or the settings.
-_THE_FILE_S_FAULT = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
+_CAUSED_BY_THE_FILE = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
 
 
 class _Loaded(NamedTuple):
@@ -63,7 +63,7 @@ def may_be_mended(error: SourceError) -> bool:
     """Whether the same file may load later, once an outage is over or a setting is right."""
     cause = error.__cause__
     if isinstance(cause, APIError):
-        return not isinstance(cause, _THE_FILE_S_FAULT)
+        return not isinstance(cause, _CAUSED_BY_THE_FILE)
     return error.is_retryable
 
 
@@ -87,15 +87,19 @@ def _load(source: Source, job: Job) -> Work[_Loaded]:
     except Exception as cause:
         if job.depth and isinstance(cause, OverLimitError):
             raise
-        if isinstance(cause, MissingExtraError) and was_found(source):
-            result.skipped[source.name] = str(cause)
-        else:
-            result.error = _source_error(source, cause)
-            keeps_frames = not (job.depth or job.options.continue_on_error)
-            result.error.__cause__ = cause if keeps_frames else _without_the_file(cause)
+        _note_failure(cause, source, job, result)
     _take_in([member.result for member in members], result)
     loaded.pieces.extend(piece for member in members for piece in member.pieces)
     return loaded
+
+
+def _note_failure(cause: Exception, source: Source, job: Job, result: LoadResult) -> None:
+    if isinstance(cause, MissingExtraError) and was_found(source):
+        result.skipped[source.name] = str(cause)
+        return
+    result.error = _source_error(source, cause)
+    is_raised_at_once = not (job.depth or job.options.continue_on_error)
+    result.error.__cause__ = cause if is_raised_at_once else _without_the_file(cause)
 
 
 def _read(found: Media, job: Job, loaded: _Loaded, members: list[_Loaded]) -> Work[None]:
@@ -120,8 +124,13 @@ def _read(found: Media, job: Job, loaded: _Loaded, members: list[_Loaded]) -> Wo
                 waiting = []
     members += yield from together(waiting)
     if not (pieces or result.skipped or members):
-        said = f" The service returned {str(returned)[:300]}" if returned else ""
-        result.warnings.append(f"No text was found in it.{said}")
+        result.warnings.append(_no_text_warning(returned))
+
+
+def _no_text_warning(returned: list[Any]) -> str:
+    if not returned:
+        return "No text was found in it."
+    return f"No text was found in it. The service returned {str(returned)[:300]}"
 
 
 def _ask(media: Media, options: LoadOptions, identity: str, loaded: _Loaded) -> Work[list[Any]]:
@@ -133,7 +142,10 @@ def _ask(media: Media, options: LoadOptions, identity: str, loaded: _Loaded) -> 
     # Two links may differ only in the token that their name leaves out.
     ambiguous = isinstance(media.source, Url) and media.source.has_secrets
     pieces += [Found(piece, name, identity, ambiguous) for piece in assembled.pieces]
-    result.warnings += [*(said for a in answers for said in a.warnings), *assembled.warnings]
+    for answer in answers:
+        result.warnings += [*answer.warnings, *answer.cache_warnings]
+        result.cache_warnings += answer.cache_warnings
+    result.warnings += assembled.warnings
     result.pages += assembled.pages
     result.segments += assembled.segments
     if assembled.unread_pages:
@@ -150,6 +162,7 @@ def _take_in(members: list[LoadResult], result: LoadResult) -> None:
         result.skipped |= member.skipped
         inside = member.source.removeprefix(f"{result.source}/")
         result.warnings += [f"{inside}: {warning}" for warning in member.warnings]
+        result.cache_warnings += [f"{inside}: {warning}" for warning in member.cache_warnings]
     if failed := [member.error for member in members if member.error]:
         errors = [result.error, *failed] if result.error else failed
         errors.sort(key=lambda error: isinstance(error.__cause__, NotSentError))
@@ -161,12 +174,12 @@ def _take_in(members: list[LoadResult], result: LoadResult) -> None:
 
 
 def _source_error(source: Source, cause: Exception) -> SourceError:
-    said = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
+    message = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
     if isinstance(source, Url) and source.has_secrets:
         # The service may quote the URL, and a traceback shows the cause too.
-        said = without_secrets(said, source.address)
-        cause.args = (said,)
-    error = SourceError(f"{source.name} could not be loaded. {said}", source=source.name)
+        message = without_secrets(message, source.address)
+        cause.args = (message,)
+    error = SourceError(f"{source.name} could not be loaded. {message}", source=source.name)
     error.is_retryable = getattr(cause, "is_retryable", False)
     return error
 

@@ -103,6 +103,8 @@ class Answer:
     place: Place
     results: list[Any] = field(repr=False)
     warnings: tuple[str, ...] = ()
+    cache_warnings: tuple[str, ...] = ()
+    """That the cache failed. The results are none the worse for it."""
     blank: bool = False
     """Whether its pages were seen here to have nothing on them, so that they are not missed."""
     annotations: dict[int, Annotations] = field(default_factory=dict, repr=False)

@@ -60,13 +60,16 @@ class Detections(View):
             image: The source at its own size, or a picture of one page of a PDF at any size.
             page: Which page it shows, if objects were found on several.
         """
-        pages = sorted({found.page or 1 for found in self.objects})
-        if page is None and len(pages) > 1:
-            raise InvalidInputError(f"Give page= for one page to draw. The numbers are {pages}.")
-        page = page or min(pages, default=1)
+        page = page or self._only_page()
         shown = [found for found in self.objects if (found.page or 1) == page]
         marks = [_draw.Mark(found.box, found.label) for found in shown if found.box]
         if shown and not marks:
             raise InvalidInputError(_draw.NO_BOXES)
         sizes = (s for s in items(field(self.raw, "pages")) if count(field(s, "page")) == page)
         return _draw.draw(image, marks, number(field(next(sizes, self.raw), "width")))
+
+    def _only_page(self) -> int:
+        pages = sorted({found.page or 1 for found in self.objects})
+        if len(pages) > 1:
+            raise InvalidInputError(f"Give page= for one page to draw. The numbers are {pages}.")
+        return min(pages, default=1)

@@ -179,11 +179,7 @@ class OcrResult(View):
             page: Which page it shows, if the result has several.
             highlight: Places to fill in, from `find`.
         """
-        shown = [found for found in self.pages if page in (None, found.number)]
-        if len(shown) > 1 or (page is not None and not shown):
-            numbers = [found.number for found in self.pages if found.number] or "not known"
-            raise InvalidInputError(f"Give page= for one page to draw. The numbers are {numbers}.")
-        only = shown[0] if shown else Page(None)
+        only = self._only_page(page)
         marks = [_draw.Mark(line.box) for line in only.lines if line.box]
         marks += [
             _draw.Mark(match.box, highlighted=True)
@@ -193,6 +189,15 @@ class OcrResult(View):
         if only.text and not marks:
             raise InvalidInputError(_draw.NO_BOXES)
         return _draw.draw(image, marks, only.width, only.number)
+
+    def _only_page(self, wanted: int | None) -> Page:
+        shown = [page for page in self.pages if wanted in (None, page.number)]
+        if len(shown) == 1:
+            return shown[0]
+        if wanted is None and not shown:
+            return Page(None)
+        numbers = [page.number for page in self.pages if page.number] or "not known"
+        raise InvalidInputError(f"Give page= for one page to draw. The numbers are {numbers}.")
 
     def _size(self, section: Any, key: str, *, inherited: bool) -> float | None:
         overall = number(field(self.raw, key)) if inherited else None

@@ -143,6 +143,7 @@ class Asker:
     def _result(self, part: Part) -> Work[dict[str, Any]]:
         [answer] = yield [part]
         self.warnings += [warning for warning in answer.warnings if warning != ON_TRIAL]
+        self.warnings += answer.cache_warnings
         return dict(answer.results[0])
 
 

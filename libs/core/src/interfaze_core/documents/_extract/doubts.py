@@ -24,8 +24,6 @@ _FEWEST_MISSING = 3
 # A rule that more rows break points to the schema, and not to a misreading.
 _MOST_ROWS_NAMED = 20
 _LONGEST_NAME = 80
-# Warnings are plain text. All but these of the store say that text may be missing or wrong.
-_ABOUT_THE_CACHE = re.compile(r"Its result could not be cached|The cache could not be read")
 
 
 class Weight(IntEnum):
@@ -58,7 +56,7 @@ def by_path(doubts: Iterable[Doubt]) -> dict[str, str]:
 
 def of_loading(loaded: LoadResult) -> Iterator[Doubt]:
     """Yield what may be missing from the text."""
-    warnings = [text for text in loaded.warnings if not _ABOUT_THE_CACHE.search(text)]
+    warnings = [text for text in loaded.warnings if text not in loaded.cache_warnings]
     unread = [
         f"Pages {as_text(pages)} of {name} were not read."
         for name, pages in loaded.unread_pages.items()

@@ -114,6 +114,11 @@ class _Seam:
         repeats = Repeats(before, after, shape, self._window, self._keys)
         if not (after := [row for row in after if not repeats.is_from_the_opening(row)]):
             return before
+        return self._interleaved(before, after, shape, repeats)
+
+    def _interleaved(
+        self, before: list[Node], after: list[Node], shape: Shape, repeats: Repeats
+    ) -> list[Node]:
         # The rows before the seam are settled. It cannot have more of them than it has words.
         first = max(0, len(before) - len(after) - self._words)
         old, new = self._rows(before[first:]), self._rows(after)
@@ -135,51 +140,40 @@ class _Seam:
 
     def _partners(self, old: list[_Row], new: list[_Row], shape: Shape) -> dict[int, int]:
         """Return, for each new row that was seen before, the index of the old one."""
-        owners = {spot: at for at, row in enumerate(old) for spot in row.spots}
-        shared = Counter(
-            (index, owners[spot])
-            for index, row in enumerate(new)
-            for spot in row.spots & owners.keys()
-        )
-        partners: dict[int, int] = {}
-        for (index, at), words in shared.most_common():
-            is_free = index not in partners and at not in partners.values()
-            if is_free and words >= clashes(old[at].node, new[index].node):
-                partners[index] = at
-        self._pair_by_value(old, new, partners)
+        partners = _paired_by_place(old, new)
+        partners |= self._paired_by_value(old, new, partners)
         # A row may have nothing in the seam, which then lies between its two halves.
         last, following = old[-1].node, new[0].node
-        is_free = 0 not in partners and len(old) - 1 not in partners.values()
         is_half = lacks_a_field(last, shape) or lacks_a_field(following, shape)
-        if is_free and is_half and not partners and not differ(last, following):
-            partners[0] = len(old) - 1
+        if not partners and is_half and not differ(last, following):
+            return {0: len(old) - 1}
         return partners
 
-    def _pair_by_value(self, old: list[_Row], new: list[_Row], partners: dict[int, int]) -> None:
-        """Pair equal rows that both may lie in the seam."""
-        tail, head = len(old), 0
-        while tail and max(old[tail - 1].lines, default=self._start) >= self._start:
-            tail -= 1
-        while head < len(new) and min(new[head].lines, default=-1) < self._end:
-            head += 1
-        taken = set(partners.values())
-        left = [at for at in range(tail, len(old)) if at not in taken and self._holds(old[at])]
-        right = [
-            index for index in range(head) if index not in partners and self._holds(new[index])
-        ]
+    def _paired_by_value(
+        self, old: list[_Row], new: list[_Row], partners: dict[int, int]
+    ) -> dict[int, int]:
+        """Pair equal rows that both may lie in the seam, and have no partner yet."""
+        left = self._unpaired_at_the_end(old, set(partners.values()))
+        right = self._unpaired_at_the_start(new, set(partners))
         ends = [contents(old[at].node) for at in left]
         starts = [contents(new[index].node) for index in right]
         if all(old[at].spots for at in left) or all(new[index].spots for index in right):
-            for index, content in zip(right, starts, strict=True):
-                if content in ends:
-                    partners[index] = left.pop(ends.index(content))
-                    ends.remove(content)
-            return
-        # With no places to go by, the seam is the longest end of one list that starts the other.
-        for size in range(min(len(ends), len(starts), self._end - self._start), 0, -1):
-            if ends[-size:] == starts[:size]:
-                partners.update(zip(right[:size], left[-size:], strict=True))
-                return
+            pairs = _equal_anywhere(ends, starts)
+        else:
+            pairs = _longest_overlap(ends, starts, most=self._end - self._start)
+        return {right[start]: left[end] for end, start in pairs}
+
+    def _unpaired_at_the_end(self, old: list[_Row], paired: set[int]) -> list[int]:
+        tail = len(old)
+        while tail and max(old[tail - 1].lines, default=self._start) >= self._start:
+            tail -= 1
+        return [at for at in range(tail, len(old)) if at not in paired and self._holds(old[at])]
+
+    def _unpaired_at_the_start(self, new: list[_Row], paired: set[int]) -> list[int]:
+        head = 0
+        while head < len(new) and min(new[head].lines, default=-1) < self._end:
+            head += 1
+        return [index for index in range(head) if index not in paired and self._holds(new[index])]
 
     def _holds(self, row: _Row) -> bool:
         return all(self._start <= line < self._end for line in row.lines)
@@ -205,6 +199,40 @@ class _Seam:
             _Row(node, frozenset(spot for spot in own if uses[spot] == 1))
             for node, own in zip(nodes, spots, strict=True)
         ]
+
+
+def _paired_by_place(old: list[_Row], new: list[_Row]) -> dict[int, int]:
+    """Pair the rows that were read from the same words, those that share the most first."""
+    owners = {spot: at for at, row in enumerate(old) for spot in row.spots}
+    shared = Counter(
+        (index, owners[spot]) for index, row in enumerate(new) for spot in row.spots & owners.keys()
+    )
+    partners: dict[int, int] = {}
+    for (index, at), words in shared.most_common():
+        is_free = index not in partners and at not in partners.values()
+        if is_free and words >= clashes(old[at].node, new[index].node):
+            partners[index] = at
+    return partners
+
+
+def _equal_anywhere(ends: Sequence[object], starts: Sequence[object]) -> list[tuple[int, int]]:
+    pairs, free = [], list(range(len(ends)))
+    for start, content in enumerate(starts):
+        end = next((end for end in free if ends[end] == content), None)
+        if end is not None:
+            free.remove(end)
+            pairs.append((end, start))
+    return pairs
+
+
+def _longest_overlap(
+    ends: Sequence[object], starts: Sequence[object], most: int
+) -> list[tuple[int, int]]:
+    """With no places to go by, the seam is the longest end of one list that starts the other."""
+    for size in range(min(len(ends), len(starts), most), 0, -1):
+        if ends[-size:] == starts[:size]:
+            return [(len(ends) - size + start, start) for start in range(size)]
+    return []
 
 
 def _completed(original: Node, repeat: Node) -> Node:

@@ -42,6 +42,10 @@ def plain(node: Node, shape: Shape) -> Any:
         return [plain(item, shape.item) for item in node[:most]]
     if node is None:
         return [] if "array" in shape.types else {}
+    return _plain_object(node, shape)
+
+
+def _plain_object(node: dict[str, Node], shape: Shape) -> dict[str, Any]:
     found = {
         name: plain(child, shape.field(name))
         for name, child in node.items()
@@ -77,26 +81,41 @@ def origins(data: Any, node: Node, path: str = "") -> Iterator[tuple[str, Leaf |
     """Yield the paths in the user's object, each with its leaf, or `None` for a default."""
     while isinstance(data, RootModel):
         data = data.root
-    if isinstance(node, Leaf) or node is None:
-        yield path, node
-    elif isinstance(node, list):
-        items = list(data) if isinstance(data, list | tuple) else []
-        # A validator may have dropped items, and a set has no order. Then a dispute is the list's.
-        for index, child in enumerate(node):
-            if len(items) == len(node):
-                yield from origins(items[index], child, f"{path}[{index}]")
-            else:
-                yield from ((path, leaf) for _, leaf in origins(None, child) if leaf)
+    if isinstance(node, list):
+        yield from _origins_in_list(data, node, path)
+    elif isinstance(node, dict):
+        yield from _origins_in_object(data, node, path)
     else:
-        unclaimed = dict(node)
-        for name, keys, value, is_default in _fields(data, node):
-            below = f"{path}.{name}" if path else str(name)
-            if (key := next((key for key in keys if key in node), None)) is not None:
-                yield from origins(value, unclaimed.pop(key, None), below)
-            elif is_default:
-                yield below, None
-        for child in unclaimed.values():
-            yield from ((path, leaf) for _, leaf in origins(None, child) if leaf)
+        yield path, node
+
+
+def _origins_in_list(data: Any, node: list[Node], path: str) -> Iterator[tuple[str, Leaf | None]]:
+    items = list(data) if isinstance(data, list | tuple) else []
+    if len(items) != len(node):  # A validator may have dropped items, and a set has no order.
+        yield from _under(path, node)
+        return
+    for index, (item, child) in enumerate(zip(items, node, strict=True)):
+        yield from origins(item, child, f"{path}[{index}]")
+
+
+def _origins_in_object(
+    data: Any, node: dict[str, Node], path: str
+) -> Iterator[tuple[str, Leaf | None]]:
+    unclaimed = dict(node)
+    for name, keys, value, is_default in _fields(data, node):
+        below = f"{path}.{name}" if path else str(name)
+        key = next((key for key in keys if key in node), None)
+        if key is not None:
+            yield from origins(value, unclaimed.pop(key, None), below)
+        elif is_default:
+            yield below, None
+    yield from _under(path, list(unclaimed.values()))
+
+
+def _under(path: str, nodes: list[Node]) -> Iterator[tuple[str, Leaf]]:
+    """Yield leaves that have no path of their own under their parent's."""
+    for node in nodes:
+        yield from ((path, leaf) for _, leaf in origins(None, node) if leaf)
 
 
 def _fields(data: Any, node: Mapping[str, Node]) -> Iterator[tuple[Any, list[Any], Any, bool]]:

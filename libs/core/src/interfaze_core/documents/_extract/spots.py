@@ -59,35 +59,43 @@ def _runs(values: dict[str, tuple[str, ...]], words: Sequence[str]) -> dict[str,
 
 def _counted_out(runs: dict[str, list[range]]) -> dict[str, list[int]]:
     """Place the values for which counting leaves no doubt, as evidence may among equal rows."""
-    alike = defaultdict(list)
-    for path, places in runs.items():
-        alike[_column(path), id(places)].append(path)
-    # If a column has a value as often as the text does, the order alone says which is which.
-    sure = {
-        path: run
-        for paths in alike.values()
-        if len(paths) == len(runs[paths[0]])
-        for path, run in zip(paths, runs[paths[0]], strict=True)
-    }
+    sure = _placed_by_order(runs)
     # The row's other values then stand next to that one, short of the next row's.
     order = {path: index for index, path in enumerate(runs)}
     anchors = {_row(path): path for path in sure}
-    fences = defaultdict(list)
+    starts = defaultdict(list)
     for row, path in sorted(anchors.items(), key=lambda pair: sure[pair[1]].start):
-        fences[_column(row)].append(sure[path].start)
+        starts[_column(row)].append(sure[path].start)
     for path in runs.keys() - sure.keys():
         if anchor := anchors.get(_row(path)):
-            at, posts = sure[anchor].start, fences[_column(_row(path))]
-            low, high = bisect_left(posts, at), bisect_right(posts, at)
-            if order[path] < order[anchor]:
-                near = [r for r in runs[path] if (posts[low - 1] if low else -1) < r.start < at][
-                    -1:
-                ]
-            else:
-                near = [r for r in runs[path] if at < r.start < (posts[high:] or [r.stop])[0]][:1]
-            if near:
-                sure[path] = near[0]
+            nearest = _last_before if order[path] < order[anchor] else _first_after
+            if run := nearest(runs[path], sure[anchor].start, starts[_column(_row(path))]):
+                sure[path] = run
     return {path: list(run) for path, run in sure.items()}
+
+
+def _placed_by_order(runs: dict[str, list[range]]) -> dict[str, range]:
+    """If a column has a value as often as the text does, the order alone says which is which."""
+    alike = defaultdict(list)
+    for path, places in runs.items():
+        alike[_column(path), id(places)].append(path)
+    placed: dict[str, range] = {}
+    for paths in alike.values():
+        if len(paths) == len(runs[paths[0]]):
+            placed.update(zip(paths, runs[paths[0]], strict=True))
+    return placed
+
+
+def _last_before(runs: list[range], anchor: int, all_anchors: list[int]) -> range | None:
+    index = bisect_left(all_anchors, anchor)
+    limit = all_anchors[index - 1] if index else -1
+    return next((run for run in reversed(runs) if limit < run.start < anchor), None)
+
+
+def _first_after(runs: list[range], anchor: int, all_anchors: list[int]) -> range | None:
+    index = bisect_right(all_anchors, anchor)
+    limit = all_anchors[index] if index < len(all_anchors) else float("inf")
+    return next((run for run in runs if anchor < run.start < limit), None)
 
 
 def _row(path: str) -> str:

@@ -67,10 +67,10 @@ def _keeping_failure(result: Extraction, name: str, options: ExtractOptions) -> 
         yield
     # Not only ours: a validator of the user's may raise anything.
     except Exception as cause:
-        said = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
+        message = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
         what = "Nothing" if result.values is None else "No valid data"
         result.error = SourceError(
-            f"{what} could be extracted from {name}. {said}", source=result.source
+            f"{what} could be extracted from {name}. {message}", source=result.source
         )
         result.error.is_retryable = getattr(cause, "is_retryable", False)
         result.error.__cause__ = cause.with_traceback(None) if options.continue_on_error else cause

@@ -59,7 +59,7 @@ class Store:
             return answer
         problem = without_login(str(failure) or repr(failure))
         warning = f"The cache could not be read, so it may have been paid for again: {problem}."
-        return replace(answer, warnings=(*answer.warnings, warning))
+        return replace(answer, cache_warnings=(*answer.cache_warnings, warning))
 
     def _read(self, part: Part, state: SourceState) -> list[Any] | None:
         if not (self._cache and self._reads_cache):
@@ -74,18 +74,20 @@ class Store:
 
     def _keep(self, part: Part, attempts: Attempts) -> Answer:
         results, warning = attempts
+        answer = _answer(part, results, warning)
         is_wordless = part.may_be_wordless and isinstance(attempts, FoundNothing)
         # What failed in part, or came back empty for no good reason, may do better in the next run.
         if self._cache and (results or is_wordless) and not warning:
             if problem := self._cache.put(part.key, results):
-                warning = f"Its result could not be cached: {problem}."
+                failure = f"Its result could not be cached: {problem}."
+                answer = replace(answer, cache_warnings=(failure,))
             else:
                 if part.indexed_as:
                     self._cache.add_to_index(*part.indexed_as)
                 if self._reads_cache:
-                    return Answer(part.place, results)
+                    return answer
         self._this_run.put(part.key, Attempts(results, warning))
-        return _answer(part, results, warning)
+        return answer
 
     def close(self) -> None:
         """Forget what only this run knows. The cache still takes late answers."""

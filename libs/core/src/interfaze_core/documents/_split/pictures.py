@@ -56,8 +56,10 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
         if len(pages) == 1:
             part = whole_part(media, options) if is_plain else Part(pages[0], key)
             [answer] = yield [replace(part, place=_ONLY_PAGE, may_be_wordless=True)]
-            said = ["It is an animation, and only its first frame was read."] if is_animated else []
-            return [replace(answer, place=Place(), warnings=(*answer.warnings, *said))]
+            notes = (
+                ["It is an animation, and only its first frame was read."] if is_animated else []
+            )
+            return [replace(answer, place=Place(), warnings=(*answer.warnings, *notes))]
     except (MissingExtraError, UndecodableError) as problem:
         with file.open() as opened:
             if mime == types.TIFF and containers.has_more_pages(opened):

@@ -74,14 +74,22 @@ def days(text: str) -> Iterator[tuple[int, int, list[Day]]]:
     # One 25/12 shows how the document means 03/04.
     shown = _orders_shown(numeric) or _orders_shown(yearless)
     unused = {"dmy", "mdy"} - shown if shown else set()
-    for (start, end), orders in numeric + yearless:
+    for (start, end), orders in [*numeric, *yearless, *_without_separators(text)]:
         if meant := [day for order, day in orders.items() if order not in unused]:
             yield start, end, meant
+    yield from _with_month_names(text)
+
+
+def _without_separators(text: str) -> Iterator[tuple[tuple[int, int], dict[str, Day]]]:
     for found in _UNMARKED.finditer(text):
-        d = found[0].replace(" ", "")
-        both = _orders(d[:4], d[4:6], d[6:]) | _orders(d[:2], d[2:4], d[4:])
-        if meant := [day for order, day in both.items() if order not in unused]:
-            yield *found.span(), meant
+        digits = found[0].replace(" ", "")
+        year_first = _orders(digits[:4], digits[4:6], digits[6:])
+        year_last = _orders(digits[:2], digits[2:4], digits[4:])
+        yield found.span(), year_first | year_last
+
+
+def _with_month_names(text: str) -> Iterator[tuple[int, int, list[Day]]]:
+    """A month that belongs to a date with a year is not read again as one without."""
     taken = set()
     for pattern in (*_WITH_YEAR, *_PARTIAL):
         for found in pattern.finditer(text):

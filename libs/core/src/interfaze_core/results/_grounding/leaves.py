@@ -69,18 +69,26 @@ def _walk(at: Leaf, schemas: list[Any], root: Any) -> Iterator[Leaf]:
     is_list = isinstance(value, Sequence | Set)
     for key, child in children:
         fields = [found for option in options if (found := _field(option, key, is_list))]
-        if is_list:
-            path, label = f"{at.path}[{key}]", at.label
-            # The tags of a row stand in that row, and are no rows themselves.
-            item = at.item if at.item and _children(child) is None else path
-        else:
-            path, item = f"{at.path}.{key}" if at.path else str(key), at.item
-            label = " ".join(dict.fromkeys([str(key), *(n for f in fields for n in f.names)]))
-            if item:
-                label = f"{at.label} {label}"
         is_checked = checked and not any(field.inferred for field in fields)
-        below = Leaf(path, child, is_checked, label, at.path, item)
+        below = _item_of(at, key, child) if is_list else _field_of(at, key, child, fields)
+        below = below._replace(checked=is_checked)
         yield from _walk(below, [field.schema for field in fields], root)
+
+
+def _item_of(parent: Leaf, index: Any, value: Any) -> Leaf:
+    path = f"{parent.path}[{index}]"
+    # The tags of a row stand in that row, and are no rows themselves.
+    item = parent.item if parent.item and _children(value) is None else path
+    return Leaf(path, value, True, parent.label, parent.path, item)
+
+
+def _field_of(parent: Leaf, key: Any, value: Any, fields: list["_Field"]) -> Leaf:
+    path = f"{parent.path}.{key}" if parent.path else str(key)
+    names = [str(key), *(name for field in fields for name in field.names)]
+    label = " ".join(dict.fromkeys(names))
+    if parent.item:
+        label = f"{parent.label} {label}"
+    return Leaf(path, value, True, label, parent.path, parent.item)
 
 
 def _children(value: Any) -> list[tuple[Any, Any]] | None:

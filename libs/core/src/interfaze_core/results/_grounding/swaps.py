@@ -1,7 +1,7 @@
 """Sees when two neighbouring items fit the page better with one field's values exchanged."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median
 
 from .anchors import Cell
@@ -43,12 +43,21 @@ class Swaps:
                 if is_crossed and self._is_displaced(cell, theirs, row, their_row):
                     return their_row
             elif not self._shared_rows(cell, index, row):
-                for found in self._shared_rows(cell, other, their_row):
-                    # A row halfway between two items goes with the upper one.
-                    is_nearer = (abs(found - their_row), their_row) < (abs(found - row), row)
-                    is_a_thirds = found != their_row and found in self._anchor_rows
-                    if is_nearer and found not in theirs.places and not is_a_thirds:
-                        return found
+                found = self._shared_rows(cell, other, their_row)
+                if (nearer := self._nearer_to(theirs, their_row, found, row)) is not None:
+                    return nearer
+        return None
+
+    def _nearer_to(
+        self, theirs: Cell, their_row: int, found: Iterable[int], own_row: int
+    ) -> int | None:
+        """Return the first of some rows that is a neighbour's, and lacks the neighbour's value."""
+        for row in found:
+            # A row halfway between two items goes with the upper one.
+            is_nearer = (abs(row - their_row), their_row) < (abs(row - own_row), own_row)
+            is_a_thirds = row != their_row and row in self._anchor_rows
+            if is_nearer and row not in theirs.places and not is_a_thirds:
+                return row
         return None
 
     def fits(self, column: str, place: Place) -> bool:

@@ -33,36 +33,51 @@ def key_of(text: str) -> str:
 
 def exact_places(document: Document, keys: Iterable[str]) -> dict[str, list[Place]]:
     """Return the places of all keys, in one pass over the document."""
-    wanted, text = sorted(set(keys)), document.text
+    wanted = sorted(set(keys))
     found: dict[str, list[Place]] = defaultdict(list)
-    for first in _ATOM.finditer(text) if wanted else ():
-        start = first.start()
-        if not _begins_one(wanted, first[0]) or _is_inside(text, start):
-            continue
-        tokens: tuple[int, ...] = (document.token_at(start),)
-        paths = [(first[0], first.end(), tokens)]
-        seen = set()
-        while paths:
-            key, end, tokens = paths.pop()
-            if (len(key), end) in seen or not (candidate := _begins_one(wanted, key)):
-                continue
-            seen.add((len(key), end))
-            is_new = candidate == key and not (found[key] and found[key][-1].start == start)
-            if is_new and not _is_inside(text, end):
-                place = Place(start, end, tokens, "exact")
-                found[key] += [] if document.spans_cells(place) else [place]
-            if _HYPHENATED.match(text, end):
-                paths += _after_a_hyphen(document, key, tokens)
-            if atom := _ATOM.match(text, end):
-                paths.append((key + atom[0], atom.end(), tokens))
-            elif _has_longer(wanted, key):
-                for token in reversed(document.followers(tokens[-1])):
-                    if token not in tokens and (
-                        atom := _ATOM.match(text, document.tokens[token].start)
-                    ):
-                        for joined in _joins(key, atom[0], at_a_break=text[end] == "\n"):
-                            paths.append((joined, atom.end(), (*tokens, token)))
+    for first in _ATOM.finditer(document.text) if wanted else ():
+        if _begins_one(wanted, first[0]) and not _is_inside(document.text, first.start()):
+            for key, place in _keys_from(first, wanted, document).items():
+                found[key].append(place)
     return found
+
+
+def _keys_from(first: re.Match[str], wanted: list[str], document: Document) -> dict[str, Place]:
+    """Return the keys that start with an atom: a depth-first search of the ways to read on."""
+    found = {}
+    paths: list[tuple[str, int, tuple[int, ...]]]
+    paths = [(first[0], first.end(), (document.token_at(first.start()),))]
+    seen = set()
+    while paths:
+        key, end, tokens = paths.pop()
+        if (len(key), end) in seen or not (candidate := _begins_one(wanted, key)):
+            continue
+        seen.add((len(key), end))
+        if candidate == key and key not in found and not _is_inside(document.text, end):
+            place = Place(first.start(), end, tokens, "exact")
+            if not document.spans_cells(place):
+                found[key] = place
+        paths += _longer_paths(key, end, tokens, wanted, document)
+    return found
+
+
+def _longer_paths(
+    key: str, end: int, tokens: tuple[int, ...], wanted: list[str], document: Document
+) -> Iterator[tuple[str, int, tuple[int, ...]]]:
+    """Yield each way to add one more atom to a key."""
+    text = document.text
+    if _HYPHENATED.match(text, end):
+        yield from _after_a_hyphen(document, key, tokens)
+    if atom := _ATOM.match(text, end):
+        yield key + atom[0], atom.end(), tokens
+        return
+    if not _has_longer(wanted, key):
+        return
+    for token in reversed(document.followers(tokens[-1])):
+        atom = _ATOM.match(text, document.tokens[token].start)
+        if atom and token not in tokens:
+            for joined in _joins(key, atom[0], at_a_break=text[end] == "\n"):
+                yield joined, atom.end(), (*tokens, token)
 
 
 def _after_a_hyphen(

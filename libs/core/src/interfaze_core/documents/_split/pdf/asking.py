@@ -63,12 +63,22 @@ class Progress:
 
     def add(self, answers: list[Answer]) -> bool:
         """Take answers in, and say whether they brought pages, or a new way to ask for some."""
-        before, total = len(self.missing), total_pages(answers)
+        before = len(self.missing)
         empty = [answer.place.pages for answer in answers if not answer.results]
         together = {page for pages in empty if len(pages) > 1 for page in pages}
         self._alone |= together
-        unnumbered = []
+        read, unnumbered = self._add_numbered(answers)
+        self._settle(read, {page for answer in answers for page in answer.place.pages} or None)
+        self._add_unnumbered(unnumbered, read)
+        return bool(unnumbered or together) or len(self.missing) < before
+
+    def _add_numbered(
+        self, answers: list[Answer]
+    ) -> tuple[set[int | None], list[tuple[Answer, int]]]:
+        """Return the pages that were read, and the other answers with their counts of sections."""
+        total = total_pages(answers)
         read: set[int | None] = set()
+        unnumbered = []
         for answer in answers:
             numbers = [page.number for page, _ in placed_pages(answer, total)]
             self._had_results[answer.place.pages] = bool(answer.results)
@@ -77,17 +87,18 @@ class Progress:
             else:
                 self._answers.append(answer)
                 read.update(numbers)
-        self._settle(read, {page for answer in answers for page in answer.place.pages} or None)
-        for answer, _ in unnumbered:
-            read.update(answer.place.pages)
-        self._vague = [vague for vague in self._vague if read.isdisjoint(vague.place.pages)]
+        return read, unnumbered
+
+    def _add_unnumbered(self, unnumbered: list[tuple[Answer, int]], read: set[int | None]) -> None:
+        """Such an answer is whole if it has a section for each page that is not blank."""
+        covered = read.union(*(answer.place.pages for answer, _ in unnumbered))
+        self._vague = [vague for vague in self._vague if covered.isdisjoint(vague.place.pages)]
         for answer, sections in unnumbered:
             if sections < len(set(answer.place.pages) - self._blank):
                 self._vague.append(answer)
             else:
                 self._answers.append(answer)
                 self._settle(set(answer.place.pages), set())
-        return bool(unnumbered or together) or len(self.missing) < before
 
     def recall(self, *choices: Iterable[Part]) -> Work[None]:
         """Take missing pages from the cache's entries for these parts, the first choice first."""

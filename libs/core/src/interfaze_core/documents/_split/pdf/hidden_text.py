@@ -108,29 +108,35 @@ class _Texts:
 
 def _suspects(drawing: Drawing) -> Iterator[Suspect]:
     """Yield the text that an area was drawn over, or that has the colour of what it lies on."""
-    colours = [group.colour for group in drawing.texts]
-    inks = set(colours)
-    pale = {ink for ink in inks if _blends(ink, _PAPER)}
-    alike = {
-        fill: {ink for ink in inks if _blends(ink, fill)}
-        for fill in {area.colour for area in drawing.areas}
-    }
+    inks = {group.colour for group in drawing.texts}
+    pale = _blending(inks, _PAPER)
+    alike = {fill: _blending(inks, fill) for fill in {area.colour for area in drawing.areas}}
     areas = [area for area in drawing.areas if pale or area.groups_before or alike[area.colour]]
-    if not (areas or pale):
-        return
+    if areas or pale:
+        yield from _suspects_among(drawing, areas, pale, alike)
+
+
+def _suspects_among(
+    drawing: Drawing, areas: list[Area], pale: set[Colour], alike: dict[Colour | None, set[Colour]]
+) -> Iterator[Suspect]:
+    """`pale` inks may not show on paper, and those `alike` not on an area's colour."""
     texts = _Texts(drawing)
-    on_paper = {
-        index for index, group in enumerate(texts.groups) if pale and colours[group] in pale
-    }
+    inks = [drawing.texts[group].colour for group in texts.groups]
+    on_paper = {index for index, ink in enumerate(inks) if ink in pale}
     for area in areas:
         for index in texts.touching(area.rect):
-            group = texts.groups[index]
-            is_doubtful = group < area.groups_before or colours[group] in alike[area.colour]
+            is_covered = texts.groups[index] < area.groups_before
+            is_doubtful = is_covered or inks[index] in alike[area.colour]
             if is_doubtful and (part := texts.part_in(index, area.rect)):
                 yield part
             elif index in on_paper and _backs(area, texts.part_in(index, area.rect)):
                 on_paper.remove(index)
-    yield from (Suspect(texts.handles[index], texts.rects[index]) for index in sorted(on_paper))
+    for index in sorted(on_paper):
+        yield Suspect(texts.handles[index], texts.rects[index])
+
+
+def _blending(inks: set[Colour], background: Colour | None) -> set[Colour]:
+    return {ink for ink in inks if _blends(ink, background)}
 
 
 def _backs(area: Area, part: Suspect | None) -> bool:

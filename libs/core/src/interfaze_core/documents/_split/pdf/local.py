@@ -76,14 +76,29 @@ class _Pdf:
         return list(own_text(self.viewer, pages, has_hidden_layers=has_hidden_layers))
 
     def _read(self, wanted: list[int]) -> Work[list[Answer]]:
-        total, most = self.document.total, self.options.pages_per_request
         own = self._own_text(wanted)
         known = {page for answer in own for page in answer.place.pages}
         if not (wanted := [page for page in wanted if page not in known]):
             return own
+        indexed = yield from cached_groups(self._index_key, self.options)
+        progress = Progress(wanted, self._blank_among)
+        if answer := (yield from self._whole_file(wanted, indexed)):
+            progress.add([answer])
+        elif own:
+            # Blank pages are all that is left of most files that have their own text.
+            progress.add([])
+        may_be_cached = indexed or len(wanted) < self.document.total
+        if self.options.cache_dir and progress.missing and may_be_cached:
+            yield from self._recall(progress, indexed)
+        ask = _in_waves if self.size > _HUGE_FILE else all_at_once
+        answers = yield from progress.complete(self._parts, self.options.pages_per_request, ask)
+        return own + answers
+
+    def _whole_file(self, wanted: list[int], indexed: list[list[int]]) -> Work[Answer | None]:
+        """Send the file as it is if it can be, and else look for its answer in the cache."""
+        total, most = self.document.total, self.options.pages_per_request
         fits = self.size <= self.options.max_file_bytes
         as_it_is = fits and len(wanted) == total <= most and not self.document.password
-        indexed = yield from cached_groups(self._index_key, self.options)
         # A file of one page has no parts that the cache could hold in its place.
         sends_whole = as_it_is and (total == 1 or not indexed)
         whole = Part(
@@ -92,17 +107,8 @@ class _Pdf:
             Place(tuple(wanted), total, uncut=True),
             as_it_is and self._may_be_wordless(wanted),
         )
-        progress = Progress(wanted, self._blank_among)
         (answer,) = yield [whole]
-        if sends_whole or self._is_of_use(answer):
-            progress.add([answer])
-        elif own:
-            # Blank pages are all that is left of most files that have their own text.
-            progress.add([])
-        if self.options.cache_dir and progress.missing and (indexed or len(wanted) < total):
-            yield from self._recall(progress, indexed)
-        ask = _in_waves if self.size > _HUGE_FILE else all_at_once
-        return [*own, *(yield from progress.complete(self._parts, most, ask))]
+        return answer if sends_whole or self._is_of_use(answer) else None
 
     @property
     def viewer(self) -> rendering.Viewer:
