@@ -21,7 +21,7 @@ HOOKS = {"interfaze_core._restore", "langchain_interfaze._restore"}
 # They hold a socket or a generator.
 NEVER_PICKLED = {core.InterfazeStream, core.AsyncInterfazeStream, FakeInterfaze}
 # LlamaIndex's own `FunctionTool` holds the class of its arguments, and a class goes by its path.
-ARGUMENTS = "interfaze_core.documents._tool_arguments."
+ARGUMENTS = "interfaze_core.documents._tools.arguments."
 
 
 @pytest.fixture

@@ -56,6 +56,7 @@ from ._settings import Settings
 from ._structured import OutputSchema, empty_task_schema, response_format
 from ._tasks.compact import compact_precontext
 from ._tasks.guard import Verdict
+from ._unread import unread_pages
 
 __all__ = [
     "GUARD_CODES",
@@ -116,6 +117,7 @@ __all__ = [
     "model_info",
     "response_format",
     "track_usage",
+    "unread_pages",
 ]
 
 with _suppress(_metadata.PackageNotFoundError):  # The source may be copied, and not installed.

@@ -92,6 +92,12 @@ def without_secrets(text: str, url: str) -> str:
     return replaced(text, replacements([url]))
 
 
+def without_login(text: str) -> str:
+    """Return a text whose URLs have no password and no query. A store's query is all settings."""
+    text = re.sub(r"(?<=://)[^/:@\s]*:[^/\s]*@", "", text)
+    return re.sub(r"(://[^?\s]*)\?\S*", r"\1", text)
+
+
 def replacements(urls: Iterable[str]) -> dict[str, str]:
     """Return each form in which a text may quote these URLs' secrets, and what to put for it."""
     found = {}

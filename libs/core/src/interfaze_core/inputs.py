@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from ._media.attachment import Attachment, resolve
-from ._media.source import Source
+from ._media.source import MediaSource
 from ._service import MAX_FILE_BYTES
 
 __all__ = ["audio", "data_url", "file", "from_path", "image", "video"]
 
 
 def image(
-    src: Source, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
+    src: MediaSource, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
 ) -> dict[str, Any]:
     """Return a content part for an image. It keeps a local file's name.
 
@@ -32,7 +32,7 @@ def image(
 
 
 def audio(
-    src: Source, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
+    src: MediaSource, *, format: str | None = None, max_file_bytes: int = MAX_FILE_BYTES
 ) -> dict[str, Any]:
     """Return a content part for a recording. It keeps a local file's name.
 
@@ -45,7 +45,7 @@ def audio(
 
 
 def video(
-    src: Source,
+    src: MediaSource,
     *,
     filename: str | None = None,
     format: str | None = None,
@@ -63,7 +63,7 @@ def video(
 
 
 def file(
-    src: Source,
+    src: MediaSource,
     *,
     filename: str | None = None,
     format: str | None = None,
@@ -106,7 +106,7 @@ def from_path(path: str | os.PathLike[str], *, max_file_bytes: int = MAX_FILE_BY
     return resolve(Attachment("file", Path(path)), max_file_bytes).location
 
 
-def _named(part: dict[str, Any], src: Source) -> dict[str, Any]:
+def _named(part: dict[str, Any], src: MediaSource) -> dict[str, Any]:
     """Add the name that a `file` part has already. It is for citations, and is not sent."""
     path = src if isinstance(src, os.PathLike) else getattr(src, "name", None)
     if isinstance(path, str | os.PathLike):

@@ -12,8 +12,8 @@ from .detect import detect
 from .source import (
     NOT_A_PATH,
     Content,
+    MediaSource,
     Remote,
-    Source,
     decoded,
     in_memory,
     load,
@@ -30,7 +30,7 @@ class Attachment:
 
     kind: Literal["image", "audio", "video", "file"]
     """What the caller takes it for. `file` stands for any type."""
-    source: Source | None = field(default=None, repr=False)
+    source: MediaSource | None = field(default=None, repr=False)
     """A URL, data URI, base64, bytes, binary file or `Path`. A string is never a path."""
     format: str | None = None
     """A MIME type or an extension."""
@@ -110,7 +110,7 @@ def _load(attachment: Attachment, max_bytes: int) -> Remote | Content:
     return load(source, max_bytes)
 
 
-def _source(attachment: Attachment) -> Source:
+def _source(attachment: Attachment) -> MediaSource:
     if attachment.source is not None and attachment.source != "":
         return attachment.source
     if encoded := attachment.base64:

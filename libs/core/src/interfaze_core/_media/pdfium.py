@@ -3,8 +3,6 @@
 import atexit
 import ctypes
 import functools
-import os
-import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,14 +10,11 @@ from typing import IO, Any
 
 from .._errors import InterfazeError
 from .._extras import needing
+from .._forks import lock_that_a_fork_waits_for
 
-_lock = threading.RLock()
+# A child must not inherit the lock, or pdfium's state, from the middle of a call.
+_lock = lock_that_a_fork_waits_for()
 _is_shut = False
-if hasattr(os, "register_at_fork"):
-    # A child must not inherit the lock, or pdfium's state, from the middle of a call.
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-    )
 
 
 @contextmanager

@@ -229,7 +229,7 @@ class Sound:
                 self.damaged_packets += 1
 
 
-class _Block(NamedTuple):
+class _SoundBlock(NamedTuple):
     """A moment of sound, as 16-bit samples."""
 
     mix: bytes
@@ -256,20 +256,20 @@ class _Mixer:
         self._to_rate = av.AudioResampler("s16p", "mono" if self._is_mono else "stereo", RATE)
         self._to_mono = av.AudioResampler("s16p", "mono", RATE)
 
-    def block(self, frame: AudioFrame | None) -> _Block:
+    def block(self, frame: AudioFrame | None) -> _SoundBlock:
         """With no frame, return what it still holds."""
         frames = self._to_rate.resample(frame)
         if self._is_mono:
-            return _Block(_first_channel(frames), b"")
+            return _SoundBlock(_first_channel(frames), b"")
         mixed = [mono for stereo in frames for mono in self._to_mono.resample(stereo)]
-        return _Block(_first_channel(mixed), _first_channel(frames))
+        return _SoundBlock(_first_channel(mixed), _first_channel(frames))
 
 
 def _first_channel(frames: list[AudioFrame]) -> bytes:
     return b"".join(bytes(each.planes[0])[: each.samples * SAMPLE_BYTES] for each in frames)
 
 
-def _resampled(frames: Iterator[AudioFrame]) -> Iterator[tuple[int | None, _Block]]:
+def _resampled(frames: Iterator[AudioFrame]) -> Iterator[tuple[int | None, _SoundBlock]]:
     """Yield each frame's timestamp and its sound. A stream may change its form midway."""
     form, mixer, stamp = None, None, None
     for frame in frames:

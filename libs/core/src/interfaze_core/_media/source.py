@@ -18,8 +18,11 @@ from .._errors import InternalInputError, InvalidInputError
 from . import types
 from .base64_file import Base64File
 from .detect import HEAD, detect
+from .streams import reads_of
 
-Source: TypeAlias = str | bytes | bytearray | memoryview | os.PathLike[str] | IO[bytes] | IOBase
+MediaSource: TypeAlias = (
+    str | bytes | bytearray | memoryview | os.PathLike[str] | IO[bytes] | IOBase
+)
 
 _URL = re.compile(r"\s*https?://", re.IGNORECASE)
 # Browsers leave the commas in a list of codecs, or in a file's name, as they are.
@@ -134,7 +137,7 @@ def in_memory(data: bytes, name: str | None = None) -> Local:
     return Local(lambda: io.BytesIO(data), len(data), name)
 
 
-def load(source: Source, max_bytes: int) -> Remote | Content:
+def load(source: MediaSource, max_bytes: int) -> Remote | Content:
     """Find a source's content, which may be over the limit. A string is never taken for a path."""
     content: Content
     if isinstance(source, str):
@@ -247,20 +250,14 @@ def _from_file_object(file: Any, max_bytes: int) -> Local:
 
 
 def _drained(stream: Any, name: str, max_bytes: int) -> bytes:
-    """Read to the end, which one call need not do, but not on and on."""
-    try:
-        more = stream.read(HEAD)
-    except TypeError:  # Its `read` takes no size.
-        more = stream.read()
-        return more.encode() if isinstance(more, str) else bytes(more)
+    """Read to the end, but not on and on."""
     data, most = bytearray(), max_bytes
-    while more:
+    for more in reads_of(stream):
         data += more.encode() if isinstance(more, str) else more
         if len(data) > most and types.is_convertible(detect(bytes(data[:HEAD]), io.BytesIO)):
             most = max(most, _MOST_TO_HOLD)
         if len(data) > most:
             raise InvalidInputError(too_large(name, len(data), max_bytes))
-        more = stream.read(2**20)
     return bytes(data)
 
 

@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar, Unpack
 from .._call import Call
 from .._errors import InvalidInputError
 from .._media.attachment import Attachment
-from .._media.source import Source, is_url
+from .._media.source import MediaSource, is_url
 from .._reply.echoes import scrubbed, secrets_in, without_echoes
 from .._reply.events import Reply
 from .._request.options import CallOptions
@@ -81,7 +81,7 @@ class TaskMethods(ABC, Generic[ResultT]):
 
     def ocr(
         self,
-        source: Source | Attachment,
+        source: MediaSource | Attachment,
         *,
         prompt: str = "Read all the text in this file.",
         **options: Unpack[CallOptions],
@@ -97,7 +97,7 @@ class TaskMethods(ABC, Generic[ResultT]):
 
     def transcribe(
         self,
-        source: Source | Attachment,
+        source: MediaSource | Attachment,
         *,
         prompt: str = "Write down what is said in this recording.",
         **options: Unpack[CallOptions],
@@ -155,7 +155,7 @@ class TaskMethods(ABC, Generic[ResultT]):
 
     def object_detection(
         self,
-        source: Source,
+        source: MediaSource,
         *,
         prompt: str = "Find every object in this image.",
         **options: Unpack[CallOptions],
@@ -171,7 +171,7 @@ class TaskMethods(ABC, Generic[ResultT]):
 
     def gui_detection(
         self,
-        source: Source,
+        source: MediaSource,
         *,
         prompt: str = "Find every element on this screen.",
         **options: Unpack[CallOptions],
@@ -187,7 +187,7 @@ class TaskMethods(ABC, Generic[ResultT]):
 
     def forecast(
         self,
-        source: Source,
+        source: MediaSource,
         *,
         periods: int = 10,
         unit: str = "days",
@@ -207,7 +207,7 @@ class TaskMethods(ABC, Generic[ResultT]):
         return self._run(TaskRequest("forecast", [request, _file(source)], options))
 
     def classify(
-        self, source: Source, *, labels: Sequence[str], **options: Unpack[CallOptions]
+        self, source: MediaSource, *, labels: Sequence[str], **options: Unpack[CallOptions]
     ) -> ResultT:
         """Choose a label for a file, or for a string that is not a URL or a data URI.
 
@@ -237,7 +237,7 @@ ask = _Requests()
 """Builds requests and sends none, for the loaders, retrievers and tools."""
 
 
-def _file(source: Source | Attachment) -> Attachment:
+def _file(source: MediaSource | Attachment) -> Attachment:
     return source if isinstance(source, Attachment) else Attachment("file", source)
 
 

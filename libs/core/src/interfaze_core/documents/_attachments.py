@@ -24,9 +24,9 @@ from ._batch import Batch
 from ._keywords import LoaderOptions
 from ._passages import Passage
 from ._pipeline import LoadResult, load, load_pages, may_be_mended
-from ._recent import Recent
 from ._run.planning import Outcome
 from ._run.progress import OnProgress
+from ._run.recent import Recent
 from ._sources import Source
 from ._stages import Work
 

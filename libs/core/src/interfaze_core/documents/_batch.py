@@ -17,7 +17,6 @@ from .._errors import APIError, InterfazeError, SourceError, also_a_source_error
 from .._pickling import RunTimeState
 from .._transport.setup_errors import require_asyncio
 from .._usage import metered
-from ._files import File, Stored
 from ._options import LoadOptions
 from ._run.ordered import Bounds, ain_order, in_order
 from ._run.planning import Outcome, Plan, Planner
@@ -27,6 +26,7 @@ from ._run.stopping import RunStoppedError
 from ._run.store import Store
 from ._run.threads import BackgroundLoop
 from ._sources import FileSystem, Source, Sources, expand, was_found
+from ._sources.files import File, Stored
 from ._stages import Answer, Work
 
 logger = logging.getLogger("interfaze_core")

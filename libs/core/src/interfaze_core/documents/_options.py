@@ -7,7 +7,7 @@ from pydantic import Field, SecretStr, field_validator
 
 from .._errors import InvalidInputError
 from .._service import MAX_PAGES
-from ._page_ranges import page_ranges
+from ._pages.ranges import page_ranges
 from ._run.settings import CachedSettings
 
 _TASKS = ("ocr", "speech_to_text", "scraper")

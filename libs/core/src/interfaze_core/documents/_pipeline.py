@@ -15,16 +15,16 @@ from .._extras import MissingExtraError
 from .._layout import PageModel
 from .._url_secrets import without_secrets
 from ._assemble import assemble
-from ._chunks import Found, chunked_passages, whole_passages
+from ._assemble.chunks import SourcePiece, chunked_passages, whole_passages
 from ._convert import convert
+from ._convert.detect import detect_source
 from ._convert.job import Job, Note, OverLimitError
-from ._detect import detect_source
-from ._files import File
 from ._load_result import LoadResult as LoadResult
 from ._options import LoadOptions
 from ._run.planning import NotSentError
 from ._run.together import together
 from ._sources import Skipped, Source, Unreadable, Url, was_found
+from ._sources.files import File
 from ._split import split
 from ._split.parts import task_for
 from ._stages import Media, Text, Work
@@ -35,11 +35,11 @@ _MEMBERS_FOR_EACH_REQUEST = 4
 _CAUSED_BY_THE_FILE = (BadRequestError, RequestTooLargeError, UnprocessableEntityError)
 
 
-class _Loaded(NamedTuple):
+class _ResultWithPieces(NamedTuple):
     """A result, and the pieces that are to become its passages."""
 
     result: LoadResult
-    pieces: list[Found]
+    pieces: list[SourcePiece]
 
 
 def load(source: Source, options: LoadOptions, chunk_size: int | None = None) -> Work[LoadResult]:
@@ -71,10 +71,10 @@ def _watched(source: Source) -> Source:
     return source.watched() if isinstance(source, File) else source
 
 
-def _load(source: Source, job: Job) -> Work[_Loaded]:
+def _load(source: Source, job: Job) -> Work[_ResultWithPieces]:
     result = LoadResult(source.name)
-    loaded = _Loaded(result, [])
-    members: list[_Loaded] = []
+    loaded = _ResultWithPieces(result, [])
+    members: list[_ResultWithPieces] = []
     try:
         if isinstance(source, Unreadable):
             raise source.error
@@ -102,16 +102,18 @@ def _note_failure(cause: Exception, source: Source, job: Job, result: LoadResult
     result.error.__cause__ = cause if is_raised_at_once else _without_the_file(cause)
 
 
-def _read(found: Media, job: Job, loaded: _Loaded, members: list[_Loaded]) -> Work[None]:
+def _read(
+    found: Media, job: Job, loaded: _ResultWithPieces, members: list[_ResultWithPieces]
+) -> Work[None]:
     result, pieces = loaded
     identity = found.source.identity if isinstance(found.source, File) else ""
     returned: list[Any] = []
-    waiting: list[Work[_Loaded]] = []
+    waiting: list[Work[_ResultWithPieces]] = []
     for item in convert(found, job):
         if isinstance(item, Note):
             result.warnings.append(item.text)
         elif isinstance(item, Text):
-            pieces += [Found(piece, item.name, identity) for piece in item.pieces]
+            pieces += [SourcePiece(piece, item.name, identity) for piece in item.pieces]
         elif isinstance(item, Media):
             returned = yield from _ask(item, job.options, identity, loaded)
         elif isinstance(item, Skipped):
@@ -133,7 +135,9 @@ def _no_text_warning(returned: list[Any]) -> str:
     return f"No text was found in it. The service returned {str(returned)[:300]}"
 
 
-def _ask(media: Media, options: LoadOptions, identity: str, loaded: _Loaded) -> Work[list[Any]]:
+def _ask(
+    media: Media, options: LoadOptions, identity: str, loaded: _ResultWithPieces
+) -> Work[list[Any]]:
     """Add what the service reads in the media to the result, and return what it sent."""
     result, pieces = loaded
     answers = yield from split(media, options)
@@ -141,7 +145,7 @@ def _ask(media: Media, options: LoadOptions, identity: str, loaded: _Loaded) -> 
     name = media.source.name
     # Two links may differ only in the token that their name leaves out.
     ambiguous = isinstance(media.source, Url) and media.source.has_secrets
-    pieces += [Found(piece, name, identity, ambiguous) for piece in assembled.pieces]
+    pieces += [SourcePiece(piece, name, identity, ambiguous) for piece in assembled.pieces]
     for answer in answers:
         result.warnings += [*answer.warnings, *answer.cache_warnings]
         result.cache_warnings += answer.cache_warnings

@@ -53,7 +53,7 @@ class Detections(View):
         keys = ("detected_objects", "gui_elements")
         return [Detection(found) for key in keys for found in items(field(self.raw, key))]
 
-    def draw(self, image: _draw.Picture, *, page: int | None = None) -> Image:
+    def draw(self, image: _draw.ImageSource, *, page: int | None = None) -> Image:
         """Return a copy of an image with a labelled box around each object. Needs Pillow.
 
         Args:

@@ -19,7 +19,7 @@ from ._geometry import Box
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Picture: TypeAlias = "Image | str | os.PathLike[str] | bytes | IO[bytes]"
+ImageSource: TypeAlias = "Image | str | os.PathLike[str] | bytes | IO[bytes]"
 
 NO_BOXES = "This result has no boxes to draw. Compact precontext and text files have none."
 _CONVERTED = ("image/heic", "image/heif", "image/tiff")
@@ -39,7 +39,7 @@ class Mark(NamedTuple):
 
 
 def draw(
-    picture: Picture, marks: Sequence[Mark], page_width: float | None, page: int | None = None
+    picture: ImageSource, marks: Sequence[Mark], page_width: float | None, page: int | None = None
 ) -> Image:
     """Return a copy of the picture, or a TIFF's page, with marks scaled from the given width."""
     with needing("draw", "Drawing"):
@@ -71,7 +71,7 @@ def _near(position: float, size: int) -> float:
     return max(-size, min(position, 2 * size))
 
 
-def _open(picture: Picture, page_width: float | None, page: int | None) -> Image:
+def _open(picture: ImageSource, page_width: float | None, page: int | None) -> Image:
     import PIL.Image
 
     if isinstance(picture, PIL.Image.Image):

@@ -170,7 +170,7 @@ class OcrResult(View):
         return [match for page in self.pages for match in _matches(pattern, page)]
 
     def draw(
-        self, image: _draw.Picture, *, page: int | None = None, highlight: Iterable[Match] = ()
+        self, image: _draw.ImageSource, *, page: int | None = None, highlight: Iterable[Match] = ()
     ) -> Image:
         """Return a copy of an image with a box around each line. Needs Pillow.
 

@@ -21,6 +21,7 @@ from interfaze_core import (
     TextDelta,
     ToolCallError,
     compact_precontext,
+    unread_pages,
 )
 
 from .._errors import to_model_error
@@ -31,7 +32,6 @@ from .openai_arguments import IGNORED_BY_SERVICE, call_arguments
 from .outbound import to_core_messages
 from .schemas import to_response_format
 from .settings import ERRORS_ARE_KEPT, ChatSettings
-from .sources import unread_pages
 
 NO_CALL_IS_A_MESSAGE = "_no_call_is_a_message"
 """Bound by `with_structured_output`, whose parser reports a missing call, with the raw message."""

@@ -1,11 +1,8 @@
 """The work of the service's built-in tools, in LangChain's standard forms."""
 
 import hashlib
-import warnings
 from collections.abc import Iterator
 from typing import Any
-
-from interfaze_core import Reply
 
 
 def citations(precontext: list[Any]) -> list[dict[str, Any]]:
@@ -43,24 +40,6 @@ def server_tool_blocks(entries: list[Any], ids: list[str]) -> Iterator[dict[str,
                 "status": "error" if has_failed else "success",
                 "output": result,
             }
-
-
-def unread_pages(reply: Reply) -> list[int]:
-    """Return the pages of a PDF that the reply's OCR lacks, and warn of them."""
-    results = (entry.get("result") for entry in reply.precontext if isinstance(entry, dict))
-    has_pages = any(isinstance(result, dict) and "total_pages" in result for result in results)
-    if not (has_pages or '"total_pages"' in reply.text):
-        return []
-    from interfaze_core.results import get_results
-
-    if pages := get_results(reply).unread_pages:
-        warnings.warn(
-            f"The answer may be incomplete: {len(pages)} of the PDF's pages, the first being page "
-            f"{pages[0]}, are blank or were not read. To extract from every page, use "
-            "interfaze_core.documents.Extractor.",
-            stacklevel=2,
-        )
-    return pages
 
 
 def _may_be_a_search(entry: object) -> bool:

@@ -8,14 +8,16 @@ from typing import Annotated, Any, NamedTuple
 from langchain.tools import ToolRuntime
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-from ._texts import TOOL, Text, kept_texts
+from interfaze_core import InvalidInputError
+from interfaze_core.documents import page_ranges
+
+from ._texts import TOOL, AttachmentText, kept_texts
 
 DESCRIPTION = (
     "Read an attached file that is cut off or no longer in the conversation: by page, by time, "
     "by search, or from an offset."
 )
 _PLACE = re.compile(r"^\[(?:Page (\d+)|(\d+)-(\d+) s|File .*)\]$", re.MULTILINE)
-_RANGE = re.compile(r"\s*(\d{1,9})\s*(-\s*(\d{0,9})\s*)?")
 _AROUND_A_HIT = 300
 
 
@@ -55,12 +57,12 @@ def lookup_tool(max_chars: int) -> BaseTool:
     )
 
 
-def listing(texts: Iterable[Text]) -> str:
+def listing(texts: Iterable[AttachmentText]) -> str:
     """Name some attachments for the model."""
     return ", ".join(f"{text.name} (id {text.id})" for text in texts) or "none"
 
 
-def _chosen(texts: list[Text], name: str) -> Text:
+def _chosen(texts: list[AttachmentText], name: str) -> AttachmentText:
     wanted = name.strip().casefold()
     named = [text for text in texts if wanted in ("", text.id, text.name.casefold())]
     if len(named) != 1:
@@ -87,13 +89,10 @@ def _sections(body: str) -> list[_Section]:
 
 
 def _ranges(pages: str) -> list[range]:
-    ranges = []
-    for item in pages.split(","):
-        if not (found := _RANGE.fullmatch(item)):
-            raise ToolException(f'pages must be like "3", "3-5,9" or "12-", not {pages!r}.')
-        last = found[3] or (10**9 if found[2] else found[1])
-        ranges.append(range(int(found[1]), int(last) + 1))
-    return ranges
+    try:
+        return page_ranges(pages)
+    except InvalidInputError:
+        raise ToolException(f'pages must be like "3", "3-5,9" or "12-", not {pages!r}.') from None
 
 
 def _search(sections: list[_Section], search: str) -> str:

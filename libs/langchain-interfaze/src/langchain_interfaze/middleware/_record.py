@@ -13,7 +13,7 @@ from langchain.agents.middleware.types import PrivateStateAttr
 from langchain_core.messages import AnyMessage, HumanMessage
 
 from ._checks import sender_of
-from ._texts import Text, kept_texts, texts_in, with_wholes
+from ._texts import AttachmentText, kept_texts, texts_in, with_wholes
 
 PASSED = "interfaze_passed"
 BLOCKED = "interfaze_blocked"
@@ -95,7 +95,7 @@ class Record:
         return digest.hexdigest()[:32]
 
 
-def _alone(text: Text) -> AnyMessage:
+def _alone(text: AttachmentText) -> AnyMessage:
     return HumanMessage([text.as_block()])
 
 

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, AnyMessage, BaseMessage
 
 from .._chat.citations import add_citations
 from .._documents.attachments import BOXES
-from ._texts import Text
+from ._texts import AttachmentText
 
 SOURCES = "interfaze_sources"
 
@@ -28,7 +28,7 @@ def without_boxes(message: AnyMessage) -> AnyMessage:
 
 
 def for_the_result(
-    kept: Sequence[Text], visible: Collection[str], state: Mapping[str, Any]
+    kept: Sequence[AttachmentText], visible: Collection[str], state: Mapping[str, Any]
 ) -> list[dict[str, str]]:
     """Return what a run's result needs beside its messages, unless it has that already."""
     boxes = state.get(BOXES) or {}

@@ -46,7 +46,7 @@ class AttachmentState(AgentState[Any]):
     """In a run's result and in no checkpoint: the `text` and `boxes` that its messages lack."""
 
 
-class Text(NamedTuple):
+class AttachmentText(NamedTuple):
     """One attachment's text."""
 
     name: str
@@ -64,7 +64,7 @@ class Text(NamedTuple):
         """Return it as a content block."""
         return {"type": "text", "text": self.framed()}
 
-    def start(self, max_chars: int) -> "Text":
+    def start(self, max_chars: int) -> "AttachmentText":
         """Return its start, and a note on how to get the rest."""
         note = (
             f"{_CUT}, at {max_chars:,} of {len(self.body):,} characters. For the rest, call "
@@ -73,21 +73,25 @@ class Text(NamedTuple):
         return self._replace(body=f"{self.body[:max_chars]}\n{note}", is_cut=True)
 
 
-def parse(block: object) -> Text | None:
+def parse(block: object) -> AttachmentText | None:
     """Return the text in a block, if that is an attachment's."""
     text = block.get("text") if isinstance(block, dict) else block
     found = _FRAME.fullmatch(text) if isinstance(text, str) else None
-    return Text(html.unescape(found[1]), found[2], found[4], bool(found[3])) if found else None
+    return (
+        AttachmentText(html.unescape(found[1]), found[2], found[4], bool(found[3]))
+        if found
+        else None
+    )
 
 
-def texts_in(messages: Sequence[BaseMessage]) -> Iterator[Text]:
+def texts_in(messages: Sequence[BaseMessage]) -> Iterator[AttachmentText]:
     """Yield the attachments' texts in some messages."""
     for message in messages:
         if isinstance(message.content, list) and message.type in ("human", "tool"):
             yield from filter(None, map(parse, message.content))
 
 
-def kept_texts(state: Mapping[str, Any]) -> list[Text]:
+def kept_texts(state: Mapping[str, Any]) -> list[AttachmentText]:
     """Return the attachments that a state keeps, the latest last."""
     return list(filter(None, map(_unpacked, (state.get(KEY) or {}).values())))
 
@@ -103,14 +107,14 @@ def unkept(messages: Sequence[BaseMessage], state: Mapping[str, Any]) -> dict[st
     }
 
 
-def with_wholes(message: AnyMessage, kept: Mapping[str, Text]) -> AnyMessage:
+def with_wholes(message: AnyMessage, kept: Mapping[str, AttachmentText]) -> AnyMessage:
     """Undo `with_starts`. A block that only imitates the start of a kept text stays as it is."""
     if not any(text.is_cut for text in texts_in([message])):
         return message
     return message.model_copy(update={"content": [_whole(b, kept) for b in message.content]})
 
 
-def _whole(block: Any, kept: Mapping[str, Text]) -> Any:
+def _whole(block: Any, kept: Mapping[str, AttachmentText]) -> Any:
     text = parse(block)
     if text is None or (whole := kept.get(text.id)) is None:
         return block
@@ -118,7 +122,7 @@ def _whole(block: Any, kept: Mapping[str, Text]) -> Any:
     return whole.as_block() if is_its_start else block
 
 
-def _unpacked(packed: bytes) -> Text | None:
+def _unpacked(packed: bytes) -> AttachmentText | None:
     return parse(zlib.decompress(packed).decode())
 
 

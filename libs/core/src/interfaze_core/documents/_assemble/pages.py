@@ -12,8 +12,8 @@ from ...results import Page
 from ...results._page_models import markdown_of, models_of
 from .._convert.markdown import blocks, section
 from .._options import LoadOptions
-from .._page_numbers import placed_pages, total_pages
-from .._page_ranges import as_text, chosen_pages
+from .._pages.numbers import placed_pages, total_pages
+from .._pages.ranges import as_text, chosen_pages
 from .._passages import Piece
 from .._stages import Annotations, Answer, Assembled, Media, Place
 

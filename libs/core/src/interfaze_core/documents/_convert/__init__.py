@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ..._errors import InterfazeError, InvalidInputError
 from ..._media import types
-from .._files import File
 from .._sources import Skipped
+from .._sources.files import File
 from .._stages import Media
 from .custom import converter_for, read_with
 from .formats import FORMATS, Reader

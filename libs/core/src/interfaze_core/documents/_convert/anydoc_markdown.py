@@ -40,7 +40,7 @@ def _as_it_is(text: str, style: Any) -> str:
     return text
 
 
-class Writer:
+class AnydocWriter:
     """Writes one document. `styled` takes a run's text and style, and returns what to show."""
 
     def __init__(self, document: Document, styled: Callable[[str, Any], str] = _as_it_is) -> None:

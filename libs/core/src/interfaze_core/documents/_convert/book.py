@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from zipfile import ZipFile
 
 from ..._errors import InvalidInputError
-from .._files import File
 from .._sources import Unreadable
+from .._sources.files import File
 from .._stages import Text
 from .html import declared_charset, to_markdown
 from .job import CAPTION_LENGTH, Item, Job, page, pictures_left

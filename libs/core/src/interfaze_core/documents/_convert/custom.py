@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._errors import InvalidInputError
 from ..._media import types
-from .._files import File
+from .._sources.files import File
 from .._stages import Text
 from .job import page
 

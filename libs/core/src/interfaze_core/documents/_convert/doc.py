@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ..._extras import needing
-from .._files import File
-from .anydoc_markdown import Writer, parse
+from .._sources.files import File
+from .anydoc_markdown import AnydocWriter, parse
 from .job import Item, Job, Note, single_page
 
 # anydoc ignores these styles. They are [MS-DOC]'s sprmCIss, sprmCFVanish and sprmCFRMarkDel.
@@ -23,7 +23,9 @@ def read_doc(file: File, job: Job) -> Iterator[Item]:
     document = parse(file.read(), "doc")
     if flaws := _flaws(file):
         yield Note(f"It seems to have {'; '.join(flaws)}. Save it as ODT to avoid that.")
-    yield from single_page(file, job, Writer(document).whole(), has_picture=bool(document.assets))
+    yield from single_page(
+        file, job, AnydocWriter(document).whole(), has_picture=bool(document.assets)
+    )
 
 
 def _flaws(file: File) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ..._media import types
-from .._files import File
+from .._sources.files import File
 from . import archive, book, doc, html, mail, notebook, odt, outlook, rtf
 from .job import Item, Job
 from .sheets import calamine, ods, xls, xlsx

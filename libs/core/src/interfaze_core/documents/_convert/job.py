@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 from ..._errors import InternalInputError
 from ..._json import well_formed
-from .._files import File
 from .._options import LoadOptions
 from .._passages import Piece
 from .._sources import Source
+from .._sources.files import File
 from .._stages import Media, Text
 
 MAX_DEPTH = 10

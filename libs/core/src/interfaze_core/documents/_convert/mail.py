@@ -16,8 +16,8 @@ from ..._errors import InvalidInputError
 from ..._extras import MissingExtraError, needing
 from ..._media import types
 from ..._media.text import charset_in, decode, decode_labelled, is_utf8, is_utf16, read_as
-from .._files import File
 from .._sources import Skipped, Unreadable
+from .._sources.files import File
 from .._stages import Text
 from .html import declared_charset, to_markdown
 from .job import Item, Job, Note, page

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from .._files import File
+from .._sources.files import File
 from .._stages import Text
 from .job import Item, Job, page
 from .markdown import blocks

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .._files import File
-from .anydoc_markdown import Writer, parse
+from .._sources.files import File
+from .anydoc_markdown import AnydocWriter, parse
 from .job import Item, Job, single_page
 from .markdown import blocks, section
 from .opendocument import open_document, take_comments
@@ -14,6 +14,6 @@ def read_odt(file: File, job: Job) -> Iterator[Item]:
     with open_document(file, job) as document:
         comments = take_comments(document.body)
         has_picture = document.body.find(".//{*}image") is not None
-        body = Writer(parse(document.packed(), "odt")).whole()
+        body = AnydocWriter(parse(document.packed(), "odt")).whole()
     text = blocks(body, section("Comments", comments))
     yield from single_page(file, job, text, has_picture=has_picture)

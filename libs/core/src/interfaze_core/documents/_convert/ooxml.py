@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from ..._extras import needing
 from ..._media import types
-from .._files import File
+from .._sources.files import File
 from .job import Job
 from .zips import CONTENT_TYPES, is_embedded, open_archive, part_of
 

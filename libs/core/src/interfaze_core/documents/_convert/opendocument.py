@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from ..._errors import InvalidInputError
-from .._files import File
+from .._sources.files import File
 from .job import Job
 from .markdown import struck, superscript
 from .ooxml import parse_xml, write_xml

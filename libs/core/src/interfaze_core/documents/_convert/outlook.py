@@ -8,8 +8,8 @@ from typing import Any, cast
 
 from ..._errors import InterfazeError
 from ..._extras import needing
-from .._files import File
 from .._sources import Skipped
+from .._sources.files import File
 from .html import declared_charset
 from .job import Item, Job, Note
 from .mail import attachment_name, from_html, header_text, letter, signed_content

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..._extras import MissingExtraError
-from .._files import File
-from .anydoc_markdown import Writer, parse
+from .._sources.files import File
+from .anydoc_markdown import AnydocWriter, parse
 from .job import Item, Job, Note, single_page
 from .markdown import superscript
 from .text import read_text
@@ -54,8 +54,8 @@ def read_rtf(file: File, job: Job) -> Iterator[Item]:
 def from_rtf(data: bytes) -> str:
     """Return RTF as Markdown."""
     if _RAW_BYTES.search(data):  # A picture's bytes could be taken for control words.
-        return Writer(parse(data, "rtf")).whole()
-    return Writer(parse(_CONTROL_WORD.sub(_substitute, data), "rtf"), _as_shown).whole()
+        return AnydocWriter(parse(data, "rtf")).whole()
+    return AnydocWriter(parse(_CONTROL_WORD.sub(_substitute, data), "rtf"), _as_shown).whole()
 
 
 def _substitute(word: re.Match[bytes]) -> bytes:

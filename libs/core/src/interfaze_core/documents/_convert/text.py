@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..._errors import InvalidInputError
 from ..._media.text import charset_in, decode, decode_labelled
-from .._files import File
+from .._sources.files import File
 from .._stages import Text
 from .job import Item, Job, Note, page
 

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from ..._errors import InvalidInputError
 from ..._media import types
-from .._files import File
+from .._sources.files import File
 from .._stages import Media
 from .job import Item, Job, Note
 from .zips import open_archive, part_of, repacked

@@ -9,8 +9,8 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipI
 
 from ..._errors import InvalidInputError
 from ..._extras import needing
-from .._files import File
-from .._scratch import ScratchFile
+from .._sources.files import File
+from .._sources.scratch import ScratchFile
 from .job import Job, check_members, check_size
 
 # The markup of a document takes many times its size in memory once it is parsed.

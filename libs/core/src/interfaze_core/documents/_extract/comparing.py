@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .readings import Leaf, Node, Value, values_in
+from .readings import FieldReadings, Node, Value, values_in
 from .schema import Shape
 from .settling import comparable, value_key
 
@@ -23,7 +23,7 @@ def names_things(before: list[Node], after: list[Node], shape: Shape) -> bool:
 
 def contents(node: Node) -> Any:
     """Return what was read for a node, without inferred text."""
-    if isinstance(node, Leaf):
+    if isinstance(node, FieldReadings):
         return None if node.values[0].inferred else comparable(node.values[0].value)
     if isinstance(node, dict):
         return {name: contents(child) for name, child in node.items()}
@@ -32,7 +32,7 @@ def contents(node: Node) -> Any:
 
 def contents_key(row: Node) -> str:
     """Return all that a row says, as a key."""
-    if isinstance(row, Leaf):
+    if isinstance(row, FieldReadings):
         return value_key(row.values[0].value)
     if isinstance(row, dict):
         return repr(sorted((name, contents_key(child)) for name, child in row.items()))
@@ -50,7 +50,7 @@ def _pairs(before: Node, after: Node) -> list[tuple[Value, Value]]:
     """Return the values that two rows give for the same field, if they differ."""
     if isinstance(before, dict) and isinstance(after, dict):
         return [pair for name in before for pair in _pairs(before[name], after.get(name))]
-    if not (isinstance(before, Leaf) and isinstance(after, Leaf)):
+    if not (isinstance(before, FieldReadings) and isinstance(after, FieldReadings)):
         return []
     one, other = before.values[-1], after.values[0]
     return (
@@ -84,7 +84,7 @@ def without_guesses(cut: Node, whole: Node) -> Node:
     return {
         name: without_guesses(node, whole.get(name))
         for name, node in cut.items()
-        if not (isinstance(node, Leaf) and name in whole and not node.values[0].spots)
+        if not (isinstance(node, FieldReadings) and name in whole and not node.values[0].spots)
     }
 
 

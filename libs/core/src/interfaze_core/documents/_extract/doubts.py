@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from ...results import Evidence
-from .._page_ranges import as_text
+from .._pages.ranges import as_text
 from .._pipeline import LoadResult
 from .problems import Problem
 

@@ -32,7 +32,7 @@ _LONGEST_QUOTED_ROW = 300
 
 
 @dataclass(slots=True)
-class _Draft:
+class _Attempt:
     """What a set of answers comes to."""
 
     reading: Node
@@ -64,7 +64,7 @@ def fill(
         raise draft.error
 
 
-def _draft(answers: list[Answered], schema: Schema, asker: Asker) -> Work[_Draft]:
+def _draft(answers: list[Answered], schema: Schema, asker: Asker) -> Work[_Attempt]:
     answered = [answer for answer in answers if not answer.failure]
     if not answered:
         assert answers[0].failure
@@ -77,7 +77,7 @@ def _draft(answers: list[Answered], schema: Schema, asker: Asker) -> Work[_Draft
     yield from _combine_written_texts(reading, asker)
     unanswered = [_unanswered(answer) for answer in answers if answer.failure]
     found = [Doubt("", reason) for reason in [*unanswered, *lost]]
-    return _Draft(reading, plain(reading, schema.shape), found)
+    return _Attempt(reading, plain(reading, schema.shape), found)
 
 
 def _unanswered(answer: Answered) -> str:
@@ -98,7 +98,7 @@ def _combine_written_texts(reading: Node, asker: Asker) -> Work[None]:
             leaf.values = [Value(text if is_text else "\n\n".join(candidates(leaf)))]
 
 
-def _validate(draft: _Draft, schema: Schema) -> None:
+def _validate(draft: _Attempt, schema: Schema) -> None:
     try:
         draft.data = schema.validate(draft.values)
     except StructuredOutputError as error:
@@ -106,8 +106,8 @@ def _validate(draft: _Draft, schema: Schema) -> None:
 
 
 def _second_draft(
-    first: _Draft, answers: list[Answered], schema: Schema, asker: Asker
-) -> Work[_Draft]:
+    first: _Attempt, answers: list[Answered], schema: Schema, asker: Asker
+) -> Work[_Attempt]:
     """Ask the windows that are at fault once more. Return the first draft unless that helps."""
     errors = _errors_by_window(first, [answer.window for answer in answers])
     again = yield from together(
@@ -128,7 +128,7 @@ def _second_draft(
     return second
 
 
-def _errors_by_window(draft: _Draft, windows: list[Window]) -> dict[Window, list[str]]:
+def _errors_by_window(draft: _Attempt, windows: list[Window]) -> dict[Window, list[str]]:
     """Return what to tell each window. A problem that none of them gave goes to them all."""
     by_start = {window.start: window for window in windows}
     errors: dict[Window, list[str]] = {}
@@ -163,7 +163,7 @@ def _below(tree: Any, steps: Sequence[str | int] | None) -> Any:
 
 def _conclude(
     result: Extraction,
-    draft: _Draft,
+    draft: _Attempt,
     schema: Schema,
     pages: Sequence[PageModel],
     min_confidence: float,

@@ -10,10 +10,10 @@ import sys
 from collections.abc import Mapping
 from typing import Any, TypeAlias, get_origin
 
-from .._recent import Recent
+from .._run.recent import Recent
 from .schema import Schema
 
-Label: TypeAlias = str | dict[str, Any] | None
+SchemaLabel: TypeAlias = str | dict[str, Any] | None
 """The name of a class or a type. A JSON Schema is its own label."""
 
 # A service may make a model for each of its requests.
@@ -22,7 +22,7 @@ _MOST_SCHEMAS = 1024
 _known: Recent[Any] = Recent(_MOST_SCHEMAS)
 
 
-def remember(schema: Any) -> Label:
+def remember(schema: Any) -> SchemaLabel:
     """Return a schema's label, by which `find` knows it from now on. A label stays as it is."""
     if schema is None or isinstance(schema, str):
         return schema

@@ -25,7 +25,7 @@ _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Table:
+class PromptTable:
     """Rows that follow each other, also across pages, and also as plain lines with figures."""
 
     header: str
@@ -33,7 +33,7 @@ class Table:
 
 
 @dataclass(slots=True)
-class Line:
+class PromptLine:
     """A row of a page, or a piece of a long one, with the marks and the space after it."""
 
     page: PageModel = field(repr=False)
@@ -43,7 +43,7 @@ class Line:
     text: str = ""
     heading: range = range(0)
     """The lines that name the columns of its table."""
-    table: Table | None = None
+    table: PromptTable | None = None
     is_running: bool = False
     """Whether most pages have it, as they do a header, a page number or a sum carried forward."""
     repeats: int | None = None
@@ -57,9 +57,9 @@ class Line:
         return self.span[0] == self.block.start
 
 
-def lines_of(pages: Sequence[PageModel]) -> list[Line]:
+def lines_of(pages: Sequence[PageModel]) -> list[PromptLine]:
     """Return the lines of all the pages."""
-    lines: list[Line] = []
+    lines: list[PromptLine] = []
     numbers: list[range] = []
     for page in pages:
         first = len(lines)
@@ -73,15 +73,15 @@ def lines_of(pages: Sequence[PageModel]) -> list[Line]:
     return lines
 
 
-def _lines_of_page(page: PageModel, first: int) -> list[Line]:
-    lines: list[Line] = []
+def _lines_of_page(page: PageModel, first: int) -> list[PromptLine]:
+    lines: list[PromptLine] = []
     for block in page.blocks:
         start, heading = first + len(lines), range(0)
         for index, row in enumerate(block.rows):
             pieces = list(_pieces(page, (row.start if index else block.start, row.end)))
             if index < block.header_rows:
                 heading = range(start, first + len(lines) + len(pieces))
-            lines += [Line(page, block, row, piece, heading=heading) for piece in pieces]
+            lines += [PromptLine(page, block, row, piece, heading=heading) for piece in pieces]
     ends = [*(line.span[0] for line in lines[1:]), len(page.markdown)]
     for line, end in zip(lines, ends, strict=False):
         line.span = line.span[0], end
@@ -98,14 +98,14 @@ def _pieces(page: PageModel, span: Span) -> Iterator[Span]:
         yield span
 
 
-def _lone_forms(lines: list[Line], page: range) -> dict[int, str]:
+def _lone_forms(lines: list[PromptLine], page: range) -> dict[int, str]:
     """Return the lines, without their figures, that are like no other on their page."""
     forms = {number: re.sub(r"-?\d[\d.,]*", "0", lines[number].text.strip()) for number in page}
     counts = Counter(forms.values())
     return {number: form for number, form in forms.items() if counts[form] == 1}
 
 
-def _mark_running(lines: list[Line], forms: list[dict[int, str]]) -> None:
+def _mark_running(lines: list[PromptLine], forms: list[dict[int, str]]) -> None:
     pages_with = Counter(form for page in forms for form in page.values())
     most_pages = max(1, len(forms) / 2)
     usual = {n for page in forms for n, form in page.items() if pages_with[form] > most_pages}
@@ -113,7 +113,7 @@ def _mark_running(lines: list[Line], forms: list[dict[int, str]]) -> None:
         line.is_running = line.block.kind == "margin" or number in usual
 
 
-def _mark_repeats(lines: list[Line], forms: list[dict[int, str]]) -> None:
+def _mark_repeats(lines: list[PromptLine], forms: list[dict[int, str]]) -> None:
     headers = [
         {lines[number].text.strip(): number for number in page if _is_a_header(lines[number])}
         for page in forms
@@ -123,7 +123,7 @@ def _mark_repeats(lines: list[Line], forms: list[dict[int, str]]) -> None:
             lines[number].repeats = before.get(text)
 
 
-def _is_a_header(line: Line) -> bool:
+def _is_a_header(line: PromptLine) -> bool:
     """An amount or a lone word may be a row's, which two pages begin with by chance."""
     above = takewhile(lambda block: block.kind == "margin", line.page.blocks)
     if not any(block is line.block for block in above):
@@ -131,7 +131,7 @@ def _is_a_header(line: Line) -> bool:
     return not (_AMOUNT.search(line.text) or line.text.strip().isalpha())
 
 
-def _mark_tables(lines: list[Line]) -> None:
+def _mark_tables(lines: list[PromptLine]) -> None:
     table, last, gap = None, None, 0
     for line in lines:
         if not _is_a_row(line):
@@ -139,7 +139,7 @@ def _mark_tables(lines: list[Line]) -> None:
             continue
         header = " ".join(word.text for row in _header_rows(line.block) for word in row.words)
         if table is None or gap > _MOST_LINES_BETWEEN_ROWS or header not in ("", table.header):
-            table = Table(header)
+            table = PromptTable(header)
         elif last and not header and len(line.row.cells) == len(last.row.cells):
             line.heading = last.heading  # It goes on from the page before, with no header.
         line.table, last, gap = table, line, 0
@@ -149,7 +149,7 @@ def _header_rows(block: Block) -> Sequence[Row]:
     return block.rows[: block.header_rows]
 
 
-def _is_a_row(line: Line) -> bool:
+def _is_a_row(line: PromptLine) -> bool:
     if line.block.kind in ("table", "item"):
         return True
     if line.is_running or line.block.kind == "heading":
@@ -158,7 +158,7 @@ def _is_a_row(line: Line) -> bool:
     return bool(_FIGURE.search(text)) and not (ends_a_sentence(text) or _LABELLED.match(text))
 
 
-def _mark_opening(lines: list[Line]) -> None:
+def _mark_opening(lines: list[PromptLine]) -> None:
     """It has no part of a table that goes on, whose rows every window would give again."""
     end = size = 0
     while end < len(lines) and (size := size + len(lines[end].text)) <= _LONGEST_OPENING:
@@ -171,7 +171,7 @@ def _mark_opening(lines: list[Line]) -> None:
         line.is_opening = True
 
 
-def _shape(line: Line) -> str:
+def _shape(line: PromptLine) -> str:
     """Return what tells a row of plain text from a date or an address just above the rows."""
     if line.block.kind in ("table", "item"):
         return line.block.kind

@@ -10,7 +10,7 @@ from ..._layout import PageModel, from_document
 from ..._layout.stored import as_json, boxes_of, entries_in
 from ...results._grounding.sources import pages_of
 from .._load_result import LoadResult
-from .._page_ranges import chosen_pages
+from .._pages.ranges import chosen_pages
 from .._passages import Passage, storable
 from .._sources import FileSystem, OneSource, Source, expand, is_source
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .comparing import clashes, contents, differ, lacks_a_field, stitched, without_guesses
-from .lines import Line
-from .readings import Leaf, Node, Value, values_in
+from .lines import PromptLine
+from .readings import FieldReadings, Node, Value, values_in
 from .repeats import Repeats, RowKeys
 from .schema import Shape
 from .settling import plain
@@ -25,7 +25,7 @@ _THIN = (
 
 
 @dataclass(frozen=True, slots=True)
-class _Row:
+class _PlacedRow:
     node: Node
     spots: frozenset[Spot]
     """The words that it has to itself. A heading's date may serve many rows."""
@@ -51,7 +51,7 @@ def _left_out(row: Node, why: str) -> str:
 
 
 def _without_running_lines(
-    node: Node, shape: Shape, lines: Sequence[Line], doubts: list[str]
+    node: Node, shape: Shape, lines: Sequence[PromptLine], doubts: list[str]
 ) -> Node:
     """Drop a heading or a carried sum that the relaxed schema let the model give as a row."""
     if isinstance(node, dict):
@@ -95,16 +95,18 @@ class _Seam:
             }
         if isinstance(before, list) and isinstance(after, list):
             return self._join_lists(before, after, shape)
-        if isinstance(before, Leaf) and isinstance(after, Leaf):
+        if isinstance(before, FieldReadings) and isinstance(after, FieldReadings):
             return self._join_leaves(before, after)
-        return Leaf([Value(plain(before, shape)), Value(plain(after, shape))])
+        return FieldReadings([Value(plain(before, shape)), Value(plain(after, shape))])
 
-    def _join_leaves(self, before: Leaf, after: Leaf) -> Leaf:
+    def _join_leaves(self, before: FieldReadings, after: FieldReadings) -> FieldReadings:
         spots = after.values[0].spots
         if spots and all(line in self._window.opening for line, _ in spots):
             return before  # An earlier window saw the opening too, and what follows it.
         whole = stitched(before.values[-1], after.values[0])
-        return Leaf([*before.values[:-1], whole] if whole else before.values + after.values)
+        return FieldReadings(
+            [*before.values[:-1], whole] if whole else before.values + after.values
+        )
 
     def _join_lists(self, before: list[Node], after: list[Node], shape: Shape) -> list[Node]:
         if self._is_thin and (before or after):
@@ -138,7 +140,9 @@ class _Seam:
             joined.pop()
         return [*(node for nodes in joined for node in nodes), *waiting]
 
-    def _partners(self, old: list[_Row], new: list[_Row], shape: Shape) -> dict[int, int]:
+    def _partners(
+        self, old: list[_PlacedRow], new: list[_PlacedRow], shape: Shape
+    ) -> dict[int, int]:
         """Return, for each new row that was seen before, the index of the old one."""
         partners = _paired_by_place(old, new)
         partners |= self._paired_by_value(old, new, partners)
@@ -150,7 +154,7 @@ class _Seam:
         return partners
 
     def _paired_by_value(
-        self, old: list[_Row], new: list[_Row], partners: dict[int, int]
+        self, old: list[_PlacedRow], new: list[_PlacedRow], partners: dict[int, int]
     ) -> dict[int, int]:
         """Pair equal rows that both may lie in the seam, and have no partner yet."""
         left = self._unpaired_at_the_end(old, set(partners.values()))
@@ -163,22 +167,24 @@ class _Seam:
             pairs = _longest_overlap(ends, starts, most=self._end - self._start)
         return {right[start]: left[end] for end, start in pairs}
 
-    def _unpaired_at_the_end(self, old: list[_Row], paired: set[int]) -> list[int]:
+    def _unpaired_at_the_end(self, old: list[_PlacedRow], paired: set[int]) -> list[int]:
         tail = len(old)
         while tail and max(old[tail - 1].lines, default=self._start) >= self._start:
             tail -= 1
         return [at for at in range(tail, len(old)) if at not in paired and self._holds(old[at])]
 
-    def _unpaired_at_the_start(self, new: list[_Row], paired: set[int]) -> list[int]:
+    def _unpaired_at_the_start(self, new: list[_PlacedRow], paired: set[int]) -> list[int]:
         head = 0
         while head < len(new) and min(new[head].lines, default=-1) < self._end:
             head += 1
         return [index for index in range(head) if index not in paired and self._holds(new[index])]
 
-    def _holds(self, row: _Row) -> bool:
+    def _holds(self, row: _PlacedRow) -> bool:
         return all(self._start <= line < self._end for line in row.lines)
 
-    def _join_rows(self, old: _Row, new: _Row, shape: Shape, last: bool, first: bool) -> Node:
+    def _join_rows(
+        self, old: _PlacedRow, new: _PlacedRow, shape: Shape, last: bool, first: bool
+    ) -> Node:
         before, after = old.node, new.node
         starts_earlier = min(old.lines, default=self._start) < self._start
         ends_later = max(new.lines, default=0) >= self._end
@@ -188,20 +194,20 @@ class _Seam:
             before = without_guesses(before, after)
         return self.join(before, after, shape)
 
-    def _is_scrap(self, row: _Row, shape: Shape) -> bool:
+    def _is_scrap(self, row: _PlacedRow, shape: Shape) -> bool:
         """Whether it is the cut end of something that the other window saw whole, as no row."""
         return bool(row.spots) and self._holds(row) and lacks_a_field(row.node, shape)
 
-    def _rows(self, nodes: list[Node]) -> list[_Row]:
+    def _rows(self, nodes: list[Node]) -> list[_PlacedRow]:
         spots = [{spot for value in values_in(node) for spot in value.spots} for node in nodes]
         uses = Counter(spot for own in spots for spot in own if spot[0] not in self._window.opening)
         return [
-            _Row(node, frozenset(spot for spot in own if uses[spot] == 1))
+            _PlacedRow(node, frozenset(spot for spot in own if uses[spot] == 1))
             for node, own in zip(nodes, spots, strict=True)
         ]
 
 
-def _paired_by_place(old: list[_Row], new: list[_Row]) -> dict[int, int]:
+def _paired_by_place(old: list[_PlacedRow], new: list[_PlacedRow]) -> dict[int, int]:
     """Pair the rows that were read from the same words, those that share the most first."""
     owners = {spot: at for at, row in enumerate(old) for spot in row.spots}
     shared = Counter(

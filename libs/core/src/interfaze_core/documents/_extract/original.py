@@ -13,10 +13,10 @@ from ..._errors import InterfazeError, InvalidInputError
 from ..._media import types
 from ..._media.pictures import open_picture
 from ..._pickling import restore, restores
-from .._detect import detect_source
-from .._files import File, Stored
+from .._convert.detect import detect_source
 from .._passages import Passage
 from .._sources import Source
+from .._sources.files import File, Stored
 from .._split.pdf.rendering import Viewer
 
 # A page of print is legible at this size, and takes about 100 KB.

@@ -26,13 +26,13 @@ class Value:
 
 
 @dataclass(slots=True)
-class Leaf:
+class FieldReadings:
     """What each window gave for a field."""
 
     values: list[Value] = field(default_factory=list)
 
 
-Node: TypeAlias = "Leaf | dict[str, Node] | list[Node] | None"
+Node: TypeAlias = "FieldReadings | dict[str, Node] | list[Node] | None"
 
 
 def reading_of(answer: Any, window: Window, schema: Schema, *, locate: bool) -> Node:
@@ -54,25 +54,27 @@ def reading_of(answer: Any, window: Window, schema: Schema, *, locate: bool) -> 
             items = [node(item, f"{path}[{i}]", shape.item) for i, item in enumerate(value)]
             keeps_nulls = "null" in shape.item.types
             return [
-                Leaf([Value(None)]) if item is None else item
+                FieldReadings([Value(None)]) if item is None else item
                 for item in items
                 if any(values_in(item)) or isinstance(item, list) or (keeps_nulls and item is None)
             ]
         if value is None:
             return None
         if not (found := evidence.get(path)):
-            return Leaf([Value(value, window=window.start)])
+            return FieldReadings([Value(value, window=window.start)])
         is_text = isinstance(value, str) and bool(value.strip()) and not shape.says("enum", "const")
         inferred = is_text and found.status == "unchecked"
         often = is_text and text.count(value) > listed.count(value) + 2
-        return Leaf([Value(value, spots[path], found.verified, inferred, often, window.start)])
+        return FieldReadings(
+            [Value(value, spots[path], found.verified, inferred, often, window.start)]
+        )
 
     return node(answer, "", schema.shape)
 
 
 def values_in(node: Node) -> Iterator[Value]:
     """Yield every value below a node."""
-    if isinstance(node, Leaf):
+    if isinstance(node, FieldReadings):
         yield from node.values
     elif node:
         for child in node.values() if isinstance(node, dict) else node:

@@ -7,13 +7,13 @@ from pydantic import SecretStr
 
 from ..._errors import InterfazeError, InvalidInputError
 from ..._media import types
-from .._detect import detect_source
-from .._files import File
+from .._convert.detect import detect_source
 from .._options import LoadOptions
 from .._passages import Passage
 from .._pipeline import load_pages
 from .._run.planning import NotSentError
 from .._run.runner import Feedback, Finished, advance, feedback_on
+from .._sources.files import File
 from .findings import Findings
 from .loaded import Inputs, Loaded, expand_inputs
 from .original import Original

@@ -7,7 +7,7 @@ table are two.
 from collections import defaultdict
 
 from .comparing import contents_key, is_part_of, lacks_a_field, names_things
-from .lines import Table
+from .lines import PromptTable
 from .readings import Node, values_in
 from .schema import Shape
 from .windows import Window
@@ -86,7 +86,7 @@ class Repeats:
         has_one_header = bool({t.header for t in ours} & {t.header for t in theirs})
         return has_one_header and self._is_a_whole_row(old) and self._is_a_whole_row(new)
 
-    def _tables(self, row: Node) -> set[Table]:
+    def _tables(self, row: Node) -> set[PromptTable]:
         return {table for line in _lines(row) if (table := self._window.lines[line].table)}
 
     def _is_a_whole_row(self, row: Node) -> bool:

@@ -67,7 +67,7 @@ class Question:
         steering = [options.max_tokens, options.top_p, options.reasoning_effort]
         identity = json.dumps([system, self.text, asked, steering, on_trial and complaint])
         key = cache_key(hashlib.sha256(identity.encode()).hexdigest(), "extract", options)
-        request = _ChatRequest(
+        request = _QuestionRequest(
             "\n\n".join(filter(None, [*system, _disarmed(complaint)])),
             _disarmed(self.text),
             asked | _FROM_THE_TEXT_ALONE,
@@ -82,7 +82,7 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class _ChatRequest:
+class _QuestionRequest:
     system: str
     text: str = field(repr=False)
     options: Mapping[str, Any] = field(repr=False)

@@ -15,7 +15,7 @@ from .markup import clock, escaped
 from .original import Original
 from .paths import at, row_of, steps_of
 from .schema import Schema
-from .sheets import Attributes, Sheets
+from .shown_pages import Attributes, ShownPages
 from .values import as_json, as_text
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -38,7 +38,7 @@ _EDITOR = """<div id=editor hidden><label for=entry>Value of <code id=edited></c
 
 def review_page(found: Findings, original: Original, schema: Schema | None) -> str:
     """Return the page for an extraction. Its schema, if known, gives the fields their types."""
-    sheets = Sheets(found, original)
+    sheets = ShownPages(found, original)
     fields = _Fields(found, sheets, schema)
     has_doubts = bool(found.error or found.doubts)
     verdict = "Failed" if found.error else "Needs review" if has_doubts else "No doubts"
@@ -63,7 +63,7 @@ aria-label="Filter the fields"><div id=fields>{fields.html()}</div>{_EDITOR}</na
 class _Fields:
     """The list of fields, the doubtful ones first."""
 
-    def __init__(self, found: Findings, sheets: Sheets, schema: Schema | None) -> None:
+    def __init__(self, found: Findings, sheets: ShownPages, schema: Schema | None) -> None:
         self._found, self._sheets = found, sheets
         self._aliases = Aliases.of(schema) if schema else Aliases.of_unknown_schema()
         is_valid = found.data is not None

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, RootModel
 
-from .readings import Leaf, Node, Value, values_in
+from .readings import FieldReadings, Node, Value, values_in
 from .schema import Shape
 
 
@@ -22,7 +22,7 @@ def value_key(value: Any) -> str:
     return repr(float(content) if is_exact_as_a_float else content)
 
 
-def candidates(leaf: Leaf) -> list[Any]:
+def candidates(leaf: FieldReadings) -> list[Any]:
     """Return a field's distinct values: the verified first, then the most given, then in order."""
     groups: dict[str, list[Value]] = {}
     for value in leaf.values:
@@ -35,7 +35,7 @@ def candidates(leaf: Leaf) -> list[Any]:
 
 def plain(node: Node, shape: Shape) -> Any:
     """Return the JSON for a node. A field that no window gave is left to its default."""
-    if isinstance(node, Leaf):
+    if isinstance(node, FieldReadings):
         return candidates(node)[0]
     if isinstance(node, list):
         most = shape.says("maxItems") if shape.says("inferred") else None
@@ -68,16 +68,16 @@ def _empty(shape: Shape) -> Any:
     return {name: None for name in shape.required({}) if shape.field(name).takes_null}
 
 
-def written_texts(node: Node, path: str = "") -> Iterator[tuple[str, Leaf]]:
+def written_texts(node: Node, path: str = "") -> Iterator[tuple[str, FieldReadings]]:
     """Yield the inferred texts outside lists on which windows differ, such as a summary."""
-    if isinstance(node, Leaf) and node.values[0].inferred and candidates(node)[1:]:
+    if isinstance(node, FieldReadings) and node.values[0].inferred and candidates(node)[1:]:
         yield path, node
     elif isinstance(node, dict):
         for name, child in node.items():
             yield from written_texts(child, f"{path}.{name}" if path else name)
 
 
-def origins(data: Any, node: Node, path: str = "") -> Iterator[tuple[str, Leaf | None]]:
+def origins(data: Any, node: Node, path: str = "") -> Iterator[tuple[str, FieldReadings | None]]:
     """Yield the paths in the user's object, each with its leaf, or `None` for a default."""
     while isinstance(data, RootModel):
         data = data.root
@@ -89,7 +89,9 @@ def origins(data: Any, node: Node, path: str = "") -> Iterator[tuple[str, Leaf |
         yield path, node
 
 
-def _origins_in_list(data: Any, node: list[Node], path: str) -> Iterator[tuple[str, Leaf | None]]:
+def _origins_in_list(
+    data: Any, node: list[Node], path: str
+) -> Iterator[tuple[str, FieldReadings | None]]:
     items = list(data) if isinstance(data, list | tuple) else []
     if len(items) != len(node):  # A validator may have dropped items, and a set has no order.
         yield from _under(path, node)
@@ -100,7 +102,7 @@ def _origins_in_list(data: Any, node: list[Node], path: str) -> Iterator[tuple[s
 
 def _origins_in_object(
     data: Any, node: dict[str, Node], path: str
-) -> Iterator[tuple[str, Leaf | None]]:
+) -> Iterator[tuple[str, FieldReadings | None]]:
     unclaimed = dict(node)
     for name, keys, value, is_default in _fields(data, node):
         below = f"{path}.{name}" if path else str(name)
@@ -112,7 +114,7 @@ def _origins_in_object(
     yield from _under(path, list(unclaimed.values()))
 
 
-def _under(path: str, nodes: list[Node]) -> Iterator[tuple[str, Leaf]]:
+def _under(path: str, nodes: list[Node]) -> Iterator[tuple[str, FieldReadings]]:
     """Yield leaves that have no path of their own under their parent's."""
     for node in nodes:
         yield from ((path, leaf) for _, leaf in origins(None, node) if leaf)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..._service import DEFAULT_MODEL, model_info
-from .lines import Line, Table
+from .lines import PromptLine, PromptTable
 from .options import ExtractOptions
 from .schema import Schema
 from .windows import Window
@@ -23,7 +23,9 @@ _FEWEST_TELLING_ROWS = 20
 _MARGIN_ON_ROWS = 0.7
 
 
-def first_windows(lines: Sequence[Line], schema: Schema, options: ExtractOptions) -> list[Window]:
+def first_windows(
+    lines: Sequence[PromptLine], schema: Schema, options: ExtractOptions
+) -> list[Window]:
     """Return the windows to ask about first."""
     whole = Window(lines, 0, len(lines))
     if chars := options.window_chars:
@@ -36,7 +38,7 @@ def first_windows(lines: Sequence[Line], schema: Schema, options: ExtractOptions
     long_tables = _tables_beyond(answer_room, lines, schema)
     planned_answer = answer_room * _PLANNED_SHARE_OF_AN_ANSWER
 
-    def weight(line: Line) -> float:
+    def weight(line: PromptLine) -> float:
         of_the_context = _tokens(line.text) / text_room
         if _table_key(line) not in long_tables:
             return of_the_context
@@ -55,9 +57,11 @@ def smaller_windows(window: Window, rows: int) -> list[Window]:
     return parts if len(parts) > 2 else window.halves()
 
 
-def _tables_beyond(room: float, lines: Sequence[Line], schema: Schema) -> set[Table | str | None]:
+def _tables_beyond(
+    room: float, lines: Sequence[PromptLine], schema: Schema
+) -> set[PromptTable | str | None]:
     """Return the tables whose rows would take more tokens than an answer has room for."""
-    promised: Counter[Table | str | None] = Counter()
+    promised: Counter[PromptTable | str | None] = Counter()
     for line in lines if schema.row_chars else ():
         # The items of a list, such as a paper's references, are seldom wanted word for word.
         if line.table and line.block.kind != "item":
@@ -65,12 +69,12 @@ def _tables_beyond(room: float, lines: Sequence[Line], schema: Schema) -> set[Ta
     return {table for table, tokens in promised.items() if tokens > room}
 
 
-def _table_key(line: Line) -> Table | str | None:
+def _table_key(line: PromptLine) -> PromptTable | str | None:
     """Tables with one header count as one, as those of a statement's accounts do."""
     return line.table and (line.table.header or line.table)
 
 
-def _answer_tokens(line: Line, schema: Schema) -> int:
+def _answer_tokens(line: PromptLine, schema: Schema) -> int:
     """Return about how many tokens a line would take as a row of the answer."""
     values = min(len(line.text), sum(len(word.text) + 1 for word in line.row.words))
     return round((schema.row_chars + values) / _JSON_CHARS_IN_A_TOKEN)

@@ -29,7 +29,7 @@ _PAGES_IN_A_REQUEST = 40
 
 
 @dataclass(slots=True)
-class Document:
+class PacketDocument:
     """Pages of one file that belong together."""
 
     kind: str | None
@@ -38,7 +38,7 @@ class Document:
 
 def documents_in(
     pages: Sequence[PageModel], kinds: Mapping[str, Schema], asker: Asker
-) -> Work[list[Document]]:
+) -> Work[list[PacketDocument]]:
     """Return the documents in order. Each page is in one, and none spans two files."""
     files = [list(group) for _, group in groupby(pages, lambda page: page.source)]
     found = yield from together([_documents_of_file(file, kinds, asker) for file in files])
@@ -47,7 +47,7 @@ def documents_in(
 
 def _documents_of_file(
     pages: list[PageModel], kinds: Mapping[str, Schema], asker: Asker
-) -> Work[list[Document]]:
+) -> Work[list[PacketDocument]]:
     batches = list(_batches(len(pages)))
     task, schema = _task(kinds), _answer_schema(kinds)
     texts = [_numbered(pages[batch.start : batch.stop]) for batch in batches]
@@ -55,10 +55,10 @@ def _documents_of_file(
     starts: dict[int, str | None] = {}
     for batch, answer in zip(batches, answers, strict=True):
         starts |= _starts(answer, batch)
-    documents: list[Document] = []
+    documents: list[PacketDocument] = []
     for index, page in enumerate(pages):
         if index in starts or not documents:
-            documents.append(Document(starts.get(index), []))
+            documents.append(PacketDocument(starts.get(index), []))
         documents[-1].pages.append(page)
     return documents
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from .. import _page_ranges
+from .._pages import ranges as _page_ranges
 
 
 def as_json(value: Any) -> Any:

@@ -8,7 +8,7 @@ from itertools import groupby
 from ..._layout import PageModel
 from ..._layout.excerpts import excerpt
 from ..._layout.model import Span
-from .lines import Line
+from .lines import PromptLine
 
 GAP = "[...]"
 """Stands between the document's opening and the lines of a later window."""
@@ -24,7 +24,7 @@ _FIRST_HALF = 0.6
 # A block that takes up more of a window than this is cut between its rows, as a long table is.
 _LARGEST_WHOLE_BLOCK = 0.6
 
-Weight = Callable[[Line], float]
+LineShare = Callable[[PromptLine], float]
 """The share of a window that a line takes up."""
 
 
@@ -32,7 +32,7 @@ Weight = Callable[[Line], float]
 class Window:
     """The lines of a document from `start`, and up to `end`."""
 
-    lines: Sequence[Line] = field(repr=False, compare=False)
+    lines: Sequence[PromptLine] = field(repr=False, compare=False)
     start: int
     end: int
     has_opening: bool = field(default=True, compare=False)
@@ -79,7 +79,7 @@ class Window:
         shared = [line.text for line in self.lines[self.start : end] if not line.is_running]
         return len(shared) < _FEWEST_SHARED and sum(map(len, shared)) < _OVERLAP_CHARS
 
-    def cut(self, weight: Weight) -> list["Window"]:
+    def cut(self, weight: LineShare) -> list["Window"]:
         """Return windows that cover this one, each with lines that weigh about 1 at most."""
         windows = [self._next(self.start, self.start, weight)]
         while (last := windows[-1]).end < self.end:
@@ -103,7 +103,7 @@ class Window:
         earlier = self.lines[number].repeats
         return earlier is not None and (earlier >= self.start or earlier in self.opening)
 
-    def _next(self, start: int, covered: int, weight: Weight) -> "Window":
+    def _next(self, start: int, covered: int, weight: LineShare) -> "Window":
         """Return a window that goes beyond `covered`, and ends between blocks if it can."""
         end, load = start, 0.0
         while end < self.end and (end <= covered or load + weight(self.lines[end]) <= 1):

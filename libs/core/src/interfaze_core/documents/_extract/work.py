@@ -8,7 +8,7 @@ from math import inf
 
 from ..._errors import InterfazeError, InvalidInputError, SourceError
 from ..._layout import PageModel
-from .._page_ranges import chosen_pages
+from .._pages.ranges import chosen_pages
 from .._pipeline import LoadResult, load_pages
 from .._run.together import together
 from .._sources import Source
@@ -21,7 +21,7 @@ from .options import ExtractOptions
 from .original import Original
 from .packet import Packet
 from .schema import Schema
-from .sorting import Document, documents_in
+from .sorting import PacketDocument, documents_in
 from .values import pages_in_words
 
 
@@ -128,7 +128,7 @@ def _page_numbers(loaded: LoadResult, file: str, options: ExtractOptions) -> lis
 
 
 def _share_pages(
-    documents: list[Document], loaded: LoadResult, options: ExtractOptions
+    documents: list[PacketDocument], loaded: LoadResult, options: ExtractOptions
 ) -> Iterator[list[int]]:
     """Yield each document's page numbers. A page with no text goes with the document before it."""
     for file, group in groupby(documents, lambda document: document.pages[0].source):

@@ -19,7 +19,7 @@ from typing import Any
 
 from ... import _json
 from ..._errors import InvalidInputError
-from .._read_errors import without_login
+from ..._url_secrets import without_login
 from .folders import RemoteFolder, open_folder
 
 _VERSION = 2

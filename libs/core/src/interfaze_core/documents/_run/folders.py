@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from .._stores import forget_listings, listing
+from .._sources.stores import forget_listings, listing
 
 _STALE_SECONDS = 3600
 # Temporary files stand beside 256 folders, unless version 1 has left its entries there too.

@@ -9,7 +9,7 @@ from pydantic import Field, PrivateAttr, field_serializer, field_validator
 
 from ..._errors import InvalidInputError
 from ..._settings import Settings
-from .._read_errors import without_login
+from ..._url_secrets import without_login
 from .pace import Pace
 
 

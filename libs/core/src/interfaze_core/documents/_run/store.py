@@ -10,7 +10,7 @@ from typing import Any
 
 from ..._tasks.reader import Attempts, FoundNothing
 from ..._tasks.requests import TaskRequest
-from .._read_errors import without_login
+from ..._url_secrets import without_login
 from .._stages import Answer, IndexQuery, Part
 from .cache import Cache
 from .settings import CachedSettings, PacedSettings

@@ -20,7 +20,7 @@ from typing import Any, Self, TypeAlias, TypeVar
 from .loop import LoopInTurns
 
 T = TypeVar("T")
-_Task: TypeAlias = tuple[Future[Any], Callable[[], Any]]
+_WorkItem: TypeAlias = tuple[Future[Any], Callable[[], Any]]
 
 _SECONDS_TO_WIND_DOWN = 1.0
 
@@ -35,7 +35,7 @@ class Workers:
     """
 
     def __init__(self) -> None:
-        self._inboxes: list[queue.SimpleQueue[_Task | None]] = []
+        self._inboxes: list[queue.SimpleQueue[_WorkItem | None]] = []
         self._idle: queue.PriorityQueue[int] = queue.PriorityQueue()
         self._is_closed = False
 
@@ -65,7 +65,7 @@ class Workers:
             self._hand_over(job)
         return asyncio.wrap_future(future)
 
-    def _hand_over(self, job: _Task) -> None:
+    def _hand_over(self, job: _WorkItem) -> None:
         try:
             number = self._idle.get_nowait()
         except queue.Empty:

@@ -11,7 +11,7 @@ from ..._media.source import UndecodableError
 from ..._tasks.requests import TaskRequest
 from ...results import OcrResult
 from .._options import LoadOptions
-from .._page_ranges import some_pages
+from .._pages.ranges import some_pages
 from .._sources import File
 from .._stages import Answer, Media, Part, Place, Work
 from .parts import as_it_is, cache_key, from_cache, request_for, whole_part
@@ -21,7 +21,7 @@ _ONLY_PAGE = Place(pages=(1,))
 
 
 @dataclass(frozen=True, slots=True)
-class _Page:
+class _PicturePage:
     """One page, which is converted only if it has to be sent."""
 
     file: File
@@ -51,7 +51,8 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
             is_plain = size <= options.max_file_bytes and picture.is_plain
             is_animated = not is_plain and picture.is_animated
         pages = [
-            _Page(file, mime, offset, options.max_file_bytes, options.prompt) for offset in offsets
+            _PicturePage(file, mime, offset, options.max_file_bytes, options.prompt)
+            for offset in offsets
         ]
         if len(pages) == 1:
             part = whole_part(media, options) if is_plain else Part(pages[0], key)
@@ -69,7 +70,9 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
     return (yield from _ask_for_each(pages, sha256, options))
 
 
-def _ask_for_each(pages: list[_Page], sha256: str, options: LoadOptions) -> Work[list[Answer]]:
+def _ask_for_each(
+    pages: list[_PicturePage], sha256: str, options: LoadOptions
+) -> Work[list[Answer]]:
     total, wanted = len(pages), some_pages(options.pages, len(pages))
     # Version 0.1 sent the file whole, and a self-hosted server read its first page.
     whole = yield from from_cache(cache_key(sha256, "ocr", options), Place(), options)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ..._errors import InvalidInputError
 from .._grounding.sources import unplaced_pages_of
 from .._ocr import Match
-from .checking import Checker
+from .checking import FigureChecker
 from .choosing import choose
 from .index import Index
 from .matches import Matcher
@@ -48,12 +48,12 @@ def cite(answer: str, sources: object) -> list[Claim]:
         )
     pages = unplaced_pages_of(sources, strings_are_text=True)
     index = Index([one.page for one in pages])
-    checker, matcher = Checker(index), Matcher(pages)
+    checker, matcher = FigureChecker(index), Matcher(pages)
     return [_claim(answer, one, index, checker, matcher) for one in statements_in(answer)]
 
 
 def _claim(
-    answer: str, statement: Statement, index: Index, checker: Checker, matcher: Matcher
+    answer: str, statement: Statement, index: Index, checker: FigureChecker, matcher: Matcher
 ) -> Claim:
     quotes = choose(statement, index, checker)
     # A small number that is spelled out counts only in the claim's own quotes: "two" is anywhere.

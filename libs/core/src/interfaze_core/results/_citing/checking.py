@@ -11,11 +11,11 @@ from .._grounding import codes, dates, numbers
 from .._grounding.dates import Day
 from .._matching import folded
 from .amounts import Amount, amount_of, bears_out, decimal_marks_in, ordinal, spelled_out
-from .figures import Figure, Reading, Value
+from .figures import Figure, FigureReading, FigureValue
 from .index import Index, digits_in, significant
 from .quotes import Quote
 
-_READERS: dict[str, Callable[[str], Iterable[tuple[int, int, Sequence[Value]]]]] = {
+_READERS: dict[str, Callable[[str], Iterable[tuple[int, int, Sequence[FigureValue]]]]] = {
     "time": dates.clocks,
     "phone": codes.phones,
     "iban": codes.ibans,
@@ -28,7 +28,7 @@ _SAMPLE = 100_000
 """The characters of a source that show how it writes its numbers and dates."""
 
 
-class Source:
+class SourceFacts:
     """What holds for all the quotes of one file or web page."""
 
     def __init__(self) -> None:
@@ -57,12 +57,12 @@ class Source:
         return " ".join(set(_STATED_UNIT.findall(self.text)))
 
 
-class Checker:
+class FigureChecker:
     """Checks the figures of one answer, and reads no quote twice."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._sources: dict[str | None, Source] = defaultdict(Source)
+        self._sources: dict[str | None, SourceFacts] = defaultdict(SourceFacts)
         for quote in index.quotes:
             self._sources[quote.page.source].texts.append(quote.text)
         self._digits = cache(digits_in)
@@ -101,7 +101,7 @@ class Checker:
                 found.update(self._index.with_ending(reading.text))
         return sorted(found)
 
-    def _has_reading(self, quote: Quote, text: str, reading: Reading) -> bool:
+    def _has_reading(self, quote: Quote, text: str, reading: FigureReading) -> bool:
         if reading.kind == "code":
             return bool(_pattern_of(reading).search(text))
         if reading.kind == "amount":
@@ -111,7 +111,7 @@ class Checker:
         read = _READERS[reading.kind]
         return any(value in reading.values for _, _, values in read(text) for value in values)
 
-    def _has_amount(self, quote: Quote, text: str, reading: Reading) -> bool:
+    def _has_amount(self, quote: Quote, text: str, reading: FigureReading) -> bool:
         if self._digits(text).isdisjoint(_digits_of(reading)):
             return False
         ours = amount_of(reading.text, (v for v in reading.values if isinstance(v, Decimal)))
@@ -126,7 +126,7 @@ class Checker:
             return True
         return len(digits) == 4 and any(day.year == int(digits) for day in self._days(source, text))
 
-    def _has_date(self, quote: Quote, text: str, reading: Reading) -> bool:
+    def _has_date(self, quote: Quote, text: str, reading: FigureReading) -> bool:
         source = self._sources[quote.page.source]
         meant = [day for day in reading.values if isinstance(day, Day)]
         if self._digits(text).isdisjoint(_digits_of(reading)):
@@ -136,23 +136,23 @@ class Checker:
         printed = self._days(source, text)
         return any(_is_the_day(theirs, ours, source) for theirs in printed for ours in meant)
 
-    def _read_amounts(self, source: Source, text: str) -> list[Amount]:
+    def _read_amounts(self, source: SourceFacts, text: str) -> list[Amount]:
         found = numbers.amounts(text, source.decimal_marks)
         return [amount_of(text[start:end], values) for start, end, values in found]
 
-    def _read_days(self, source: Source, text: str) -> list[Day]:
+    def _read_days(self, source: SourceFacts, text: str) -> list[Day]:
         others = source.numeric_dates if _NUMERIC_DATE.search(text) else ""
         found = dates.days(f"{text}\n\n\n\n{others}")
         return [day for start, _, meant in found if start < len(text) for day in meant]
 
 
 @lru_cache(maxsize=1024)
-def _digits_of(reading: Reading) -> frozenset[str]:
+def _digits_of(reading: FigureReading) -> frozenset[str]:
     """Return significant digits, of which any quote that bears a reading out has at least one."""
     return frozenset(map(significant, _numbers_of(reading)))
 
 
-def _numbers_of(reading: Reading) -> Iterator[str]:
+def _numbers_of(reading: FigureReading) -> Iterator[str]:
     runs = re.findall(r"\d+", reading.text)
     if reading.kind == "amount":
         yield reading.text
@@ -168,7 +168,7 @@ def _numbers_of(reading: Reading) -> Iterator[str]:
             yield from (str(value[0]), str(value[0] % 12 or 12))
 
 
-def _is_spelled_out(amount: Reading, text: str) -> bool:
+def _is_spelled_out(amount: FigureReading, text: str) -> bool:
     small = re.fullmatch(r"(\d\d?)(%?)", amount.text)
     if not small or not (words := spelled_out(int(small[1]))):
         return False
@@ -176,7 +176,7 @@ def _is_spelled_out(amount: Reading, text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _pattern_of(code: Reading) -> re.Pattern[str]:
+def _pattern_of(code: FigureReading) -> re.Pattern[str]:
     """Spaces and hyphens do not count, except that they part one run of digits from the next."""
     atoms = re.findall(r"\d+|[^\W\d_]+", code.text)
     forms = [r"[\s./_:,-]{0,2}".join(rf"{a}(?!\d)" if a.isdigit() else a for a in atoms)]
@@ -188,7 +188,7 @@ def _pattern_of(code: Reading) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms)})(?![a-z0-9])")
 
 
-def _is_the_day(theirs: Day, ours: Day, source: Source) -> bool:
+def _is_the_day(theirs: Day, ours: Day, source: SourceFacts) -> bool:
     if theirs.month != ours.month or ours.day not in (None, theirs.day):
         return False
     if ours.year and not theirs.year:  # A statement names the year once, and not in each row.
@@ -196,7 +196,7 @@ def _is_the_day(theirs: Day, ours: Day, source: Source) -> bool:
     return ours.year in (None, theirs.year)
 
 
-def _units_around(quote: Quote, source: Source) -> str:
+def _units_around(quote: Quote, source: SourceFacts) -> str:
     if not quote.table:
         return quote.text
     near = " ".join([quote.text, quote.above, *quote.table.columns, quote.table.caption])

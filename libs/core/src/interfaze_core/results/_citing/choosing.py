@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from .checking import Checker
+from .checking import FigureChecker
 from .figures import Figure
 from .index import Index
 from .quotes import Quote
@@ -54,7 +54,7 @@ class _Candidate(NamedTuple):
     score: float
 
 
-def choose(statement: Statement, index: Index, checker: Checker) -> list[Quote]:
+def choose(statement: Statement, index: Index, checker: FigureChecker) -> list[Quote]:
     """Return the quotes that say what a statement says, the best first."""
     chooser = _Chooser(statement, index, checker)
     chosen = chooser.cover()
@@ -64,7 +64,7 @@ def choose(statement: Statement, index: Index, checker: Checker) -> list[Quote]:
 
 
 class _Chooser:
-    def __init__(self, statement: Statement, index: Index, checker: Checker) -> None:
+    def __init__(self, statement: Statement, index: Index, checker: FigureChecker) -> None:
         self._statement, self._index, self._checker = statement, index, checker
         self._postings: dict[Feature, Sequence[int]] = {
             **{term: index.with_term(term) for term in statement.terms},

@@ -10,8 +10,8 @@ from .._grounding import codes, dates, numbers
 from .._matching import folded
 from .amounts import decimal_marks_in
 
-Kind: TypeAlias = Literal["iban", "date", "time", "phone", "code", "amount"]
-Value: TypeAlias = Decimal | dates.Day | dates.Clock | str
+FigureKind: TypeAlias = Literal["iban", "date", "time", "phone", "code", "amount"]
+FigureValue: TypeAlias = Decimal | dates.Day | dates.Clock | str
 
 _CODE = re.compile(r"[a-z0-9]+(?:[-/_.:][a-z0-9]+|(?<=\d),\d{3})*")
 _LETTERED_CODE = re.compile(r"[A-Z][-/_]\d|\d[-/_][A-Z](?![a-z])")
@@ -22,21 +22,21 @@ _PERIOD = re.compile(rf"(?i)(?:fy)?{YEAR.pattern}|fy\d\d|[qh][1-4]")
 _BILLIONS = re.compile(r"(?:[$\u00a3\u20ac]\d[\d.,]*|\d\.\d+)B\b")
 
 
-class Reading(NamedTuple):
+class FigureReading(NamedTuple):
     """One way to read a stretch of a folded text."""
 
-    kind: Kind
+    kind: FigureKind
     text: str
-    values: tuple[Value, ...]
+    values: tuple[FigureValue, ...]
     """All that it can mean."""
 
 
-class _Found(NamedTuple):
-    reading: Reading
+class _FigureSpan(NamedTuple):
+    reading: FigureReading
     start: int
     end: int
 
-    def overlaps(self, other: "_Found") -> bool:
+    def overlaps(self, other: "_FigureSpan") -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -44,7 +44,7 @@ class Figure(NamedTuple):
     """A number, a date or a code. It is borne out if any of its readings is."""
 
     written: str
-    readings: tuple[Reading, ...]
+    readings: tuple[FigureReading, ...]
     page: int | None
     """Its value if it follows "page": the number of a page need not be printed on it."""
 
@@ -68,7 +68,7 @@ def figures_in(words: str) -> list[Figure]:
     text, origins = _folded_with_origins(words)
     found = list(_readings(text))
 
-    def written(one: _Found) -> str:
+    def written(one: _FigureSpan) -> str:
         return words[origins[one.start] : origins[one.end - 1] + 1]
 
     plain = [one for one in found if _is_plain(one.reading, written(one))]
@@ -79,9 +79,9 @@ def figures_in(words: str) -> list[Figure]:
     return figures
 
 
-def _apart(plain: list[_Found], codes: list[_Found]) -> list[_Found]:
+def _apart(plain: list[_FigureSpan], codes: list[_FigureSpan]) -> list[_FigureSpan]:
     """Return stretches that do not overlap, in order, and that hold every digit between them."""
-    taken: list[_Found] = []
+    taken: list[_FigureSpan] = []
     for one in plain:
         if not any(map(one.overlaps, taken)):
             taken.append(one)
@@ -99,10 +99,10 @@ def _folded_with_origins(words: str) -> tuple[str, list[int]]:
     return "".join(pieces), [at for at, piece in enumerate(pieces) for _ in piece]
 
 
-def _readings(text: str) -> Iterator[_Found]:
+def _readings(text: str) -> Iterator[_FigureSpan]:
     """Yield them in order of precedence, so that "5" is no figure of its own in "5 May 2024"."""
     phones = [(start, end) for start, end, _ in codes.phones(text)]
-    found: dict[Kind, Iterable[tuple[int, int, Sequence[Value]]]] = {
+    found: dict[FigureKind, Iterable[tuple[int, int, Sequence[FigureValue]]]] = {
         "iban": codes.ibans(text),
         "date": dates.days(text),
         "time": dates.clocks(text),
@@ -112,10 +112,10 @@ def _readings(text: str) -> Iterator[_Found]:
     }
     for kind, spans in found.items():
         for start, end, values in sorted(spans, key=lambda span: span[0] - span[1]):
-            yield _Found(Reading(kind, text[start:end], tuple(values)), start, end)
+            yield _FigureSpan(FigureReading(kind, text[start:end], tuple(values)), start, end)
 
 
-def _is_plain(reading: Reading, written: str) -> bool:
+def _is_plain(reading: FigureReading, written: str) -> bool:
     """Whether it is surely of its kind, unlike the date in "clause 5 may apply"."""
     if reading.kind == "date":
         is_whole = all(isinstance(d, dates.Day) and d.year and d.day for d in reading.values)
@@ -127,12 +127,12 @@ def _is_plain(reading: Reading, written: str) -> bool:
     return reading.kind != "iban" or written.isupper()
 
 
-def _has_a_digit_left(code: _Found, taken: list[_Found]) -> bool:
+def _has_a_digit_left(code: _FigureSpan, taken: list[_FigureSpan]) -> bool:
     digits = (code.start + digit.start() for digit in re.finditer(r"\d", code.reading.text))
     return any(not any(one.start <= at < one.end for one in taken) for at in digits)
 
 
-def _covers(other: _Found, figure: _Found) -> bool:
+def _covers(other: _FigureSpan, figure: _FigureSpan) -> bool:
     """Whether it is another way to read all of a figure. An amount is more than its digits."""
     is_just_digits = other.reading.kind == "code" and not re.search("[a-z]", other.reading.text)
     if figure.reading.kind == "amount" and is_just_digits:
@@ -140,7 +140,7 @@ def _covers(other: _Found, figure: _Found) -> bool:
     return other.start <= figure.start and figure.end <= other.end
 
 
-def _page(text: str, figure: _Found) -> int | None:
+def _page(text: str, figure: _FigureSpan) -> int | None:
     digits = figure.reading.text
     is_a_page = _PAGE.search(text, max(0, figure.start - 20), figure.start)
     return int(digits) if is_a_page and re.fullmatch(r"\d{1,5}", digits) else None

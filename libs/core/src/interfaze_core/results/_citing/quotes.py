@@ -22,7 +22,7 @@ _LEAD_IN = 300
 
 
 @dataclass(eq=False)
-class Table:
+class QuotedTable:
     """What a table says of all its rows."""
 
     page: PageModel
@@ -57,7 +57,7 @@ class Quote:
     terms: list[str]
     above: str
     """The folded heading that it stands under, or in a table the label of its section."""
-    table: Table | None = None
+    table: QuotedTable | None = None
 
 
 def quotes_in(page: PageModel) -> Iterator[Quote]:
@@ -65,14 +65,14 @@ def quotes_in(page: PageModel) -> Iterator[Quote]:
     heading = ""
     for block in page.blocks:
         if block.kind == "table":
-            yield from _rows(Table(page, block))
+            yield from _rows(QuotedTable(page, block))
             continue
         yield from (_quote(page, cells, heading) for cells in _sentences(page.markdown, block))
         if block.kind == "heading":
             heading = folded(page.markdown[block.start : block.end])
 
 
-def _rows(table: Table) -> Iterator[Quote]:
+def _rows(table: QuotedTable) -> Iterator[Quote]:
     section = ""
     for row in table.block.rows:
         if any(row.cells):
@@ -113,7 +113,9 @@ def _words_in(
     return tuple(own)
 
 
-def _quote(page: PageModel, cells: Sequence[Cell], above: str, table: Table | None = None) -> Quote:
+def _quote(
+    page: PageModel, cells: Sequence[Cell], above: str, table: QuotedTable | None = None
+) -> Quote:
     text = _folded("\n".join(map(text_of, cells)))
     if "](" in text or "://" in text:
         text = _ADDRESS.sub("", text)

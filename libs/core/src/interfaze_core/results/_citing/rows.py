@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 
-from .checking import Checker
+from .checking import FigureChecker
 from .figures import Figure
 from .quotes import Quote
 from .statements import Statement
 from .terms import terms_in
 
 
-def columns_for(row: Quote, statement: Statement, checker: Checker) -> list[int]:
+def columns_for(row: Quote, statement: Statement, checker: FigureChecker) -> list[int]:
     """Return the columns that hold a statement's figures. Of like cells, the header chooses."""
     holders: dict[Figure, list[int]] = defaultdict(list)
     for column, text in enumerate(row.text.split("\n") if row.table else ()):
@@ -24,7 +24,7 @@ def columns_for(row: Quote, statement: Statement, checker: Checker) -> list[int]
     return sorted(chosen)
 
 
-def headers_for(row: Quote, statement: Statement, checker: Checker) -> str:
+def headers_for(row: Quote, statement: Statement, checker: FigureChecker) -> str:
     """Return the headers of the columns that a statement speaks of. A sentence has none."""
     if not row.table:
         return ""
@@ -32,7 +32,7 @@ def headers_for(row: Quote, statement: Statement, checker: Checker) -> str:
     return "\n".join(map(row.table.header_of, dict.fromkeys([0, *columns])))
 
 
-def _fit(row: Quote, column: int, statement: Statement, checker: Checker) -> int:
+def _fit(row: Quote, column: int, statement: Statement, checker: FigureChecker) -> int:
     header = row.table.header_of(column) if row.table else ""
     words = set(terms_in(header)) & {*statement.terms, *statement.context}
     return len(words) + sum(checker.has(row, figure, header) for figure in statement.figures)

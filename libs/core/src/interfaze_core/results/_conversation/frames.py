@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from ..._layout import from_document
 from .._page_models import Unplaced
-from .places import Places
+from .places import PackedBoxes
 
 _FRAME = re.compile(
     r'<attachment name="([^"]*)" id="(\w+)"( cut="true")?>\n(.*?)\n</attachment>', re.DOTALL
@@ -55,7 +55,7 @@ def frames_in(text: str) -> Iterator[Frame]:
 
 def pages_in(frame: Frame, boxes: str) -> Iterator[Unplaced]:
     """Yield an attachment's pages, without our notes and marks."""
-    places = Places(boxes)
+    places = PackedBoxes(boxes)
     notes = _NOTES.match(frame.body)
     assert notes  # It may be empty.
     for text, metadata in _sections(frame.body[notes.end() :], frame.name):

@@ -8,7 +8,7 @@ from ..._url_secrets import public_url
 from .._collect import attribute, get_results
 from .._page_models import Unplaced
 from .frames import Frame, frames_in, pages_in
-from .naming import File, files_in
+from .naming import AttachedFile, files_in
 
 # The LangChain adapter writes these. The first is in a message's `response_metadata` too.
 _BOXES, _KEPT, _SHOWN = "interfaze_boxes", "interfaze_attachments", "interfaze_sources"
@@ -19,7 +19,7 @@ class Conversation:
     """What some messages give a model to read."""
 
     def __init__(self) -> None:
-        self.files: list[File] = []
+        self.files: list[AttachedFile] = []
         """Those that went to the service as they are."""
         self.addresses: dict[int, str] = {}
         """By the `id` of a tool's result, the URL that the tool was called with."""

@@ -40,13 +40,13 @@ class _Facts(NamedTuple):
     data: bytes = b""
 
 
-class _Shape(NamedTuple):
+class _Measures(NamedTuple):
     pages: int | None = None
     words: frozenset[str] = frozenset()
     pixels: frozenset[float] = frozenset()
 
 
-class File:
+class AttachedFile:
     """An attachment, which is opened only to tell it from others."""
 
     def __init__(self, attachment: Attachment) -> None:
@@ -68,25 +68,25 @@ class File:
         return self.facts.mime.startswith(("audio/", "video/")) or self._attachment.kind == "audio"
 
     @cached_property
-    def shape(self) -> _Shape:
+    def shape(self) -> _Measures:
         """What an OCR result of it would show. Without the extras, nothing is known."""
         with suppress(Exception):  # Also a broken or locked file, which the service judges.
             if self.facts.data and self.facts.mime == types.PDF:
                 return _shape_of_pdf(self.facts.data)
             if self.facts.data and self.facts.mime.startswith("image/"):
                 return _shape_of_picture(self.facts.data)
-        return _Shape()
+        return _Measures()
 
 
-def files_in(block: Any, text: object) -> Iterator[File]:
+def files_in(block: Any, text: object) -> Iterator[AttachedFile]:
     """Yield the file of a content block, or those to which its text links."""
     if isinstance(text, str):
-        yield from (File(Attachment("file", url=link)) for link in _LINK.findall(text))
+        yield from (AttachedFile(Attachment("file", url=link)) for link in _LINK.findall(text))
     elif attachment := _of_a_framework(block) or _of_a_part(block):
-        yield File(attachment)
+        yield AttachedFile(attachment)
 
 
-def name_of_scan(scan: OcrResult, files: Sequence[File]) -> str | None:
+def name_of_scan(scan: OcrResult, files: Sequence[AttachedFile]) -> str | None:
     """Return the name of the file that some OCR read, if that can be told."""
     fitting = [file for file in files if not file.is_sound]
     if len(_names(fitting)) > 1:
@@ -96,21 +96,21 @@ def name_of_scan(scan: OcrResult, files: Sequence[File]) -> str | None:
     return _only_name(fitting)
 
 
-def name_of_speech(files: Sequence[File]) -> str | None:
+def name_of_speech(files: Sequence[AttachedFile]) -> str | None:
     """Return the name of the recording, if there is only one."""
     return _only_name([file for file in files if file.is_sound])
 
 
-def _names(files: Sequence[File]) -> set[str | None]:
+def _names(files: Sequence[AttachedFile]) -> set[str | None]:
     return {file.facts.name for file in files}
 
 
-def _only_name(files: Sequence[File]) -> str | None:
+def _only_name(files: Sequence[AttachedFile]) -> str | None:
     names = _names(files)
     return names.pop() if len(names) == 1 else None
 
 
-def _fits(scan: OcrResult, file: File) -> bool:
+def _fits(scan: OcrResult, file: AttachedFile) -> bool:
     if file.facts.mime == types.PDF:
         return bool(scan.total_pages) and file.shape.pages in (None, scan.total_pages)
     if not file.facts.mime.startswith("image/"):
@@ -121,7 +121,7 @@ def _fits(scan: OcrResult, file: File) -> bool:
     return (scan.total_pages or 1) == 1 and is_its_size
 
 
-def _by_words(scan: OcrResult, files: list[File]) -> list[File]:
+def _by_words(scan: OcrResult, files: list[AttachedFile]) -> list[AttachedFile]:
     """Return the PDFs whose own text is most like what was read, or all if none is like it."""
     read = _words(" ".join(page.text for page in scan.pages[:_FIRST_PAGES]))
     shares = {
@@ -139,20 +139,20 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", text.casefold()))
 
 
-def _shape_of_pdf(data: bytes) -> _Shape:
+def _shape_of_pdf(data: bytes) -> _Measures:
     texts = []
     with opened_pdf(data, "Naming a PDF") as pdf:
         for index in range(min(len(pdf), _FIRST_PAGES)):
             with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
                 texts.append(layer.get_text_range())
-        return _Shape(len(pdf), _words(" ".join(texts)))
+        return _Measures(len(pdf), _words(" ".join(texts)))
 
 
-def _shape_of_picture(data: bytes) -> _Shape:
+def _shape_of_picture(data: bytes) -> _Measures:
     from PIL import Image
 
     with Image.open(io.BytesIO(data)) as picture:
-        return _Shape(pixels=frozenset(picture.size))
+        return _Measures(pixels=frozenset(picture.size))
 
 
 def _of_a_part(block: Any) -> Attachment | None:

@@ -25,7 +25,7 @@ _HUNDREDTHS, _TEN_THOUSANDTHS = 100, 10_000
 _UNKNOWN = -1
 
 
-class _Stored(NamedTuple):
+class _PackedWord(NamedTuple):
     """One word. Its span is within its line. In speech, `left` and `right` are seconds."""
 
     start: int
@@ -37,7 +37,7 @@ class _Stored(NamedTuple):
     confidence: int
 
 
-class _Line(NamedTuple):
+class _PackedLine(NamedTuple):
     size: tuple[float | None, float | None]
     columns: list[list[int]]
     """Of all the page's words."""
@@ -65,11 +65,11 @@ def packed(records: Iterable[str]) -> str:
     return base64.b64encode(zlib.compress(f"[{joined}]".encode())).decode() if joined else ""
 
 
-class Places:
+class PackedBoxes:
     """Gives the pages of one file their boxes back, in order."""
 
     def __init__(self, stored: str) -> None:
-        self._lines: dict[int, deque[_Line]] = defaultdict(deque)
+        self._lines: dict[int, deque[_PackedLine]] = defaultdict(deque)
         try:
             for record in json.loads(zlib.decompress(base64.b64decode(stored))) if stored else ():
                 self._add(*record)
@@ -91,12 +91,14 @@ class Places:
         columns = [list(accumulate(column)) for column in steps]
         spans = pairwise(accumulate(counts, initial=0))
         for checksum, span in zip(checksums, spans, strict=True):
-            self._lines[checksum].append(_Line((width, height), columns, slice(*span)))
+            self._lines[checksum].append(_PackedLine((width, height), columns, slice(*span)))
 
 
-def _placed(lines: list[tuple[str, int, _Line]], is_speech: bool, page: PageModel) -> PageModel:
+def _placed(
+    lines: list[tuple[str, int, _PackedLine]], is_speech: bool, page: PageModel
+) -> PageModel:
     words = [
-        _word(_Stored(*stored), text, start, is_speech)
+        _word(_PackedWord(*stored), text, start, is_speech)
         for text, start, line in lines
         for stored in zip(*(column[line.words] for column in line.columns), strict=True)
     ]
@@ -113,15 +115,17 @@ def _checksum(page: PageModel, line: str) -> int:
     return zlib.crc32(f"{page.number} {line.rstrip()}".encode(errors="replace"))
 
 
-def _stored(word: PlacedWord, line_start: int) -> _Stored:
+def _stored(word: PlacedWord, line_start: int) -> _PackedWord:
     first, last = word.times or (0, 0)
     sides = word.rect or (first or 0, 0, last or 0, 0)
     left, top, right, bottom = (round(side * _HUNDREDTHS) for side in sides)
     score = _UNKNOWN if word.confidence is None else round(word.confidence * _TEN_THOUSANDTHS)
-    return _Stored(word.start - line_start, word.end - line_start, left, top, right, bottom, score)
+    return _PackedWord(
+        word.start - line_start, word.end - line_start, left, top, right, bottom, score
+    )
 
 
-def _word(stored: _Stored, line: str, line_start: int, is_speech: bool) -> PlacedWord:
+def _word(stored: _PackedWord, line: str, line_start: int, is_speech: bool) -> PlacedWord:
     start, end, left, top, right, bottom, score = stored
     text, span = line[start:end], (line_start + start, line_start + end)
     if is_speech:

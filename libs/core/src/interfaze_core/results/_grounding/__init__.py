@@ -11,15 +11,15 @@ from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from ..._layout.model import PageModel, PlacedWord
 from .._ocr import Match
-from .anchors import Cell
+from .anchors import ItemValue
 from .columns import Columns
-from .document import Document, Place
+from .document import Occurrence, SearchText
 from .finding import Finder, is_amount
 from .labels import Labels
 from .leaves import Leaf, leaves_of
 from .placing import place_alone
 from .sources import pages_of
-from .tables import Table
+from .tables import ItemRows
 from .units import Units, is_a_currency, is_a_scale
 
 Status: TypeAlias = Literal[
@@ -90,7 +90,7 @@ def trace(data: object, pages: Sequence[PageModel], schema: object = None) -> Tr
 
 
 def _traced(leaves: Sequence[Leaf], pages: Sequence[PageModel]) -> Traced:
-    document = Document(pages)
+    document = SearchText(pages)
     places = dict(_places(leaves, document))
     places |= _places_of_units(leaves, places, document)
     traced = Traced({}, {})
@@ -108,7 +108,7 @@ def _traced(leaves: Sequence[Leaf], pages: Sequence[PageModel]) -> Traced:
     return traced
 
 
-def _is_verified(place: Place | None) -> bool:
+def _is_verified(place: Occurrence | None) -> bool:
     return place is not None and place.status in _VERIFIED
 
 
@@ -120,8 +120,8 @@ def _says_nothing(leaf: Leaf) -> bool:
 
 
 def _places_of_units(
-    leaves: Sequence[Leaf], places: Mapping[str, Place], document: Document
-) -> dict[str, Place]:
+    leaves: Sequence[Leaf], places: Mapping[str, Occurrence], document: SearchText
+) -> dict[str, Occurrence]:
     """Look for each currency and scale from the row of its object's first figure."""
     scales = [leaf for leaf in leaves if is_a_scale(leaf.path, leaf.value)]
     currencies = [
@@ -141,18 +141,18 @@ def _places_of_units(
     return {path: place for path, place in found.items() if place}
 
 
-def _places(leaves: Sequence[Leaf], document: Document) -> Iterator[tuple[str, Place]]:
+def _places(leaves: Sequence[Leaf], document: SearchText) -> Iterator[tuple[str, Occurrence]]:
     checked = [leaf for leaf in leaves if leaf.checked]
     finder, labels = Finder(document, (leaf.value for leaf in checked)), Labels(document)
     listed: dict[str, list[Leaf]] = defaultdict(list)
     for leaf in leaves:
         listed[_without_indexes(leaf.item)].append(leaf)
     # The lists of all items of a list count as one, as the sections of a table do.
-    lists: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
-    objects: dict[str, list[Cell]] = defaultdict(list)
+    lists: dict[str, dict[str, list[ItemValue]]] = defaultdict(lambda: defaultdict(list))
+    objects: dict[str, list[ItemValue]] = defaultdict(list)
     for leaf in checked:
         column = _without_indexes(leaf.path.removeprefix(leaf.item))
-        cell = Cell(
+        cell = ItemValue(
             leaf.path, column, leaf.label, leaf.value, finder.places(leaf.value, leaf.label)
         )
         if leaf.item:
@@ -162,7 +162,7 @@ def _places(leaves: Sequence[Leaf], document: Document) -> Iterator[tuple[str, P
     item_rows: set[int] = set()
     for name, items in lists.items():
         columns = Columns(listed[name], document)
-        table = Table(list(items.values()), document, finder, labels, columns)
+        table = ItemRows(list(items.values()), document, finder, labels, columns)
         item_rows.update(table.rows)
         yield from table.place()
     for cells in objects.values():

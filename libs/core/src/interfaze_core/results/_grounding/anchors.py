@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .finding import Places
+from .finding import OccurrencesByRow
 from .labels import Labels
 
 # What a row scores for an item. Each value that stands in it counts 1.
@@ -37,7 +37,7 @@ _MOST_ROWS_FOR_THE_FIRST_ITEM = 400
 _NEXT_ROWS = 3
 
 
-class Cell(NamedTuple):
+class ItemValue(NamedTuple):
     """One checked value of a list's item."""
 
     path: str
@@ -45,7 +45,7 @@ class Cell(NamedTuple):
     """Its path within the item."""
     label: str
     value: object
-    places: Places
+    places: OccurrencesByRow
 
 
 class _Path(NamedTuple):
@@ -58,7 +58,7 @@ class _Path(NamedTuple):
     """Those of the last item that stand in its row."""
 
 
-def anchors_of(items: Sequence[Sequence[Cell]], labels: Labels) -> list[int | None]:
+def anchors_of(items: Sequence[Sequence[ItemValue]], labels: Labels) -> list[int | None]:
     """Return each item's row, or `None` if none of its values stands anywhere."""
     uses = Counter((cell.column, id(cell.places)) for item in items for cell in item)
     rows_of = {id(cell.places): cell.places for item in items for cell in item}
@@ -84,14 +84,18 @@ def anchors_of(items: Sequence[Sequence[Cell]], labels: Labels) -> list[int | No
     return anchors
 
 
-def _weights(cells: Sequence[Cell], uses: Counter[tuple[str, int]], items: int) -> list[float]:
+def _weights(cells: Sequence[ItemValue], uses: Counter[tuple[str, int]], items: int) -> list[float]:
     """Return how much each value says of its item's row. The most telling weighs 1."""
     weights = [_weight(len(c.places), uses[c.column, id(c.places)], items) for c in cells]
     return [weight / max(weights) for weight in weights]
 
 
 def _extended(
-    paths: list[_Path], cells: Sequence[Cell], weights: list[float], rows: set[int], labels: Labels
+    paths: list[_Path],
+    cells: Sequence[ItemValue],
+    weights: list[float],
+    rows: set[int],
+    labels: Labels,
 ) -> list[_Path]:
     """Return the best paths that go on to one of some rows for the next item: a beam search."""
     list_name = cells[0].label.partition(" ")[0]
@@ -108,7 +112,9 @@ def _extended(
 
 
 def _spread(
-    items: Sequence[Sequence[Cell]], anchors: list[int | None], sorted_rows: dict[int, list[int]]
+    items: Sequence[Sequence[ItemValue]],
+    anchors: list[int | None],
+    sorted_rows: dict[int, list[int]],
 ) -> None:
     """Move an item that shares its row to a free one with most of its values, if there is one."""
     taken = set(anchors)
@@ -124,7 +130,7 @@ def _spread(
             taken.add(best)
 
 
-def _order_equal_items(items: Sequence[Sequence[Cell]], anchors: list[int | None]) -> None:
+def _order_equal_items(items: Sequence[Sequence[ItemValue]], anchors: list[int | None]) -> None:
     equals = defaultdict(list)
     for index, item in enumerate(items):
         if anchors[index] is not None:
@@ -134,7 +140,7 @@ def _order_equal_items(items: Sequence[Sequence[Cell]], anchors: list[int | None
             anchors[index] = row
 
 
-def intruders(items: Sequence[Sequence[Cell]], anchors: Sequence[int | None]) -> set[int]:
+def intruders(items: Sequence[Sequence[ItemValue]], anchors: Sequence[int | None]) -> set[int]:
     """Return the items that have nothing of their own in their row, as when a model repeats one."""
     sharing = defaultdict(list)
     for index, row in enumerate(anchors):
@@ -165,7 +171,7 @@ def _worth_trying(rows: list[int], paths: list[_Path]) -> list[int]:
     return [row for start in starts for row in rows[max(0, start - 1) : start + _NEXT_ROWS]]
 
 
-def _support(places: Places, row: int) -> float:
+def _support(places: OccurrencesByRow, row: int) -> float:
     if row in places:
         return 1
     return next((score for step, score in _NEARBY.items() if row + step in places), 0)

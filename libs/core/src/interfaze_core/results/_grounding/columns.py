@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from ..._layout.model import Block, text_of
 from ..._layout.wording import YEAR
-from .anchors import Cell
-from .document import Document, Place
+from .anchors import ItemValue
+from .document import Occurrence, SearchText
 from .finding import written
 from .leaves import Leaf
 
@@ -18,7 +18,7 @@ class Columns:
         leaves: All of the list's, with those that are not checked, such as a period's label.
     """
 
-    def __init__(self, leaves: Sequence[Leaf], document: Document) -> None:
+    def __init__(self, leaves: Sequence[Leaf], document: SearchText) -> None:
         self._document = document
         self._item_of = {leaf.path: leaf.item for leaf in leaves}
         # For each field, the name that each item gives in it.
@@ -29,7 +29,7 @@ class Columns:
                 self._names[field][leaf.item] = _name(written(leaf.value))
         self._keys: dict[int, list[tuple[dict[str, str], dict[int, set[str]]]]] = {}
 
-    def is_anothers(self, cell: Cell, place: Place) -> bool:
+    def is_anothers(self, cell: ItemValue, place: Occurrence) -> bool:
         """Say whether a place is in a column that the list names, and its own item does not."""
         token = self._document.tokens[place.tokens[0]]
         table = self._document.tables.get(token.row)

@@ -28,7 +28,7 @@ class Token(NamedTuple):
     end: int
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """Where a value stands."""
 
     start: int
@@ -37,7 +37,7 @@ class Place(NamedTuple):
     status: str
 
 
-class Document:
+class SearchText:
     """The text is in reading order. Rows are counted through all the pages."""
 
     def __init__(self, pages: Sequence[PageModel]) -> None:
@@ -66,11 +66,13 @@ class Document:
         """Return the token that holds a position in the text."""
         return bisect_right(self._starts, position) - 1
 
-    def place(self, start: int, end: int, status: str) -> Place:
+    def place(self, start: int, end: int, status: str) -> Occurrence:
         """Return the place of a stretch of the text."""
-        return Place(start, end, range(self.token_at(start), self.token_at(end - 1) + 1), status)
+        return Occurrence(
+            start, end, range(self.token_at(start), self.token_at(end - 1) + 1), status
+        )
 
-    def is_one_figure(self, place: Place) -> bool:
+    def is_one_figure(self, place: Occurrence) -> bool:
         """Say whether a number is neither a part of one, nor made of two columns."""
         start, end = self.tokens[place.tokens[0]].start, self.tokens[place.tokens[-1]].end
         if " " not in self.text[start:end]:
@@ -83,7 +85,7 @@ class Document:
             if re.match(r"\d \d", self.text[self.tokens[token].end - 1 : place.end])
         )
 
-    def spans_cells(self, place: Place) -> bool:
+    def spans_cells(self, place: Occurrence) -> bool:
         """Say whether a place runs from one cell of a table into another.
 
         On a page with boxes the cells are our guess. There a text may run on into the row below,
@@ -98,7 +100,7 @@ class Document:
                 return True
         return False
 
-    def row_of(self, place: Place) -> int:
+    def row_of(self, place: Occurrence) -> int:
         """Return the row in which a place begins."""
         return self.tokens[place.tokens[0]].row
 
@@ -117,7 +119,7 @@ class Document:
                 following += self._under(first, token, below)
         return list(dict.fromkeys(following))
 
-    def match(self, place: Place) -> Match:
+    def match(self, place: Occurrence) -> Match:
         """Describe a place. If it runs on to another page, the box is that on the first."""
         tokens = [self.tokens[token] for token in place.tokens]
         text, page = text_of(token.word for token in tokens), self.pages[tokens[0].page]

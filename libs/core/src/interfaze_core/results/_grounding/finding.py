@@ -14,14 +14,14 @@ from ..._extras import how_to_install
 from .._matching import folded
 from . import codes, dates, numbers
 from .dates import Day
-from .document import Document, Place
+from .document import Occurrence, SearchText
 from .texts import Misreadings, exact_places, key_of
 from .unpunctuated import Unpunctuated
 
-Places: TypeAlias = dict[int, list[Place]]
+OccurrencesByRow: TypeAlias = dict[int, list[Occurrence]]
 """The places of one value, by row, from the top."""
-_Index: TypeAlias = dict[Hashable, list[tuple[int, int]]]
-_Reader: TypeAlias = Callable[[str], Iterable[tuple[int, int, Sequence[Hashable]]]]
+_SpansByValue: TypeAlias = dict[Hashable, list[tuple[int, int]]]
+_ValueReader: TypeAlias = Callable[[str], Iterable[tuple[int, int, Sequence[Hashable]]]]
 
 # Accounts print money that goes out in brackets, and a field with such a name holds its size.
 _OUTLAY = re.compile(
@@ -52,17 +52,17 @@ def written(value: Any) -> str:
 class Finder:
     """Reads a document once for each kind of value, and only if such a value is asked for."""
 
-    def __init__(self, document: Document, values: Iterable[Any]) -> None:
+    def __init__(self, document: SearchText, values: Iterable[Any]) -> None:
         self._document = document
         texts = {written(value) for value in values if not _is_number(value)}
         self._exact = exact_places(document, filter(None, map(key_of, texts)))
-        self._known: dict[tuple[bool, bool, str], Places] = {}
-        self._misread: dict[str, Places] = {}
+        self._known: dict[tuple[bool, bool, str], OccurrencesByRow] = {}
+        self._misread: dict[str, OccurrencesByRow] = {}
         self._misreadings = Misreadings(document)
         self._unpunctuated = Unpunctuated(document)
         self._has_warned = False
 
-    def places(self, value: Any, label: str = "") -> Places:
+    def places(self, value: Any, label: str = "") -> OccurrencesByRow:
         """Return where a value stands, as it is or written otherwise."""
         is_number, text = _is_number(value), written(value)
         key = is_number, is_number and bool(_OUTLAY.search(label)), text
@@ -73,7 +73,7 @@ class Finder:
             self._known[key] = self._by_row(found)
         return self._known[key]
 
-    def misread(self, value: Any, row: int | None = None) -> Places:
+    def misread(self, value: Any, row: int | None = None) -> OccurrencesByRow:
         """Return where a text stands approximately: in a row, or anywhere."""
         text = written(value)
         if _is_number(value) or not re.search(r"[^\W\d_]", text) or _is_figure(text):
@@ -94,14 +94,14 @@ class Finder:
         at = bisect_right(self._dated_rows, row)
         return self._dated_rows[at - 1] if at else None
 
-    def _is_an_outlay(self, place: Place) -> bool:
+    def _is_an_outlay(self, place: Occurrence) -> bool:
         """The row must say so too: in a list of purchases, brackets show a refund."""
         document = self._document
         row = document.words(document.rows[document.row_of(place)])
         return "(" in document.text[place.start : place.end] and bool(_OUTLAY.search(row))
 
-    def _by_row(self, places: Iterable[Place]) -> Places:
-        rows: Places = defaultdict(list)
+    def _by_row(self, places: Iterable[Occurrence]) -> OccurrencesByRow:
+        rows: OccurrencesByRow = defaultdict(list)
         end = -1
         for place in sorted(places, key=lambda p: (p.start, p.status != "exact")):
             if place.start >= end:
@@ -110,7 +110,7 @@ class Finder:
                 end = place.end if is_unbroken else place.start + 1
         return dict(sorted(rows.items()))
 
-    def _of_number(self, text: str) -> list[Place]:
+    def _of_number(self, text: str) -> list[Occurrence]:
         value = Decimal(text)
         if not value.is_finite():
             return []
@@ -121,7 +121,7 @@ class Finder:
             return self._look_up(self._phones, [text, f"+{text}"], text)
         return found
 
-    def _of_text(self, text: str) -> list[Place]:
+    def _of_text(self, text: str) -> list[Occurrence]:
         exact = self._exact.get(key_of(text), [])
         if moment := _MOMENT.fullmatch(text):
             return exact or self._of_moment(*moment.groups())
@@ -142,8 +142,8 @@ class Finder:
         return (exact or self._unpunctuated.places(text)) + found
 
     def _of_written_amount(
-        self, text: str, values: list[Decimal], exact: list[Place]
-    ) -> list[Place]:
+        self, text: str, values: list[Decimal], exact: list[Occurrence]
+    ) -> list[Occurrence]:
         is_plain = bool(re.fullmatch(r"-?\d+(\.\d+)?", text))
         meant = [Decimal(text)] if is_plain else values[:1] if "%" in text else values
         amounts = [
@@ -159,11 +159,11 @@ class Finder:
         # Of "1,012", only the same figures show which reading is right.
         return exact + amounts if len(meant) == 1 else exact
 
-    def _of_amounts(self, values: list[Decimal], *forms: str) -> list[Place]:
+    def _of_amounts(self, values: list[Decimal], *forms: str) -> list[Occurrence]:
         found = self._look_up(self._amounts, values, *forms)
         return list(filter(self._document.is_one_figure, found))
 
-    def _of_day(self, day: Day, text: str) -> list[Place]:
+    def _of_day(self, day: Day, text: str) -> list[Occurrence]:
         found = self._look_up(self._days, [day], text)
         # A statement names the year once, and not in each row.
         if day.day and day.year and (day.year in self._days or day.year in self._amounts):
@@ -177,7 +177,7 @@ class Finder:
             )
         return found
 
-    def _of_moment(self, day: str, clock: str) -> list[Place]:
+    def _of_moment(self, day: str, clock: str) -> list[Occurrence]:
         days, times = (
             self.places(day),
             self.places(clock.removesuffix(":00") if clock[5:] else clock),
@@ -190,7 +190,9 @@ class Finder:
                 found.append(place._replace(tokens=tokens, status="equivalent"))
         return found
 
-    def _look_up(self, index: _Index, keys: Iterable[Hashable], *forms: str) -> list[Place]:
+    def _look_up(
+        self, index: _SpansByValue, keys: Iterable[Hashable], *forms: str
+    ) -> list[Occurrence]:
         text, place = self._document.text, self._document.place
         found = [
             place(start, end, "exact" if text[start:end] in forms else "equivalent")
@@ -200,11 +202,11 @@ class Finder:
         found = [p for p in found if not self._document.spans_cells(p)]
         return [p._replace(status="equivalent") if self._has_other_digits(p) else p for p in found]
 
-    def _has_other_digits(self, place: Place) -> bool:
+    def _has_other_digits(self, place: Occurrence) -> bool:
         return bool(re.search(r"[^\D0-9]", self._document.tokens[place.tokens[0]].word.text))
 
-    def _index(self, read: _Reader) -> _Index:
-        index: _Index = defaultdict(list)
+    def _index(self, read: _ValueReader) -> _SpansByValue:
+        index: _SpansByValue = defaultdict(list)
         for offset, stop in self._document.parts:
             for start, end, keys in read(self._document.text[offset:stop]):
                 for key in set(keys):
@@ -212,11 +214,11 @@ class Finder:
         return index
 
     @cached_property
-    def _amounts(self) -> _Index:
+    def _amounts(self) -> _SpansByValue:
         return self._index(lambda text: numbers.amounts(text, numbers.decimal_marks(text)))
 
     @cached_property
-    def _days(self) -> _Index:
+    def _days(self) -> _SpansByValue:
         return self._index(_days_and_years)
 
     @cached_property
@@ -226,15 +228,15 @@ class Finder:
         return sorted({document.tokens[document.token_at(start)].row for start, _ in spans})
 
     @cached_property
-    def _clocks(self) -> _Index:
+    def _clocks(self) -> _SpansByValue:
         return self._index(dates.clocks)
 
     @cached_property
-    def _phones(self) -> _Index:
+    def _phones(self) -> _SpansByValue:
         return self._index(codes.phones)
 
     @cached_property
-    def _ibans(self) -> _Index:
+    def _ibans(self) -> _SpansByValue:
         return self._index(codes.ibans)
 
 

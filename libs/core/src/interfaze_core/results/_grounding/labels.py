@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..._layout.model import text_of
 from .._matching import folded, unaccented
-from .document import Document, Place
+from .document import Occurrence, SearchText
 from .numbers import CURRENCY
 from .roles import role_of_label, words_of_name
 
@@ -49,7 +49,7 @@ def stems(text: str) -> frozenset[str]:
 class Labels:
     """The labels of a document."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: SearchText) -> None:
         self._document = document
         self._of_row: dict[int, frozenset[str]] = {}
 
@@ -57,7 +57,7 @@ class Labels:
         """Return from 0 to 1 how well a row is labelled. Other words in it count against it."""
         return _likeness(stems_of_name(name), self._row(row))
 
-    def beside(self, name: str, place: Place) -> float:
+    def beside(self, name: str, place: Occurrence) -> float:
         """Return how well a place is labelled: just before it, else in its row, else above it."""
         row, label = self._document.row_of(place), self.of(place.tokens[0])
         return max(

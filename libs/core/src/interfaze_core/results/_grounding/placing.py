@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from .anchors import Cell
-from .document import Place
+from .anchors import ItemValue
+from .document import Occurrence
 from .finding import is_amount, written
 from .labels import Labels, stems, stems_of_name
 from .roles import role_of_field, role_of_label
@@ -23,12 +23,12 @@ _REACH_OF_A_SIBLING = 3
 
 
 def place_alone(
-    cell: Cell, siblings: Sequence[Cell], item_rows: set[int], labels: Labels
-) -> Place | None:
+    cell: ItemValue, siblings: Sequence[ItemValue], item_rows: set[int], labels: Labels
+) -> Occurrence | None:
     """Choose for a value that is in no list: by its label, and then by its siblings."""
     role = role_of_field(cell.label) if is_amount(cell.value) else None
 
-    def score(found: tuple[int, Place]) -> float:
+    def score(found: tuple[int, Occurrence]) -> float:
         row, place = found
         return (
             labels.beside(cell.label, place)
@@ -51,7 +51,7 @@ def place_alone(
     return best._replace(status="misplaced") if is_misplaced else best
 
 
-def _nearness(siblings: Sequence[Cell], row: int) -> float:
+def _nearness(siblings: Sequence[ItemValue], row: int) -> float:
     """Return from 0 to 1 how near to a row the siblings stand."""
     steps = range(-_REACH_OF_A_SIBLING, _REACH_OF_A_SIBLING + 1)
     each = [
@@ -61,7 +61,7 @@ def _nearness(siblings: Sequence[Cell], row: int) -> float:
     return sum(each) / max(1, len(each))
 
 
-def _agreement(role: str | None, place: Place, labels: Labels) -> int:
+def _agreement(role: str | None, place: Occurrence, labels: Labels) -> int:
     """Return 1 if a place's label has a role, -1 if it has another, and 0 if it says nothing."""
     label = labels.of(place.tokens[0]) if role else None
     if not (label and label.is_adjacent and labels.ends_its_cell(place.tokens[-1])):
@@ -70,14 +70,14 @@ def _agreement(role: str | None, place: Place, labels: Labels) -> int:
     return 0 if theirs is None else 1 if theirs == role else -1
 
 
-def _has_another_role(role: str, places: Sequence[Place], labels: Labels) -> bool:
+def _has_another_role(role: str, places: Sequence[Occurrence], labels: Labels) -> bool:
     """Whether an amount is printed only as the cash, say, while the total is another."""
     agreements = {_agreement(role, place, labels) for place in places}
     return -1 in agreements and 1 not in agreements and role in labels.amounts_by_role
 
 
 def _has_another_name(
-    cell: Cell, siblings: Sequence[Cell], places: Sequence[Place], labels: Labels
+    cell: ItemValue, siblings: Sequence[ItemValue], places: Sequence[Occurrence], labels: Labels
 ) -> bool:
     """Whether a figure is printed only as "Invoice date", say, while "Due date" has another."""
     name = stems_of_name(cell.label)

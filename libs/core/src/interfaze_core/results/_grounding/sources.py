@@ -37,13 +37,13 @@ def unplaced_pages_of(given: object, *, strings_are_text: bool) -> list[Unplaced
         given: The sources.
         strings_are_text: Whether a plain string is a source. Otherwise it is a reply's content.
     """
-    sources = _Sources(strings_are_text)
+    sources = _SourceSorter(strings_are_text)
     for part in _parts(given):
         sources.add(part)
     return sources.pages()
 
 
-class _Sources:
+class _SourceSorter:
     """Sorts sources by their kind, since the pages of one document are laid out together."""
 
     def __init__(self, strings_are_text: bool) -> None:

@@ -4,10 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from .anchors import Cell, anchors_of, intruders
+from .anchors import ItemValue, anchors_of, intruders
 from .columns import Columns
-from .document import Document, Place
-from .finding import Finder, Places
+from .document import Occurrence, SearchText
+from .finding import Finder, OccurrencesByRow
 from .labels import Labels
 from .swaps import Swaps
 
@@ -19,13 +19,13 @@ _OFTEN = 1 / 3
 """If this share are, the field is a column, and no heading that holds for all rows."""
 
 
-class Table:
+class ItemRows:
     """The items of one list, each with its row. Rows between two items may belong to either."""
 
     def __init__(
         self,
-        items: Sequence[Sequence[Cell]],
-        document: Document,
+        items: Sequence[Sequence[ItemValue]],
+        document: SearchText,
         finder: Finder,
         labels: Labels,
         columns: Columns,
@@ -54,7 +54,7 @@ class Table:
                     self._sides[cell.column].update({(n > row) - (n < row) for n in near})
         self._has_further_lines = any(s[1] + s[-1] > s[0] for s in self._sides.values())
 
-    def place(self) -> Iterator[tuple[str, Place]]:
+    def place(self) -> Iterator[tuple[str, Occurrence]]:
         """Yield the path and the place of each value that stands anywhere."""
         for index, (item, row) in enumerate(zip(self._items, self._anchors, strict=True)):
             # Longer values go first, so that the 7 of "Mario Kart 7" is not taken for a quantity.
@@ -68,7 +68,7 @@ class Table:
                     is_astray = self._columns.is_anothers(cell, place)
                     yield cell.path, place._replace(status="misplaced") if is_astray else place
 
-    def _carried_down(self, index: int, cell: Cell) -> int | None:
+    def _carried_down(self, index: int, cell: ItemValue) -> int | None:
         """Return the row of a date that is printed once for several items, as in a statement."""
         row, sides = self._anchors[index], self._sides[cell.column]
         if not index or row is None or row in cell.places or index in self._intruders:
@@ -79,7 +79,9 @@ class Table:
         above = self._finder.dated_row(cell.value, row)
         return above if above in cell.places else None
 
-    def _place(self, cell: Cell, row: int | None, mine: set[int], intrudes: bool) -> Place | None:
+    def _place(
+        self, cell: ItemValue, row: int | None, mine: set[int], intrudes: bool
+    ) -> Occurrence | None:
         if row is None or not cell.places:
             return self._misread(cell, row)
         if intrudes and row in cell.places:
@@ -90,17 +92,17 @@ class Table:
             return near[row][0]
         return self._elsewhere(cell, row)
 
-    def _misread(self, cell: Cell, row: int | None) -> Place | None:
+    def _misread(self, cell: ItemValue, row: int | None) -> Occurrence | None:
         """Return the nearest place where a value stands approximately."""
         near = self._finder.misread(cell.value, row) if row is not None else {}
         near = near or self._finder.misread(cell.value)
         return near[min(near, key=lambda at: abs(at - (row or 0)))][0] if near else None
 
-    def _in_own_rows(self, cell: Cell, row: int, mine: set[int]) -> Place | None:
+    def _in_own_rows(self, cell: ItemValue, row: int, mine: set[int]) -> Occurrence | None:
         """Take the best place in an item's rows. `mine` has the tokens of its phrases so far."""
         places = [place for at in self._own_rows(cell, row) for place in cell.places[at]]
         # Each is only a preference: two fields, such as a price and a total, may be printed once.
-        preferences: list[Callable[[Place], bool]] = [
+        preferences: list[Callable[[Occurrence], bool]] = [
             lambda place: not self._columns.is_anothers(cell, place),
             lambda place: self._swaps.fits(cell.column, place),
             lambda place: place.start not in self._taken,
@@ -116,7 +118,7 @@ class Table:
             mine.update(places[0].tokens)
         return places[0]
 
-    def _elsewhere(self, cell: Cell, row: int) -> Place:
+    def _elsewhere(self, cell: ItemValue, row: int) -> Occurrence:
         """Return the nearest place of a value that is in none of its item's rows."""
         inside, outside = self._split(cell.places)
         is_column = len(self._owners) > 1 and self._is_column(cell.column)
@@ -126,7 +128,7 @@ class Table:
         place = cell.places[at][0]
         return place._replace(status="misplaced") if self._strays(cell, row, at) else place
 
-    def _strays(self, cell: Cell, row: int, at: int) -> bool:
+    def _strays(self, cell: ItemValue, row: int, at: int) -> bool:
         """Whether a value is beyond its neighbours, though the others of its column are in rows."""
         size, in_rows = self._sizes[cell.column] - 1, self._sides[cell.column].total()
         if size < 2 or in_rows < _MOSTLY * size or cell.column.endswith("]"):
@@ -139,7 +141,7 @@ class Table:
         """Whether its values belong in the rows, unlike a currency that stands in the heading."""
         return self._sides[column].total() >= _OFTEN * self._sizes[column]
 
-    def _own_rows(self, cell: Cell, row: int) -> list[int]:
+    def _own_rows(self, cell: ItemValue, row: int) -> list[int]:
         if row in cell.places:
             return [row]
         sides = self._sides[cell.column]
@@ -152,7 +154,7 @@ class Table:
             if (at > row) - (at < row) == usual or not self._is_neighbours(cell, row, at, usual)
         ]
 
-    def _is_neighbours(self, cell: Cell, row: int, at: int, usual: int) -> bool:
+    def _is_neighbours(self, cell: ItemValue, row: int, at: int, usual: int) -> bool:
         """Whether a value on the unusual side of its row is better explained as another item's."""
         if usual == 0:
             inside, _ = self._split(cell.places)
@@ -169,7 +171,7 @@ class Table:
             n != at and (n > other) - (n < other) == usual for n in self._around(theirs, other)
         )
 
-    def _around(self, places: Places, row: int) -> list[int]:
+    def _around(self, places: OccurrencesByRow, row: int) -> list[int]:
         """Return the item's row if the value is there, else its rows short of the next items."""
         if row in places:
             return [row]
@@ -178,7 +180,7 @@ class Table:
         last = min([row + _REACH, *(next_row - 1 for next_row in self.rows[after : after + 1])])
         return [at for at in range(first, last + 1) if at in places]
 
-    def _split(self, places: Places) -> tuple[list[int], list[int]]:
+    def _split(self, places: OccurrencesByRow) -> tuple[list[int], list[int]]:
         """Return a value's rows that are some item's, and the others."""
         if id(places) not in self._sorted:
             inside = [row for row in places if self._is_inside(row)]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..._layout.wording import UNSPACED
 from .._matching import splits_a_word, unaccented
-from .document import Document, Place
+from .document import Occurrence, SearchText
 
 # A text can begin and end only between these.
 _ATOM = re.compile(rf"{UNSPACED.pattern}|\d+(?:[.,']\d+)*|(?:(?!{UNSPACED.pattern})[^\W\d_])+|\S")
@@ -31,10 +31,10 @@ def key_of(text: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(text.split()))
 
 
-def exact_places(document: Document, keys: Iterable[str]) -> dict[str, list[Place]]:
+def exact_places(document: SearchText, keys: Iterable[str]) -> dict[str, list[Occurrence]]:
     """Return the places of all keys, in one pass over the document."""
     wanted = sorted(set(keys))
-    found: dict[str, list[Place]] = defaultdict(list)
+    found: dict[str, list[Occurrence]] = defaultdict(list)
     for first in _ATOM.finditer(document.text) if wanted else ():
         if _begins_one(wanted, first[0]) and not _is_inside(document.text, first.start()):
             for key, place in _keys_from(first, wanted, document).items():
@@ -42,7 +42,9 @@ def exact_places(document: Document, keys: Iterable[str]) -> dict[str, list[Plac
     return found
 
 
-def _keys_from(first: re.Match[str], wanted: list[str], document: Document) -> dict[str, Place]:
+def _keys_from(
+    first: re.Match[str], wanted: list[str], document: SearchText
+) -> dict[str, Occurrence]:
     """Return the keys that start with an atom: a depth-first search of the ways to read on."""
     found = {}
     paths: list[tuple[str, int, tuple[int, ...]]]
@@ -54,7 +56,7 @@ def _keys_from(first: re.Match[str], wanted: list[str], document: Document) -> d
             continue
         seen.add((len(key), end))
         if candidate == key and key not in found and not _is_inside(document.text, end):
-            place = Place(first.start(), end, tokens, "exact")
+            place = Occurrence(first.start(), end, tokens, "exact")
             if not document.spans_cells(place):
                 found[key] = place
         paths += _longer_paths(key, end, tokens, wanted, document)
@@ -62,7 +64,7 @@ def _keys_from(first: re.Match[str], wanted: list[str], document: Document) -> d
 
 
 def _longer_paths(
-    key: str, end: int, tokens: tuple[int, ...], wanted: list[str], document: Document
+    key: str, end: int, tokens: tuple[int, ...], wanted: list[str], document: SearchText
 ) -> Iterator[tuple[str, int, tuple[int, ...]]]:
     """Yield each way to add one more atom to a key."""
     text = document.text
@@ -81,7 +83,7 @@ def _longer_paths(
 
 
 def _after_a_hyphen(
-    document: Document, key: str, tokens: tuple[int, ...]
+    document: SearchText, key: str, tokens: tuple[int, ...]
 ) -> Iterator[tuple[str, int, tuple[int, ...]]]:
     """Yield the ways on for a word that a line's end may have broken, without its hyphen."""
     for token in document.followers(tokens[-1]):
@@ -118,17 +120,17 @@ def _is_inside(text: str, at: int) -> bool:
 class Misreadings:
     """Looks for texts that differ as OCR does."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: SearchText) -> None:
         self._document = document
 
-    def anywhere(self, text: str) -> list[Place]:
+    def anywhere(self, text: str) -> list[Occurrence]:
         """Return the best places of a folded text, among the rows that share its rarest letters."""
         shared = (self._rows_with.get(gram, ()) for gram in _grams(_skeleton(text)))
         rarest = sorted(filter(None, shared), key=len)[:_GRAMS_TRIED]
         votes = Counter(row for rows in rarest for row in rows[:_MOST_ROWS])
         return self.near(text, [row for row, _ in votes.most_common(_ROWS_TRIED)])
 
-    def near(self, text: str, rows: Iterable[int]) -> list[Place]:
+    def near(self, text: str, rows: Iterable[int]) -> list[Occurrence]:
         """Return the best places of a folded text that touch some rows."""
         from rapidfuzz import fuzz
 
@@ -143,7 +145,7 @@ class Misreadings:
                     scored[tuple(run)] = score
         top, tokens_of = max(scored.values(), default=0), self._document.tokens
         return [
-            Place(tokens_of[run[0]].start, tokens_of[run[-1]].end, run, "approximate")
+            Occurrence(tokens_of[run[0]].start, tokens_of[run[-1]].end, run, "approximate")
             for run, score in scored.items()
             if score == top
         ]

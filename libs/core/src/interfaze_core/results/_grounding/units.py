@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from .document import Document, Place
+from .document import Occurrence, SearchText
 from .roles import words_of_name
 
 _DOLLARS = {"usd": "us", "cad": "ca?", "aud": "au?", "nzd": "nz", "sgd": "sg?", "hkd": "hk"}
@@ -54,10 +54,10 @@ def is_a_currency(value: Any) -> bool:
 class Units:
     """The currencies and scales that a document names."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: SearchText) -> None:
         self._document = document
 
-    def currency(self, code: str, row: int | None) -> Place | None:
+    def currency(self, code: str, row: int | None) -> Occurrence | None:
         """Return a currency's sign, if it is in the nearest row that names any currency."""
         rows = self._currency_rows
         if row is not None:
@@ -66,7 +66,7 @@ class Units:
         places = (place for at in rows for place in self._currencies[at])
         return next((place for place in places if self._names(code.strip().lower(), place)), None)
 
-    def scale(self, factor: float, row: int | None) -> Place | None:
+    def scale(self, factor: float, row: int | None) -> Occurrence | None:
         """Return the word for a scale: in a row, or in the last heading above it that names one."""
         words, headings = self._scales
         if row is None:
@@ -76,23 +76,23 @@ class Units:
             (words[at][factor] for at in (row, *above) if factor in words.get(at, ())), None
         )
 
-    def _names(self, code: str, place: Place) -> bool:
+    def _names(self, code: str, place: Occurrence) -> bool:
         """A sign that several currencies share is that of the ones whose code is on its page."""
         sign, page = self._text(place), self._document.tokens[place.tokens[0]].page
         sharing = {other for other in self._codes[page] if _NAMES[other].fullmatch(sign)}
         return code in sharing if sharing else bool(_NAMES[code].fullmatch(sign))
 
-    def _text(self, place: Place) -> str:
+    def _text(self, place: Occurrence) -> str:
         return self._document.text[place.start : place.end]
 
-    def _found(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, Place]]:
+    def _found(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, Occurrence]]:
         for found in pattern.finditer(self._document.text):
             place = self._document.place(*found.span(), "equivalent")
             yield self._document.row_of(place), place
 
     @cached_property
-    def _currencies(self) -> dict[int, list[Place]]:
-        rows: dict[int, list[Place]] = {}
+    def _currencies(self) -> dict[int, list[Occurrence]]:
+        rows: dict[int, list[Occurrence]] = {}
         for row, place in self._found(_CURRENCY):
             rows.setdefault(row, []).append(place)
         return rows
@@ -111,9 +111,9 @@ class Units:
         return pages
 
     @cached_property
-    def _scales(self) -> tuple[dict[int, dict[float, Place]], list[int]]:
+    def _scales(self) -> tuple[dict[int, dict[float, Occurrence]], list[int]]:
         """The scales that each row names, and the rows that name one for what follows."""
-        words: dict[int, dict[float, Place]] = {}
+        words: dict[int, dict[float, Occurrence]] = {}
         headings = set()
         for factor, pattern in _SCALES.items():
             for row, place in self._found(pattern):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from .document import Document, Place
+from .document import Occurrence, SearchText
 
 # In a shorter text, or in one word such as a mail address, a mark may be all that tells two apart.
 _FEWEST_CHARACTERS, _FEWEST_WORDS = 15, 3
@@ -16,10 +16,10 @@ _NUMBER = re.compile(r"(?:(?<!\S)-)?\d+(?:[.,]\d+)*")
 class Unpunctuated:
     """A document without its marks, and without the page headers and footers that cut a text."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: SearchText) -> None:
         self._document = document
 
-    def places(self, text: str) -> list[Place]:
+    def places(self, text: str) -> list[Occurrence]:
         """Return the places of a folded text, which must have the same numbers there."""
         wanted = _bare(text)
         has_words = len(text.split()) >= _FEWEST_WORDS or not text.isascii()
@@ -32,14 +32,14 @@ class Unpunctuated:
                 found.append(self._place(self._index_at[start], self._index_at[end]))
         return [place for place in found if self._is_the_same(text, place)]
 
-    def _place(self, first: int, stop: int) -> Place:
+    def _place(self, first: int, stop: int) -> Occurrence:
         own = self._tokens[first:stop]
         while not _bare(self._document.words(own[-1:])):
             own.pop()
         tokens = self._document.tokens
-        return Place(tokens[own[0]].start, tokens[own[-1]].end, own, "equivalent")
+        return Occurrence(tokens[own[0]].start, tokens[own[-1]].end, own, "equivalent")
 
-    def _is_the_same(self, text: str, place: Place) -> bool:
+    def _is_the_same(self, text: str, place: Occurrence) -> bool:
         printed = self._document.words(place.tokens)
         has_its_numbers = _NUMBER.findall(text) == _NUMBER.findall(printed)
         return has_its_numbers and not self._document.spans_cells(place)

@@ -1,6 +1,5 @@
 """From core's events and replies to LlamaIndex's responses."""
 
-import warnings
 from typing import Any, assert_never
 
 from llama_index.core.base.llms.types import (
@@ -23,6 +22,7 @@ from interfaze_core import (
     TextDelta,
     ToolCall,
     ToolCallDelta,
+    unread_pages,
 )
 
 
@@ -34,7 +34,7 @@ def to_response(reply: Reply, delta: str | None = None) -> ChatResponse:
     extras = {
         "reasoning": reply.reasoning,
         "precontext": reply.precontext or None,
-        "unread_pages": _unread_pages(reply) or None,
+        "unread_pages": unread_pages(reply) or None,
         "vcache": reply.vcache,
         "guard": reply.guard_categories or None,
         "refusal": reply.refusal,
@@ -134,24 +134,6 @@ class ResponseStream:
         blocks = [*self._thinking, TextBlock(text=self._text)]
         message = ChatMessage(role=MessageRole.ASSISTANT, blocks=blocks)
         return ChatResponse(message=message, delta=delta, raw={}, additional_kwargs=extras)
-
-
-def _unread_pages(reply: Reply) -> list[int]:
-    """Return the pages of a PDF that the reply's OCR lacks, and warn of them."""
-    results = (entry.get("result") for entry in reply.precontext if isinstance(entry, dict))
-    has_pages = any(isinstance(result, dict) and "total_pages" in result for result in results)
-    if not (has_pages or '"total_pages"' in reply.text):
-        return []
-    from interfaze_core.results import get_results
-
-    if pages := get_results(reply).unread_pages:
-        warnings.warn(
-            f"The answer may be incomplete: {len(pages)} of the PDF's pages, the first being page "
-            f"{pages[0]}, are blank or were not read. To extract from every page, use "
-            "interfaze_core.documents.Extractor.",
-            stacklevel=2,
-        )
-    return pages
 
 
 def _known(values: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ...._extras import MissingExtraError, needing
 from ...._media.text import charset_in, is_utf8
-from ..._files import File
+from ..._sources.files import File
 from ..._stages import Text
 from ..job import Item, Job, Note, page
 from ..text import text_of

@@ -22,7 +22,7 @@ _SYNONYMS = {
 }
 
 
-class _Rule(NamedTuple):
+class _CssRule(NamedTuple):
     selector: str
     style: Declarations
     is_for_every_screen: bool
@@ -42,7 +42,7 @@ class Cascade:
             else:
                 self._pass_over(rule)
 
-    def _pass_over(self, rule: _Rule) -> None:
+    def _pass_over(self, rule: _CssRule) -> None:
         if _INHERITED & rule.style.keys():
             self.knows_inherited = False
         if _SHOWING & rule.style.keys() and rule.style.get("display") != "none":
@@ -83,21 +83,21 @@ def _from_attributes(tag: str, attributes: Mapping[str, Any]) -> Declarations:
 
 
 @lru_cache(maxsize=8)
-def _rules_in(sheet: str) -> list[_Rule]:
+def _rules_in(sheet: str) -> list[_CssRule]:
     """A book's chapters share their sheets."""
     import tinycss2
 
     return list(_rules(tinycss2.parse_stylesheet(sheet), is_for_every_screen=True))
 
 
-def _rules(nodes: Iterable[Any], is_for_every_screen: bool) -> Iterator[_Rule]:
+def _rules(nodes: Iterable[Any], is_for_every_screen: bool) -> Iterator[_CssRule]:
     import tinycss2
 
     for node in nodes:
         if node.type == "qualified-rule":
             style = _declarations(tinycss2.serialize(node.content))
             for selector in tinycss2.serialize(node.prelude).split(","):
-                yield _Rule(selector.strip(), style, is_for_every_screen)
+                yield _CssRule(selector.strip(), style, is_for_every_screen)
         elif node.type == "at-rule" and node.content:
             condition = tinycss2.serialize(node.prelude).strip().lower()
             if condition != "print":

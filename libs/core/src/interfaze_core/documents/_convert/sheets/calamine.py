@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from ...._errors import InvalidInputError
 from ...._extras import needing
-from ..._files import File
+from ..._sources.files import File
 from ..anydoc_markdown import parse
 from ..job import Item, Job, Note
 from ..zips import open_archive

@@ -19,15 +19,15 @@ _CONDITION = re.compile(r"\[([<>=]+)(-?\d+(?:\.\d+)?)\]")
 _COMPARISONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 
 
-class _Token(NamedTuple):
+class _FormatToken(NamedTuple):
     """A piece of a format: one of its codes, or text to be shown as it is."""
 
     text: str
     is_code: bool
 
 
-_PLACES = [_Token(digit, is_code=True) for digit in _DIGITS]
-_POINT, _THOUSANDS = _Token(".", is_code=True), _Token(",", is_code=True)
+_PLACES = [_FormatToken(digit, is_code=True) for digit in _DIGITS]
+_POINT, _THOUSANDS = _FormatToken(".", is_code=True), _FormatToken(",", is_code=True)
 
 
 class _NumberFormat(NamedTuple):
@@ -126,17 +126,17 @@ def _parse(section: str) -> _NumberFormat | None:
     return _NumberFormat(
         before=_prefix(tokens[:start]),
         whole=tuple(token.text for token in inner[:point] if token != _THOUSANDS),
-        decimals=inner[point:].count(_Token("0", is_code=True)),
+        decimals=inner[point:].count(_FormatToken("0", is_code=True)),
         after="".join(token.text for token in tokens[end:]),
         is_percent="%" in codes,
     )
 
 
-def _token(found: re.Match[str]) -> _Token:
-    return _Token(found[found.lastindex] if found.lastindex else "", is_code=bool(found[4]))
+def _token(found: re.Match[str]) -> _FormatToken:
+    return _FormatToken(found[found.lastindex] if found.lastindex else "", is_code=bool(found[4]))
 
 
-def _prefix(tokens: list[_Token]) -> str:
+def _prefix(tokens: list[_FormatToken]) -> str:
     text = "".join(token.text for token in tokens)
     # "Rs.50" would look like a half.
     return f"{text} " if text.endswith(".") and not text[-2:-1].isdigit() else text

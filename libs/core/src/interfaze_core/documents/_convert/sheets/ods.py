@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from ..._files import File
+from ..._sources.files import File
 from ..job import Item, Job
 from ..markdown import link, struck
 from ..opendocument import OFFICE, TABLE, OpenDocument, open_document, take_comments, text_in

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ..._files import File
 from ..._sources import Skipped
+from ..._sources.files import File
 from ..._stages import Text
 from ..job import Item, Job, Note, page, pictures_left
 from ..markdown import blocks, section, table

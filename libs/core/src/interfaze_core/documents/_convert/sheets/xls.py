@@ -9,7 +9,7 @@ from typing import Any
 
 from ...._errors import InterfazeError
 from ...._extras import needing
-from ..._files import File
+from ..._sources.files import File
 from ..job import Item, Job, Note
 from ..markdown import link, struck, superscript
 from .calamine import BARE_VALUES, sheets_of_values

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...._errors import InterfazeError
 from ...._extras import needing
-from ..._files import File
+from ..._sources.files import File
 from ..job import Item, Job, Note
 from ..markdown import link, struck
 from ..ooxml import Package, link_id, open_package, parse_xml

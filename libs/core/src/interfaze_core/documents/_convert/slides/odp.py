@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ..._files import File
-from ..anydoc_markdown import Writer, parse
+from ..._sources.files import File
+from ..anydoc_markdown import AnydocWriter, parse
 from ..job import Item, Job
 from ..opendocument import (
     DRAW,
@@ -35,7 +35,7 @@ def _slide(document: OpenDocument, slide: Any) -> Slide | None:
     has_words = any(text_in(paragraph).strip() for paragraph in slide.iter(f"{TEXT}p"))
     has_picture = slide.find(f".//{DRAW}image") is not None
     document.body[:] = [slide]
-    body = Writer(parse(document.packed(), "odp")).whole()
+    body = AnydocWriter(parse(document.packed(), "odp")).whole()
     return Slide(" ".join(title.split()), body, notes, comments, has_picture and not has_words)
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..._files import File
-from ..anydoc_markdown import Writer, parse
+from ..._sources.files import File
+from ..anydoc_markdown import AnydocWriter, parse
 from ..job import Item, Job, Note, single_page
 
 # The header of [MS-PPT]'s Comment10Container.
@@ -26,5 +26,5 @@ def read_ppt(file: File, job: Job) -> Iterator[Item]:
         yield Note("Its hidden slides were read too. Save it as PPTX to have them left out.")
     if job.options.pages:
         yield Note("All of it was read, since its slides cannot be told apart. Save it as PPTX.")
-    text = _PAGE_NUMBER.sub("", Writer(document).whole())
+    text = _PAGE_NUMBER.sub("", AnydocWriter(document).whole())
     yield from single_page(file, job, text, has_picture=bool(document.assets))

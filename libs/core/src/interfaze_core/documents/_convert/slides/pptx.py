@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...._extras import needing
-from ..._files import File
+from ..._sources.files import File
 from ..job import Item, Job
 from ..markdown import alt_text, blocks, link, table
 from ..ooxml import is_on, open_package, parse_xml

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..._files import File
-from ..._page_ranges import page_ranges
+from ..._pages.ranges import page_ranges
 from ..._sources import Skipped
+from ..._sources.files import File
 from ..._stages import Text
 from ..job import Item, Job, Note, page, pictures_left
 from ..markdown import blocks, section

@@ -8,8 +8,8 @@ from itertools import chain
 
 from ...._errors import InvalidInputError
 from ..._options import LoadOptions
-from ..._page_numbers import placed_pages, total_pages
-from ..._page_ranges import chosen_pages
+from ..._pages.numbers import placed_pages, total_pages
+from ..._pages.ranges import chosen_pages
 from ..._stages import Answer, IndexQuery, Part, Place, Work
 
 # Each round after the second halves the parts, so the last has one page where the first had 50.
@@ -35,7 +35,7 @@ def cached_groups(key: str, options: LoadOptions) -> Work[list[list[int]]]:
     return sorted(filter(None, groups))
 
 
-class Progress:
+class PageTally:
     """What has come back for one PDF.
 
     Args:

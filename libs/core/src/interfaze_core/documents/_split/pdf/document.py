@@ -38,7 +38,7 @@ class Group(NamedTuple):
     size: int
 
 
-class _Reader(PdfReader):
+class _ForgetfulPdfReader(PdfReader):
     """pypdf keeps every object that it has read, which in the end is the whole file."""
 
     def __init__(self, file: IO[bytes]) -> None:
@@ -61,7 +61,7 @@ class _Reader(PdfReader):
             self._streams, self._stream_bytes = [], 0
 
 
-class Document:
+class PdfFile:
     """Any thread may use it, for as long as its file is open. Pages are counted from 1."""
 
     def __init__(self, file: IO[bytes], password: str | None) -> None:
@@ -70,7 +70,7 @@ class Document:
         self._lock = threading.Lock()
         self._sizes: dict[int, int] = {}
         try:
-            self._reader = _Reader(file)
+            self._reader = _ForgetfulPdfReader(file)
             if self._reader.is_encrypted and not self._reader.decrypt(""):
                 self._unlock(password)
             self._pages = list(self._reader.pages)

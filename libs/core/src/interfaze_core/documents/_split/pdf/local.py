@@ -9,14 +9,14 @@ from typing import IO
 from ...._media import types
 from ...._media.attachment import Attachment
 from ..._options import LoadOptions
-from ..._page_numbers import placed_pages
-from ..._page_ranges import as_text, some_pages
+from ..._pages.numbers import placed_pages
+from ..._pages.ranges import as_text, some_pages
 from ..._sources import File
 from ..._stages import Answer, Media, Part, Place, Request, Work
 from ..parts import cache_key, request_for
 from . import rendering
-from .asking import Progress, all_at_once, cached_groups
-from .document import DamagedError, Document, Group
+from .asking import PageTally, all_at_once, cached_groups
+from .document import DamagedError, Group, PdfFile
 from .ranges import ask_by_range
 from .text_layer import own_text
 
@@ -42,9 +42,9 @@ def ask_for_pdf(source: File, options: LoadOptions) -> Work[list[Answer]]:
     return (yield from ask_by_range(Media(source, types.PDF), options))
 
 
-def _parsed(source: File, file: IO[bytes], password: str | None) -> Document:
+def _parsed(source: File, file: IO[bytes], password: str | None) -> PdfFile:
     try:
-        return Document(file, password)
+        return PdfFile(file, password)
     finally:
         source.check()
 
@@ -54,7 +54,7 @@ class _Pdf:
     source: File
     size: int
     sha256: str
-    document: Document
+    document: PdfFile
     options: LoadOptions
 
     def ask(self) -> Work[list[Answer]]:
@@ -81,7 +81,7 @@ class _Pdf:
         if not (wanted := [page for page in wanted if page not in known]):
             return own
         indexed = yield from cached_groups(self._index_key, self.options)
-        progress = Progress(wanted, self._blank_among)
+        progress = PageTally(wanted, self._blank_among)
         if answer := (yield from self._whole_file(wanted, indexed)):
             progress.add([answer])
         elif own:
@@ -118,7 +118,7 @@ class _Pdf:
     def _index_key(self) -> str:
         return cache_key(self.sha256, "ocr", self.options, index=True)
 
-    def _recall(self, progress: Progress, indexed: list[list[int]]) -> Work[None]:
+    def _recall(self, progress: PageTally, indexed: list[list[int]]) -> Work[None]:
         """Version 0.2 kept no index, so also try how it cut these pages, and all the pages."""
         most = self.options.pages_per_request
         last = min(progress.missing[-1] + most, self.document.total)

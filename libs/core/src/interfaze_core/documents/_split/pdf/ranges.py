@@ -6,12 +6,12 @@ from itertools import chain, groupby
 
 from ...._service import MAX_PAGES
 from ..._options import LoadOptions
-from ..._page_numbers import placed_pages, total_pages
-from ..._page_ranges import as_text, chosen_pages, page_ranges, runs_of, some_pages
+from ..._pages.numbers import placed_pages, total_pages
+from ..._pages.ranges import as_text, chosen_pages, page_ranges, runs_of, some_pages
 from ..._sources import File
 from ..._stages import Answer, Media, Part, Place, Work
 from ..parts import cache_key, whole_part
-from .asking import MOST_PAGES, Progress, cached_groups
+from .asking import MOST_PAGES, PageTally, cached_groups
 
 # The blank backs of a scan would otherwise cost a request each.
 _MOST_GAPS = 3
@@ -45,7 +45,7 @@ class _UncutPdf:
 
     def _resume(self, total: int, cached: list[Part]) -> Work[list[Answer]]:
         """Go on from the cache, which also spares the request that counts the pages."""
-        progress = Progress(some_pages(self._options.pages, total))
+        progress = PageTally(some_pages(self._options.pages, total))
         whole = replace(self._whole, place=Place(tuple(range(1, total + 1)), uncut=True))
         yield from progress.recall([whole], self._parts(progress.missing, self._most), cached)
         return (yield from progress.complete(self._parts, self._most))
@@ -70,7 +70,7 @@ class _UncutPdf:
         # With no numbers on the pages, nothing shows which are missing, or that a range was heeded.
         if any(not page.number for answer in answers for page, _ in placed_pages(answer, total)):
             return answers
-        progress = Progress(wanted)
+        progress = PageTally(wanted)
         progress.add(answers)
         if cached:
             yield from progress.recall(self._parts(progress.missing, self._most), cached)

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import IO
 
-from ._read_errors import changed
+from .read_errors import changed
 
 
 class Watched:

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Protocol, TypeAlias
 
-from .._errors import InvalidInputError
-from .._json import well_formed
-from .._media.attachment import Attachment
-from .._media.source import is_url
-from .._url_secrets import public_url
-from . import _uploads
-from ._files import File as File
-from ._files import Stored as Stored
-from ._read_errors import store_error
-from ._stores import FileSystem as FileSystem
-from ._stores import forget_listings, listing
+from ..._errors import InvalidInputError
+from ..._json import well_formed
+from ..._media.attachment import Attachment
+from ..._media.source import is_url
+from ..._url_secrets import public_url
+from . import uploads
+from .files import File as File
+from .files import Stored as Stored
+from .read_errors import store_error
+from .stores import FileSystem as FileSystem
+from .stores import forget_listings, listing
 
 
 class Readable(Protocol):
@@ -107,7 +107,7 @@ def _checked(source: Any) -> Any:
 
 def is_source(value: object) -> bool:
     """Whether it is one path, URL or upload."""
-    return isinstance(value, str | os.PathLike) or _uploads.is_upload(value)
+    return isinstance(value, str | os.PathLike) or uploads.is_upload(value)
 
 
 def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Iterator[Source]:
@@ -121,9 +121,9 @@ def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Itera
             "Make it without that, for async loads too."
         )
     for given in _each(sources):
-        source = _uploads.url_of(given) or given
+        source = uploads.url_of(given) or given
         if isinstance(source, str) and is_url(source):
-            yield Url(public_url(source.strip()), source.strip(), _uploads.type_of(given))
+            yield Url(public_url(source.strip()), source.strip(), uploads.type_of(given))
         elif not isinstance(source, str | os.PathLike):
             yield _upload(source)
         elif fs is not None:
@@ -137,10 +137,10 @@ def expand(sources: Sources, *, recursive: bool, fs: FileSystem | None) -> Itera
 
 def _upload(source: Any) -> File | Unreadable:
     try:
-        return _uploads.take(source)
+        return uploads.take(source)
     # A stream raises whatever its connection does.
     except Exception as error:
-        return Unreadable(_uploads.name_of(source) or f"<{type(source).__name__}>", error)
+        return Unreadable(uploads.name_of(source) or f"<{type(source).__name__}>", error)
 
 
 def _on_disk(path: Path, *, recursive: bool, in_folder: bool = False) -> Iterator[Source]:

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from typing import IO, Any, Protocol
 
-from .._errors import InterfazeError
-from ._read_errors import changed, store_error
-from ._scratch import ScratchFile
-
-_ONE_READ = 2**20
+from ..._errors import InterfazeError
+from ..._media.streams import ONE_READ
+from .read_errors import changed, store_error
+from .scratch import ScratchFile
 
 
 class FileSystem(Protocol):
@@ -64,7 +63,7 @@ class Download:
 
     def stream(self) -> IO[bytes]:
         """Return the file at its start."""
-        return io.BufferedReader(_Reader(self))
+        return io.BufferedReader(_DownloadReader(self))
 
     def check(self) -> None:
         """Raise why the download failed, if it did. A parser may have swallowed that."""
@@ -103,7 +102,7 @@ class Download:
         if self._remote is None:
             forget_listings(self._fs, self._path)
             self._remote = self._opened.enter_context(self._fs.open(self._path, "rb"))
-        if chunk := self._remote.read(_ONE_READ):
+        if chunk := self._remote.read(ONE_READ):
             self._copy.write(chunk)
             return
         stated_size = getattr(self._remote, "size", None)
@@ -113,7 +112,7 @@ class Download:
         self._opened.close()
 
 
-class _Reader(io.RawIOBase):
+class _DownloadReader(io.RawIOBase):
     """One reader's place in a download."""
 
     def __init__(self, download: Download) -> None:

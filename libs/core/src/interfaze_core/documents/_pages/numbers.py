@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from ..results import OcrResult, Page
-from ..results._view import count, field, unique
-from ._stages import Answer, Place
+from ...results import OcrResult, Page
+from ...results._view import count, field, unique
+from .._stages import Answer, Place
 
 
 def total_pages(answers: Iterable[Answer]) -> int | None:

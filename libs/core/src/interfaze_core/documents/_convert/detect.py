@@ -5,16 +5,16 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from .._errors import InvalidInputError
-from .._media import types
-from .._media.containers import OLE_START, ZIP_STARTS
-from .._media.detect import HEAD, detect
-from .._media.source import remote
-from ._convert.formats import FORMATS, is_text_document, type_of_name
-from ._convert.rtf import RTF_START
-from ._convert.zips import check_directory
-from ._sources import File, Skipped, Url
-from ._stages import Media
+from ..._errors import InvalidInputError
+from ..._media import types
+from ..._media.containers import OLE_START, ZIP_STARTS
+from ..._media.detect import HEAD, detect
+from ..._media.source import remote
+from .._sources import File, Skipped, Url
+from .._stages import Media
+from .formats import FORMATS, is_text_document, type_of_name
+from .rtf import RTF_START
+from .zips import check_directory
 
 _TABLE = re.compile(rb"<table[\s>]", re.IGNORECASE)
 

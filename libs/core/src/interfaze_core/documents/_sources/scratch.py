@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ._read_errors import is_for_lack_of_room, no_temporary_file
+from .read_errors import is_for_lack_of_room, no_temporary_file
 
 _KEPT_IN_MEMORY = 2**21
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from interfaze_core.documents import Loader, Toolbox
-from interfaze_core.documents._page_ranges import chosen_pages
+from interfaze_core.documents._pages.ranges import chosen_pages
 from tests.documents.reading import PdfReading, numbered, pdf_with
 
 URL = "https://example.com/lease.pdf"
 TEXTS = numbered(70)
 LEASE = pdf_with(TEXTS)
-VERSION_3 = Path(__file__).parent / "cache_v3"
+VERSION_3 = Path(__file__).parents[1] / "cache_v3"
 
 
 @pytest.fixture

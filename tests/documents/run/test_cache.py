@@ -11,8 +11,8 @@ from interfaze_core.testing import FakeError
 from tests.documents.service import Echo, by_type, bytes_in, ocr, ran, section
 from tests.support.samples import PDF, PNG, WAV
 
-VERSION_1 = Path(__file__).parent / "cache_v1"
-VERSION_2 = Path(__file__).parent / "cache_v2"
+VERSION_1 = Path(__file__).parents[1] / "cache_v1"
+VERSION_2 = Path(__file__).parents[1] / "cache_v2"
 
 
 def entries():

@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, TypeVar
 
-from .._pickling import RunTimeState
+from ..._pickling import RunTimeState
 
 T = TypeVar("T")
 

@@ -1,9 +1,9 @@
 """Why a file could not be read, where the cause is not in its content."""
 
 import errno
-import re
 
-from .._errors import InterfazeError, InvalidInputError
+from ..._errors import InterfazeError, InvalidInputError
+from ..._url_secrets import without_login
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
@@ -45,12 +45,6 @@ def store_error(error: Exception) -> InterfazeError:
     if isinstance(error, (InterfazeError, *_LASTING)):
         return read_error(error)
     return _retryable(f"Its store failed with {type(error).__name__}: {without_login(str(error))}")
-
-
-def without_login(text: str) -> str:
-    """Return a text whose URLs have no password and no query."""
-    text = re.sub(r"(?<=://)[^/:@\s]*:[^/\s]*@", "", text)
-    return re.sub(r"(://[^?\s]*)\?\S*", r"\1", text)
 
 
 def _retryable(message: str) -> InterfazeError:

@@ -2,23 +2,23 @@
 
 from typing import Any, NamedTuple, TypeAlias
 
-from .._media import types
-from .._media.source import remote
-from .._url_secrets import public_url
-from ._assemble.pages import Scan
-from ._assemble.speech import speech_pieces
-from ._options import LoadOptions
-from ._page_ranges import NO_END, page_ranges
-from ._passages import Piece
-from ._recent import Recent
-from ._run.settings import CachedSettings
-from ._run.single import answer_to
-from ._sources import Url
-from ._split.pages import ask_for_pages
-from ._split.parts import whole_part
-from ._stages import Answer, IndexQuery, Media, Part, T, Work
-from ._tool_arguments import OcrArguments, TranscribeArguments
-from ._tool_texts import as_it_came, cut
+from ..._media import types
+from ..._media.source import remote
+from ..._url_secrets import public_url
+from .._assemble.pages import Scan
+from .._assemble.speech import speech_pieces
+from .._options import LoadOptions
+from .._pages.ranges import NO_END, page_ranges
+from .._passages import Piece
+from .._run.recent import Recent
+from .._run.settings import CachedSettings
+from .._run.single import answer_to
+from .._sources import Url
+from .._split.pages import ask_for_pages
+from .._split.parts import whole_part
+from .._stages import Answer, IndexQuery, Media, Part, T, Work
+from .arguments import OcrArguments, TranscribeArguments
+from .texts import as_it_came, cut
 
 Memory: TypeAlias = Recent[Answer]
 
@@ -33,7 +33,7 @@ class Reading(NamedTuple):
     text: str
 
 
-class _Section(NamedTuple):
+class _MarkedText(NamedTuple):
     text: str
     arguments: str
     """Those that make it the first."""
@@ -54,12 +54,12 @@ def read_pages(
     return _reading("ocr", answers, scan.missing(), sections, limit, given.offset)
 
 
-def _page_section(piece: Piece, stop: int) -> _Section:
+def _page_section(piece: Piece, stop: int) -> _MarkedText:
     label = piece.details.get("page_label")
     if not label:
-        return _Section(piece.text, "")
+        return _MarkedText(piece.text, "")
     last = "" if stop == NO_END else stop - 1
-    return _Section(f"[Page {label}]\n{piece.text}", f'pages="{label}-{last}"')
+    return _MarkedText(f"[Page {label}]\n{piece.text}", f'pages="{label}-{last}"')
 
 
 def read_speech(
@@ -72,10 +72,10 @@ def read_speech(
     for piece in speech_pieces(answers[0].results, _PASSAGE_SECONDS):
         start, end = piece.details["start_seconds"], piece.details["end_seconds"]
         if start is None:
-            sections.append(_Section(piece.text, ""))
+            sections.append(_MarkedText(piece.text, ""))
         elif end > given.start_seconds or start >= given.start_seconds:
             text = f"[{start:g}-{end:g} s]\n{piece.text}"
-            sections.append(_Section(text, f"start_seconds={start:g}"))
+            sections.append(_MarkedText(text, f"start_seconds={start:g}"))
     return _reading("speech_to_text", answers, None, sections, limit, None)
 
 
@@ -124,7 +124,7 @@ def _reading(
     task: str,
     answers: list[Answer],
     missing: str | None,
-    sections: list[_Section],
+    sections: list[_MarkedText],
     limit: int,
     offset: int | None,
 ) -> Reading:
@@ -146,7 +146,7 @@ def _why_no_text(task: str, results: list[Any]) -> str:
 
 
 def _within(
-    limit: int, notes: str, whole: str, sections: list[_Section], offset: int | None
+    limit: int, notes: str, whole: str, sections: list[_MarkedText], offset: int | None
 ) -> str:
     """Return the notes and as much of the text as fits, with a mark that says how to go on."""
     start = offset or 0
@@ -164,7 +164,7 @@ def _within(
     return notes + shown[:room] + mark
 
 
-def _onwards(sections: list[_Section], offset: int | None, end: int) -> str:
+def _onwards(sections: list[_MarkedText], offset: int | None, end: int) -> str:
     """Return the arguments that go on where the text is cut. Only pages have an `offset`."""
     start = 0
     for index, section in enumerate(sections):

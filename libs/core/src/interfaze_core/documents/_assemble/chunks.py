@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
-from .._layout import PageModel, from_text
-from .._layout.chunks import Chunker
-from .._layout.excerpts import excerpt
-from .._layout.stored import boxes_of
-from ._passages import Passage, Piece, heading_path, storable
+from ..._layout import PageModel, from_text
+from ..._layout.chunks import Chunker
+from ..._layout.excerpts import excerpt
+from ..._layout.stored import boxes_of
+from .._passages import Passage, Piece, heading_path, storable
 
 
-class Found(NamedTuple):
+class SourcePiece(NamedTuple):
     """A piece, and the file that it is from. The last two fields are as for `Piece.of`."""
 
     piece: Piece
@@ -32,7 +32,7 @@ class Found(NamedTuple):
         return piece.of(self.source, ambiguous=self.ambiguous, identity=self.identity)
 
 
-def whole_passages(pieces: Iterable[Found], *, boxes: bool) -> Iterator[Passage]:
+def whole_passages(pieces: Iterable[SourcePiece], *, boxes: bool) -> Iterator[Passage]:
     """Yield a passage for each piece."""
     for found in pieces:
         details = found.piece.details
@@ -41,7 +41,7 @@ def whole_passages(pieces: Iterable[Found], *, boxes: bool) -> Iterator[Passage]
         yield found.passage(details=details)
 
 
-def chunked_passages(pieces: Iterable[Found], size: int, *, boxes: bool) -> Iterator[Passage]:
+def chunked_passages(pieces: Iterable[SourcePiece], size: int, *, boxes: bool) -> Iterator[Passage]:
     """Yield a passage for each chunk of each piece."""
     for _, of_one_file in groupby(pieces, lambda found: found.source):
         chunker = Chunker(size)
@@ -49,7 +49,7 @@ def chunked_passages(pieces: Iterable[Found], size: int, *, boxes: bool) -> Iter
             yield from _chunks(found, chunker, boxes)
 
 
-def _chunks(found: Found, chunker: Chunker, boxes: bool) -> Iterator[Passage]:
+def _chunks(found: SourcePiece, chunker: Chunker, boxes: bool) -> Iterator[Passage]:
     page = found.model()
     chunks = chunker.chunks(page)
     parts = [excerpt(page, chunk.spans) for chunk in chunks]
@@ -65,7 +65,7 @@ def _chunks(found: Found, chunker: Chunker, boxes: bool) -> Iterator[Passage]:
         yield passage
 
 
-def _scanned(found: Found) -> PageModel | None:
+def _scanned(found: SourcePiece) -> PageModel | None:
     """Return the model of a page that OCR or a text layer gave."""
     return None if "start_seconds" in found.piece.details else found.piece.page
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .._errors import InvalidInputError
-from .._json import well_formed
-from .._media.attachment import Attachment, identify
-from .._media.source import Remote, is_url
-from ._files import File, chunks_of
-from ._read_errors import read_error
-from ._scratch import Spooled, spool
+from ..._errors import InvalidInputError
+from ..._json import well_formed
+from ..._media.attachment import Attachment, identify
+from ..._media.source import Remote, is_url
+from .files import File, chunks_of
+from .read_errors import read_error
+from .scratch import Spooled, spool
 
 # Flask's `name` is that of the form's field, so `filename` comes first.
 _NAMES = ("filename", "name")

@@ -7,18 +7,17 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
-from .._errors import InterfazeError, InvalidInputError
-from .._media.source import is_url
-from .._tasks.compact import compact_precontext
-from .._tasks.reader import Attempts
-from .._tasks.requests import TaskRequest, ask
-from . import _tool_reading as reading
-from . import _tool_texts as texts
-from ._recent import Recent
-from ._run.settings import CachedSettings
-from ._run.single import afinish, asend, finish, send
-from ._stages import Work
-from ._tool_arguments import (
+from ..._errors import InterfazeError, InvalidInputError
+from ..._media.source import is_url
+from ..._tasks.compact import compact_precontext
+from ..._tasks.reader import Attempts
+from ..._tasks.requests import TaskRequest, ask
+from .._run.recent import Recent
+from .._run.settings import CachedSettings
+from .._run.single import afinish, asend, finish, send
+from .._stages import Work
+from . import reading, texts
+from .arguments import (
     FindArguments,
     ForecastArguments,
     OcrArguments,

@@ -31,7 +31,7 @@ _FONT_SIZE, _DESCENT = 0.85, 0.2
 
 
 @dataclass
-class _Sheet:
+class _ShownPage:
     """A picture, OCR's lines in their places, or plain text: the first of these that there is."""
 
     source: str
@@ -83,7 +83,7 @@ class _Sheet:
         return doubled, [found.start() for found in re.finditer("\r\n", self.text)]
 
 
-class Sheets:
+class ShownPages:
     """All sheets of one extraction."""
 
     def __init__(self, found: Findings, original: Original) -> None:
@@ -158,17 +158,17 @@ class Sheets:
         span = self._spans.get(path)
         return span if span and span[0] in indexes else (indexes[0], 0, 0)
 
-    def _caption(self, sheet: _Sheet) -> str:
+    def _caption(self, sheet: _ShownPage) -> str:
         name = sheet.source.removeprefix(self._source).lstrip("/")
         page = f"Page {sheet.number}" if sheet.number else ""
         time = "" if sheet.seconds is None else f"From {clock(sheet.seconds)}"
         return ", ".join(filter(None, [name, page, time])) or "Text"
 
 
-def _of_passage(passage: Passage) -> _Sheet:
+def _of_passage(passage: Passage) -> _ShownPage:
     about: Mapping[str, Any] = passage.metadata
     label = str(about.get("page_label", ""))
-    return _Sheet(
+    return _ShownPage(
         source=str(about["source"]),
         number=int(label) if label.isdecimal() else None,
         text=passage.text,
@@ -179,14 +179,14 @@ def _of_passage(passage: Passage) -> _Sheet:
     )
 
 
-def _of_matches(found: Findings, original: Original) -> list[_Sheet]:
+def _of_matches(found: Findings, original: Original) -> list[_ShownPage]:
     """Return sheets on which only the matches stand, for pages whose text is not at hand."""
     numbers = found.pages if original.file and not original.passages else []
-    sheets = {(found.source, n): _Sheet(found.source, n) for n in numbers}
+    sheets = {(found.source, n): _ShownPage(found.source, n) for n in numbers}
     for match in {item.match: None for item in found.evidence.values()}:
         if match and match.box and match.page:
             key = match.source or found.source, match.page
-            sheet = sheets.setdefault(key, _Sheet(*key))
+            sheet = sheets.setdefault(key, _ShownPage(*key))
             sheet.lines.append({"text": match.text, "box": match.box.rect})
             sheet.width, sheet.height = match.page_size or (None, None)
     return [sheets[key] for key in sorted(sheets)]

@@ -10,13 +10,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
-from .._errors import InvalidInputError
-from ._read_errors import read_error
-from ._scratch import Spooled
-from ._stores import Download, FileSystem
-from ._watched import Watched
-
-_ONE_READ = 2**20
+from ..._errors import InvalidInputError
+from ..._media.streams import reads_of
+from .read_errors import read_error
+from .scratch import Spooled
+from .stores import Download, FileSystem
+from .watched import Watched
 
 
 @dataclass(slots=True)
@@ -44,14 +43,7 @@ class Stored:
 
 def chunks_of(stream: Any) -> Iterator[bytes]:
     """Yield the rest of a stream, bit by bit."""
-    try:
-        chunk = stream.read(_ONE_READ)
-    except TypeError:  # Its `read` takes no size.
-        yield _binary(stream.read())
-        return
-    while chunk := _binary(chunk):
-        yield chunk
-        chunk = stream.read(_ONE_READ)
+    return map(_binary, reads_of(stream))
 
 
 def _binary(data: object) -> bytes:

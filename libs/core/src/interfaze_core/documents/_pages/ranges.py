@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from .._errors import InvalidInputError
+from ..._errors import InvalidInputError
 
 NO_END = sys.maxsize
 """The `stop` of a range like `20-`."""
@@ -12,7 +12,11 @@ _RANGE = re.compile(r"\s*(\d{1,9})\s*(-\s*(\d{1,9})?\s*)?")
 
 
 def page_ranges(text: str) -> list[range]:
-    """Return the ranges in a text. One with no end, like `20-`, runs to the last page."""
+    """Return the page numbers that a text names, as a loader reads its `pages`.
+
+    Args:
+        text: Such as `1-10,15`. A range with no end, like `20-`, has all later numbers.
+    """
     ranges = [_range(item) for item in text.split(",")]
     if not all(one and one.start >= 1 for one in ranges):
         raise InvalidInputError(f'pages must be like "1-10,15", counted from 1, not {text!r}.')

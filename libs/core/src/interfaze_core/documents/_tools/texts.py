@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..results import Detections, Forecast, Translation
-from ._assemble.web import web_pieces
-from ._search import distinct_hits
+from ...results import Detections, Forecast, Translation
+from .._assemble.web import web_pieces
+from .._search import distinct_hits
 
 NOTHING = "Nothing was found."
 # So that one long page does not crowd out the other hits.

@@ -1,0 +1,1 @@
+"""Page numbers: as people write them, and as the service gives them."""
