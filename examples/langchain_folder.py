@@ -7,13 +7,10 @@ import re
 import sys
 import zlib
 
-from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
 
-from langchain_interfaze import ChatInterfaze, InterfazeLoader
-
-INSTRUCTIONS = "Answer from these sources alone. After each fact, cite its source, like [1]."
+from langchain_interfaze import ChatInterfaze, InterfazeLoader, add_citations
 
 
 class WordCounts(Embeddings):
@@ -29,25 +26,24 @@ class WordCounts(Embeddings):
         return [self.embed_query(text) for text in texts]
 
 
-def citation(document: Document) -> str:
-    where = document.metadata
-    if "start_seconds" in where:
-        return "{source}, {start_seconds:.0f}-{end_seconds:.0f} s".format(**where)
-    return ("{source}, page {page_label}" if "page_label" in where else "{source}").format(**where)
+def place(extras: dict) -> str:
+    if "start_seconds" in extras:
+        return "{source}, {start_seconds:.0f}-{end_seconds:.0f} s".format(**extras)
+    return ("{source}, page {page}" if "page" in extras else "{source}").format(**extras)
 
 
 def main(folder: str, question: str) -> None:
     loader = InterfazeLoader(folder, cache_dir=".interfaze-cache", show_progress=True)
     store = InMemoryVectorStore.from_documents(loader.load(), WordCounts())
 
-    found = dict(enumerate(store.similarity_search(question), 1))
-    sources = "\n\n".join(f"Source {number}:\n{doc.page_content}" for number, doc in found.items())
-    answer = ChatInterfaze().invoke(f"{INSTRUCTIONS}\n\n{sources}\n\nQuestion: {question}").text
+    found = store.similarity_search(question)
+    sources = "\n\n".join(document.page_content for document in found)
+    prompt = f"Answer from these sources alone.\n\n{sources}\n\nQuestion: {question}"
+    answer = add_citations(ChatInterfaze().invoke(prompt), found)
 
-    print(answer)
-    for number, document in found.items():
-        if f"[{number}]" in answer:
-            print(f"[{number}] {citation(document)}")
+    print(answer.text)
+    for citation in answer.content_blocks[-1].get("annotations", []):
+        print(f"{place(citation['extras'])}: {citation['cited_text']}")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,11 @@ Set INTERFAZE_API_KEY, then: python examples/llamaindex_folder.py FOLDER "QUESTI
 import sys
 
 from llama_index.core import SimpleKeywordTableIndex
-from llama_index.core.query_engine import CitationQueryEngine
-from llama_index.llms.interfaze import Interfaze
+from llama_index.llms.interfaze import Interfaze, citations
 from llama_index.readers.interfaze import InterfazeReader
 
 PLACES = {
-    "page_label": ", page {}",
+    "page": ", page {}",
     "start_seconds": ", {:.0f}",
     "end_seconds": "-{:.0f} s",
 }
@@ -25,14 +24,13 @@ def main(folder: str, question: str) -> None:
         reader.load_data(folder), llm=llm, max_keywords_per_chunk=200
     )
 
-    response = CitationQueryEngine.from_args(index, llm=llm).query(question)
+    response = index.as_query_engine(llm=llm).query(question)
 
     print(response)
-    for number, node in enumerate(response.source_nodes, 1):
-        if f"[{number}]" in str(response):
-            where = node.metadata
-            place = "".join(form.format(where[key]) for key, form in PLACES.items() if key in where)
-            print(f"[{number}] {where['source']}{place}")
+    for block in citations(response):
+        where = block.additional_location_info
+        place = "".join(form.format(where[key]) for key, form in PLACES.items() if key in where)
+        print(f"{block.source}{place}: {block.cited_content.text}")
 
 
 if __name__ == "__main__":
