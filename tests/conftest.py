@@ -1,3 +1,4 @@
+import asyncio
 import os
 import warnings
 
@@ -58,3 +59,9 @@ def either(request, fake):
     """The stand-in, in each dialect."""
     fake.dialect = request.param
     return fake
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_default_loop():
+    """LlamaIndex's sync calls would have asyncio make a loop that nobody closes."""
+    asyncio.set_event_loop(None)

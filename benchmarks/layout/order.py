@@ -77,11 +77,16 @@ def references(pdfs: list[Path], read: dict[Path, Pages]) -> str:
 
 def changed(pdfs: list[Path], read: dict[Path, Pages]) -> str:
     wrong = [
-        Counter(letters(section["text"])) != Counter(letters(read[pdf].get(section["page"], "")))
+        Counter(letters(section["text"])) != _printed(read[pdf].get(section["page"], ""))
         for pdf in pdfs
         for section in own_words(pdf)["sections"]
     ]
     return f"{sum(wrong)} of {len(wrong)}"
+
+
+def _printed(text: str) -> Counter[str]:
+    """A page's comments and link addresses follow its text, and are not among its words."""
+    return Counter(letters(re.split(r"\n\n## (?:Comments|Links)\n\n- ", text)[0]))
 
 
 def _share(outcomes: list[bool]) -> str:

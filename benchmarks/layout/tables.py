@@ -39,7 +39,8 @@ def precision_and_recall(pdf: Path, pages: Pages) -> tuple[float, float]:
 
 
 def letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text.replace("<br>", "")).lower())
+    untagged = re.sub(r"<br>|</?sup>", "", text)
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", untagged).lower())
 
 
 def relations(grid: Grid) -> Relations:

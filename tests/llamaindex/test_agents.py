@@ -152,9 +152,9 @@ async def test_tool_required_after_prose(fake, llm, a):
 
 
 @streamed_or_not
-async def test_reasoning_that_uses_up_the_tokens_gives_a_warning(fake, llm, streaming):
+async def test_reasoning_that_uses_up_the_tokens_gives_a_warning(new_memory, fake, llm, streaming):
     fake.script(lambda request: FakeReply(reasoning="Hm", finish_reason="length"))
     with pytest.warns(UserWarning, match="max_tokens"):
         await FunctionAgent(llm=llm, tools=[pay], streaming=streaming).run("Pay")
     with pytest.warns(UserWarning, match="max_tokens"):
-        await SimpleChatEngine.from_defaults(llm=llm).achat("Hi")
+        await SimpleChatEngine.from_defaults(llm=llm, memory=new_memory()).achat("Hi")

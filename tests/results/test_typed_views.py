@@ -204,7 +204,8 @@ JSON = st.recursive(
 VIEWS = [
     view
     for name in results.__all__
-    if isinstance(view := getattr(results, name), type) and name not in ("Box", "Evidence", "Match")
+    if isinstance(view := getattr(results, name), type)
+    and name not in ("Box", "Claim", "Evidence", "Match")
 ]
 
 

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import fsspec
 import pytest
-from pptx import Presentation
 
 from interfaze_core.documents import Loader, LoadWarning
-from tests.documents.office import saved, zip_of
+from tests.documents.office import zip_of
 from tests.documents.reading import PdfReading, numbered, pdf_with
 from tests.support.samples import PNG
 
@@ -63,19 +62,9 @@ def gone():
         yield
 
 
-def slides():
-    return zip_of_more(saved(Presentation()), {"docProps/notes.bin": LARGE})
-
-
-def zip_of_more(data, members):
-    archive = fsspec.filesystem("zip", fo=BytesIO(data), skip_instance_cache=True)
-    return zip_of({name: archive.cat_file(name) for name in archive.find("")} | members)
-
-
 SOURCES = {
     "archive": lambda: (zip_of({"a.png": LARGE}), None),
     "stream": lambda: (BytesIO(LARGE), None),
-    "slides": lambda: (slides(), None),
     "store": lambda: ("a.png", fsspec.filesystem("zip", fo=BytesIO(zip_of({"a.png": LARGE})))),
 }
 

@@ -6,7 +6,7 @@ A run holds the task's name and the usage. The file, the prompt and the result s
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Iterator
 from concurrent.futures import Future
-from contextlib import aclosing, asynccontextmanager, closing, contextmanager
+from contextlib import aclosing, asynccontextmanager, closing, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeAlias, TypeVar
 
@@ -100,7 +100,8 @@ class _AsyncRuns:
 
     def __init__(self, callbacks: Callbacks) -> None:
         self._config = _config(callbacks)
-        self._loop = asyncio.get_running_loop()
+        with suppress(RuntimeError):  # Under trio, core says why it can send nothing.
+            self._loop = asyncio.get_running_loop()
         self._pending: set[Future[Any]] = set()
 
     def start(self, model: str, task: str | None) -> OnEnd:
@@ -121,7 +122,8 @@ class _AsyncRuns:
 
     async def reported(self) -> None:
         """Wait until the handlers have had every event, and raise what one of them raised."""
-        await asyncio.gather(*map(asyncio.wrap_future, self._pending.copy()))
+        if self._pending:
+            await asyncio.gather(*map(asyncio.wrap_future, self._pending.copy()))
 
     def _schedule(self, event: Coroutine[Any, Any, T]) -> Future[T]:
         # A converter of the user's may make a request in a worker thread.

@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import functools
+import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -68,6 +69,9 @@ def _shut() -> None:
 @functools.cache
 def _shut_before_its_own_exit_handler() -> None:
     atexit.register(_shut)  # The last one to be registered runs first.
+    # If the exit began during the import, it is too late for a handler.
+    if not any(thread.is_alive() and not thread.daemon for thread in threading.enumerate()):
+        _shut()
 
 
 # Finalizers also close pages at exit. Making one now has them all run after the handler above.

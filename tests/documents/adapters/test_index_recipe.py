@@ -19,7 +19,7 @@ from interfaze_core.testing import FakeError
 from tests.documents.reading import PdfReading, pdf_with
 from tests.documents.service import bytes_in
 
-PAGE = Path(__file__).parents[2] / "docs/recipes/keep-an-index-true.md"
+PAGE = Path(__file__).parents[3] / "docs/recipes/keep-an-index-true.md"
 SHARED, LANGCHAIN, LLAMAINDEX = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
