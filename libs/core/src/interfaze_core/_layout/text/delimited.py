@@ -45,24 +45,23 @@ def _delimiter(sample: str, is_named: bool) -> str | None:
 
 def _fit(sample: str, delimiter: str, is_named: bool) -> float:
     """Return the share of records that have the usual number of cells, or 0 if it is no table."""
-    records = list(islice(_records(sample, delimiter), _SAMPLE_ROWS)) if delimiter in sample else []
-    if not records:
+    if delimiter not in sample or not (is_named or _starts_delimited(sample, delimiter)):
         return 0
-    width, alike = Counter(len(cells) for _, cells in records).most_common(1)[0]
-    share = alike / len(records)
+    widths = [len(cells) for _, cells in islice(_records(sample, delimiter), _SAMPLE_ROWS)]
+    width, alike = Counter(widths).most_common(1)[0]
+    share = alike / len(widths)
     if width < 2:
         return 0
     if is_named:
         return share if share >= _ALIKE_IF_NAMED else 0
-    is_one_pair = len(records) == 1 and width == 2
-    if share < _ALIKE or is_one_pair:
-        return 0
-    first_line = sample[slice(*records[0][0])]
-    return share if _looks_delimited(first_line, delimiter) else 0
+    is_one_pair = widths == [2]
+    return share if share >= _ALIKE and not is_one_pair else 0
 
 
-def _looks_delimited(line: str, delimiter: str) -> bool:
-    """Whether a line is neither markup nor prose."""
+def _starts_delimited(sample: str, delimiter: str) -> bool:
+    """Whether the first record is neither markup nor prose."""
+    span, _ = next(_records(sample, delimiter))
+    line = sample[slice(*span)]
     if line.lstrip().startswith(("|", "<", "{", "[", "#")):
         return False
     return delimiter in _COMMA_OF_PROSE.sub("", line)
