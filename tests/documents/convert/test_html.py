@@ -97,6 +97,7 @@ def test_a_book_is_read_in_the_order_of_its_spine():
         ("<style>.a { display: none } div .a { display: block }</style><div><p class=a>950", "950"),
         ('$480<span style="vertical-align:super">2</span>', "$480<sup>2</sup>"),
         ('<span style="text-decoration:line-through">500</span> 480', "~~500~~ 480"),
+        ('$480<span style="vertical-align:top;font-size:60%">2</span>', "$480<sup>2</sup>"),
         ("<strike>500</strike> 480", "~~500~~ 480"),
     ],
 )

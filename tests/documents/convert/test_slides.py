@@ -101,6 +101,7 @@ def test_a_hidden_slide_or_shape_is_left_out(write):
     presentation, slide, _ = slide_with(("Shown", {}))
     (box := slide.shapes.add_textbox(0, 0, 9, 9)).text = "Draft"
     box.element.nvSpPr.cNvPr.set("hidden", "1")
+    slide.shapes.add_textbox(2 * presentation.slide_width, 0, 9, 9).text = "Parked"
     hidden = presentation.slides.add_slide(presentation.slide_layouts[5])
     hidden.shapes.title.text = "Old"
     hidden.element.set("show", "0")

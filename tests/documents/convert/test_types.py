@@ -11,7 +11,7 @@ from llama_index.readers.interfaze import InterfazeReader
 from PIL import Image
 
 from interfaze_core import Attachment
-from interfaze_core.documents import Loader, LoadWarning
+from interfaze_core.documents import AttachmentReader, Loader, LoadWarning
 from tests.documents.convert.files import (
     SAMPLES,
     deck,
@@ -123,3 +123,9 @@ def test_subtitles_that_are_named_load_despite_a_stray_nul(write):
     assert texts(write("a.vtt", "WEBVTT\n\nLe café\0 est prêt".encode())) == [
         "WEBVTT\n\nLe café est prêt"
     ]
+
+
+@pytest.mark.parametrize("subtype", ["x-subrip", "x-tex", "x-ndjson", "rss+xml"])
+def test_a_text_type_loads_under_its_usual_mime_type(fake, subtype):
+    upload = Attachment("file", b"The rent is 950", f"application/{subtype}", filename="a.srt")
+    assert "The rent is 950" in AttachmentReader().read([upload])[0]

@@ -3,14 +3,25 @@
 import json
 import pickle
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
+from typing import Annotated
 
 import pytest
-from pydantic import BaseModel, ConfigDict, Field, computed_field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    SecretStr,
+    computed_field,
+    field_validator,
+    model_validator,
+)
 
 from interfaze_core import InvalidInputError
-from interfaze_core.documents import Extraction
+from interfaze_core.documents import Extraction, Extractor
 from tests.documents.extract.invoices import INVOICE, LINES, Invoice, Line, misreading
 
 NEW_ROW = {"item": "Screws", "count": 1, "amount": "5.00"}
@@ -235,3 +246,16 @@ def test_without_its_schema_it_says_what_to_do(invoice):
     with pytest.raises(InvalidInputError, match="from_dict"):
         Extraction.from_dict(stored).correct({"total": 650})
     assert Extraction.from_dict(stored, Invoice).correct({"total": 650}).data.total == 650
+
+
+class Account(BaseModel):
+    name: str
+    number: SecretStr
+    due: Annotated[date, BeforeValidator(lambda text: datetime.strptime(text, "%d/%m/%Y").date())]
+    total: Annotated[Decimal, PlainSerializer(lambda amount: f"${amount:,.2f}")]
+
+
+def test_fields_whose_json_is_not_their_input_stay_as_they_are(fake):
+    fake.script(json.dumps({"name": "Ade", "number": "123", "due": "25/03/2025", "total": "1650"}))
+    [found] = Extractor(Account).extract(b"Ada, number 123, owes 1,650.00 by 25/03/2025")
+    assert found.correct({"name": "Ada"}).data == found.data.model_copy(update={"name": "Ada"})

@@ -97,3 +97,14 @@ def test_a_name_is_verified_though_a_guessed_column_runs_through_it():
         Apple 3 Bag 0047   6.47
     """)
     assert statuses(["Apple 3 Bag", 47], OcrResult(scan(page))) == ["exact", "equivalent"]
+
+
+def test_what_is_struck_out_or_a_footnote_s_number_verifies_nothing():
+    page = Passage("1", "Total ~~up to $500~~ $480<sup>2</sup>", {"source": "a.html"})
+    found = ground([500, 2, 480], [page])
+    assert [evidence.verified for evidence in found.values()] == [False, False, True]
+
+
+def test_the_page_of_another_loader_s_document_counts_from_zero():
+    page = Passage("1", "The bolt is steel.", {"source": "a.pdf", "page": 1})
+    assert ground({"item": "bolt"}, [page])["item"].match.page == 2

@@ -270,6 +270,11 @@ def test_wav_files_that_were_joined_are_all_heard(fake, options):
     assert_whole(result_of(joined, **options), said(5) + said(15, 4) + said(2, 15))
 
 
+def test_so_are_aiff_files(fake):
+    fake.script(listen)
+    assert_whole(result_of(recording(5, "aiff", "pcm_s16be") * 2), said(5) + said(5, 4))
+
+
 def test_without_the_extra_joined_wav_files_are_told_of(fake, monkeypatch):
     joined = recording(2) * 2
     monkeypatch.setitem(sys.modules, "av", None)

@@ -113,3 +113,16 @@ def test_a_figure_may_be_spelled_out_in_the_claim_s_own_quote():
 def test_the_number_of_a_page_and_the_name_of_a_file_are_borne_out():
     page = Passage("", "The rent is due.", {"source": "lease2024.pdf", "page_label": "7"})
     assert unverified("See page 7 of lease2024.pdf, not page 8. It is 7.", page) == ["8", "7"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "source", "figures"),
+    [
+        ("It costs $500, or $400.", "It costs ~~up to $500~~ $400.", ["$500"]),
+        ("It costs $480 for 2.", "It costs $480<sup>2</sup>.", ["2"]),
+        ("Rent is [1,999](https://example.com/a).", "Rent is 1950.", ["1,999"]),
+        ("Rent is 1,950\u00b9 a month.", "Rent is 1950.", []),
+    ],
+)
+def test_marks_are_told_from_figures(answer, source, figures):
+    assert unverified(answer, source) == figures

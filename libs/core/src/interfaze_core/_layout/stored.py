@@ -33,14 +33,22 @@ def from_document(text: str, metadata: Mapping[str, Any]) -> PageModel:
         speech = from_speech([_Turn(turn, *times) for turn in text.split("\n")])
         return replace(speech, source=source)
     page = with_boxes(from_text(text, source), lines_in(metadata.get("boxes")))
-    label = str(metadata.get("page_label", "")).removesuffix(".0")
     return replace(
         page,
         source=source,
-        number=int(label) or None if label.isdecimal() else None,
+        number=page_number(metadata),
         width=_number(metadata.get("page_width")),
         height=_number(metadata.get("page_height")),
     )
+
+
+def page_number(metadata: Mapping[str, Any]) -> int | None:
+    """Return the number of a document's page. LangChain's PDF loaders count `page` from 0."""
+    label = str(metadata.get("page_label", "")).removesuffix(".0")
+    if label.isdecimal():
+        return int(label) or None
+    index = metadata.get("page")
+    return index + 1 if isinstance(index, int) else None
 
 
 def boxes_of(page: PageModel, parts: Iterable[PageModel] | None = None) -> Iterator[str]:

@@ -15,6 +15,7 @@ LIST_MARK = re.compile(
 SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?|[IVX]{1,5}\.|[A-Z](?:\.\d{1,2})*\.")
 _SENTENCE_END = re.compile(r"[.!?:\u3002\uff01\uff1f][\"'\u201d\u2019)\]]*$")
 _NO_VALUE = re.compile(r"[-\u2013\u2014\u2020\u2021#*.\u2026$%() ]+|\(?(?i:n[/.]?a\.?)\)?|\(X\)")
+_VOID = re.compile(r"~~[^~\n]+~~|<sup>[\d, ]+</sup>")
 _DIGIT = re.compile(r"\d")
 _CHARACTERS_IN_A_WORD = 2
 """In scripts without spaces."""
@@ -51,3 +52,10 @@ def is_right_to_left(text: str) -> bool:
         return False
     kinds = [unicodedata.bidirectional(character) for character in text]
     return kinds.count("R") + kinds.count("AL") > kinds.count("L")
+
+
+def standing(text: str) -> str:
+    """Return a text with spaces for what is no value: struck-out words, and footnotes' numbers."""
+    if "~~" not in text and "<sup>" not in text:
+        return text
+    return _VOID.sub(lambda found: " " * len(found[0]), text)

@@ -29,7 +29,7 @@ _MAIN_STREAMS = {
 _FIRST_BOX = re.compile(
     rb"(?=.{0,3}[\0-\x08])....(?:ftyp|styp|free|skip|wide|pnot|moov|moof|mdat)", re.DOTALL
 )
-_WAV_HEADER = re.compile(rb"\0?RIFF(....)WAVE", re.DOTALL)
+_WAV_HEADER = re.compile(rb"\0?(?:RIFF|FORM)(....)(WAVE|AIF[FC])", re.DOTALL)
 # A program that writes to a pipe cannot know the size, and states about 2 or 4 GB.
 _UNKNOWN_WAV_SIZE = 0x7FFF0000
 # The first that a file lists as a brand.
@@ -108,11 +108,11 @@ class WavPiece(NamedTuple):
 
 
 def wav_pieces(file: IO[bytes]) -> list[WavPiece]:
-    """Return the WAV files that were joined end to end in a file. Most have one, or are no WAV."""
+    """Return the WAV files, or AIFF files, that were joined end to end. Most have one, or none."""
     pieces: list[WavPiece] = []
     position = file.seek(0)
     while header := _WAV_HEADER.match(file.read(len(b"\0RIFF....WAVE"))):
-        size = int.from_bytes(header[1], "little")
+        size = int.from_bytes(header[1], "little" if header[2] == b"WAVE" else "big")
         if size >= _UNKNOWN_WAV_SIZE:
             size = file.seek(0, os.SEEK_END) - position - header.end(1)
         start = position + header.start(1) - len(b"RIFF")

@@ -79,7 +79,13 @@ READ_HERE = {
 KNOWN = ACCEPTED | CONVERTED | READ_HERE
 
 _BY_EXTENSION = {ext: mime for mime, exts in KNOWN.items() for ext in exts}
+_TEXT_UNDER_APPLICATION = (
+    *("x-subrip", "x-tex", "x-latex", "x-bibtex", "x-texinfo", "x-rst"),
+    *("jsonl", "x-jsonl", "jsonlines", "x-jsonlines", "ndjson", "x-ndjson", "geo+json"),
+    *("rss+xml", "atom+xml", "ttml+xml"),
+)
 _ALIASES = {
+    **{f"application/{subtype}": "text/plain" for subtype in _TEXT_UNDER_APPLICATION},
     "application/acrobat": PDF,
     "application/ogg": "audio/ogg",
     "application/vnd.pdf": PDF,

@@ -70,9 +70,13 @@ class _Correction:
             return version._replace(data=None, shown=version.values)
         shown = self._as_shown(found.data)
         # A validator may have sorted or dropped rows, and then an index into the values is wrong.
-        if values is None or (not agree(values, shown) and self._validated(shown).shown == shown):
+        if values is None or (not agree(values, shown) and self._gives_the_data(shown)):
             values = shown
         return _Version(values, found.data, [], shown)
+
+    def _gives_the_data(self, values: Any) -> bool:
+        """An object's JSON may not: it masks a secret, and a serializer may format an amount."""
+        return bool(self._validated(values).data == self._found.data)
 
     def _edited_version(self) -> _Version:
         before = self._before

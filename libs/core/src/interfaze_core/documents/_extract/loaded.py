@@ -7,7 +7,7 @@ from math import inf
 from typing import Any, Protocol, TypeAlias
 
 from ..._layout import PageModel, from_document
-from ..._layout.stored import as_json, boxes_of, entries_in
+from ..._layout.stored import as_json, boxes_of, entries_in, page_number
 from ...results._grounding.sources import pages_of
 from .._load_result import LoadResult
 from .._pages.ranges import chosen_pages
@@ -156,6 +156,8 @@ def _whole_pages(passages: list[Passage]) -> Iterator[Passage]:
         first, *others = chunks = list(group)
         # Pages that were not given must not count as the extraction's.
         metadata = {key: value for key, value in first.metadata.items() if key != "total_pages"}
+        if number := page_number(metadata):
+            metadata["page_label"] = str(number)
         if others and "boxes" in metadata:
             metadata["boxes"] = _joined_boxes(chunks)
         yield Passage(first.id, _joined_text(chunks), metadata)

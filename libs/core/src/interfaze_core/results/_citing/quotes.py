@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from ..._layout.model import Block, Cell, PageModel, PlacedWord, Row, text_of
+from ..._layout.wording import standing
 from .._matching import folded
 from .sentences import no_longer_than, sentences_in
 from .terms import terms_in
@@ -116,7 +117,7 @@ def _words_in(
 def _quote(
     page: PageModel, cells: Sequence[Cell], above: str, table: QuotedTable | None = None
 ) -> Quote:
-    text = _folded("\n".join(map(text_of, cells)))
+    text = _folded(standing("\n".join(map(text_of, cells))))
     if "](" in text or "://" in text:
         text = _ADDRESS.sub("", text)
     return Quote(page, cells, text, terms_in(text), above, table)

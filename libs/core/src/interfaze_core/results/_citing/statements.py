@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..._layout.model import Block, Span, text_of
 from ..._layout.text.markdown import blocks_in
+from ..._layout.wording import standing
 from .._matching import folded
 from .figures import Figure, figures_in
 from .sentences import no_longer_than, sentences_in, trimmed
@@ -26,7 +27,8 @@ _LIST_MARK = re.compile(
 # Notes, addresses, tags and the numbers of a list are no part of what is said.
 _NOT_SAID = re.compile(
     r"""(?ix)
-    \[\^?\d{1,3}(?:\ ?[,;\u2013-]\ ?\d{1,3})*\]
+    (?<=[\d.,])[\u00b9\u00b2\u00b3\u2070-\u2079]+
+    | (?!\[\d+,\d{3}\])\[\^?\d{1,3}(?:\ ?[,;\u2013-]\ ?\d{1,3})*\]
     | \u3010[^\u3010\u3011]{0,40}\u2020[^\u3011]{0,80}\u3011
     | \u3010\d{1,3}\u3011 | [\[(](?:source|doc(?:ument)?|ref)s?:?\ ?\d{1,3}(?:,\ ?\d{1,3})*[\])]
     | (?<=\])\([^\s()]*[./\#][^\s()]*\) | https?://[^\s<>()]+ | </?[a-z][a-z0-9]*\ ?/?>
@@ -102,9 +104,9 @@ def _is_numbered(table: Block) -> bool:
 
 
 def _statement(span: Span, words: str, context: frozenset[str]) -> Iterator[Statement]:
-    said = _NOT_SAID.sub(_blank, words)
-    if any(map(str.isalnum, said)):
-        yield Statement(*span, terms_in(folded(said)), figures_in(said), context)
+    stated = _NOT_SAID.sub(_blank, standing(words))
+    if any(map(str.isalnum, stated)):
+        yield Statement(*span, terms_in(folded(stated)), figures_in(stated), context)
 
 
 def _blank(found: re.Match[str]) -> str:

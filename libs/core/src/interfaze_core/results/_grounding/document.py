@@ -4,10 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..._layout.model import Block, PageModel, PlacedWord, Rect, Row, text_of
+from ..._layout.wording import standing
 from .._matching import folded
 from .._ocr import Match, match_on_page
 
@@ -147,12 +148,12 @@ class SearchText:
         """A line break follows each row, each cell of a table, and each line of such a cell."""
         first, number = len(self.tokens), len(self.rows)
         for index, cell in enumerate(row.cells):
-            for word in cell:
+            for word, text in zip(cell, _standing_texts(cell), strict=True):
                 if block.kind == "table" and len(self.tokens) > first:
                     before = self.tokens[-1]
                     if before.cell != index or _is_under(word, before.word):
                         self._pieces[-1] = "\n"
-                if plain := folded(word.text).strip():
+                if plain := folded(text).strip():
                     end = self._length + len(plain)
                     self.tokens.append(Token(word, page, number, index, self._length, end))
                     self._pieces += (plain, " ")
@@ -162,6 +163,16 @@ class SearchText:
             self.rows.append(range(first, len(self.tokens)))
             if block.kind == "table":
                 self.tables[number] = block
+
+
+def _standing_texts(cell: Sequence[PlacedWord]) -> list[str]:
+    """Return each word's text. A strike may run over several words, so they are read together."""
+    texts = [word.text for word in cell]
+    whole = " ".join(texts)
+    if (kept := standing(whole)) == whole:
+        return texts
+    starts = accumulate((len(text) + 1 for text in texts), initial=0)
+    return [kept[start : end - 1] for start, end in pairwise(starts)]
 
 
 def match_of_words(text: str, words: Sequence[PlacedWord], page: PageModel) -> Match:

@@ -103,7 +103,8 @@ def _is_raised(style: Declarations) -> bool:
         return True
     # As the programs that write company filings do it.
     is_shifted = style.get("position") == "relative" and style.get("top", "").startswith("-")
-    return is_shifted and "font-size" in style
+    is_at_the_top = style.get("vertical-align") in ("top", "text-top")
+    return (is_shifted or is_at_the_top) and "font-size" in style
 
 
 def _ink(tag: str, style: Declarations, parent: Look) -> tuple[float, ...] | None:

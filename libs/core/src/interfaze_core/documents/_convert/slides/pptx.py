@@ -36,12 +36,23 @@ def _slide(slide: Any) -> Slide | None:
         for shape in wrapper.findall("{*}Choice/{*}sp"):
             wrapper.addprevious(shape)
     heading = slide.shapes.title
-    shapes = list(_shown(slide.shapes))
+    shapes = list(_shown(filter(_is_on_the_slide, slide.shapes)))
     title = " ".join(_text(heading).split()) if heading in shapes else ""
     others = [shape for shape in shapes if shape != heading]
     texts = [blocks(*_blocks(shape)) for shape in others]
     body = blocks(*map(_with_link_or_alt_text, others, texts))
     return Slide(title, body, _notes(slide), list(_comments(slide)), has_picture and not any(texts))
+
+
+def _is_on_the_slide(shape: Any) -> bool:
+    """People park their drafts beside it."""
+    presentation = shape.part.package.presentation_part.presentation
+    sides = shape.left, shape.top, shape.width, shape.height
+    if None in (*sides, presentation.slide_width, presentation.slide_height):
+        return True
+    left, top, width, height = sides
+    is_across = -width <= left <= presentation.slide_width
+    return bool(is_across and -height <= top <= presentation.slide_height)
 
 
 def _shown(shapes: Iterable[Any]) -> Iterator[Any]:
