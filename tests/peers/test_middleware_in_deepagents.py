@@ -20,9 +20,10 @@ from tests.support.samples import WAV
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
-def word_file():
+def zip_of(members):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("word/document.xml", "<x/>")
+        for name, text in members.items():
+            archive.writestr(name, text)
     return file.getvalue()
 
 
@@ -40,7 +41,7 @@ def test_files_reach_a_deep_agent_as_text_and_the_guard_holds(fake, kind):
         middleware=[InterfazeGuardMiddleware(), InterfazeAttachmentMiddleware()],
     )
     files = {
-        "a.docx": (DOCX, word_file()),
+        "a.docx": (DOCX, zip_of({"word/document.xml": "<x/>"})),
         "a.csv": ("text/csv", b"rent,950"),
         "a.wav": ("audio/wav", WAV),
     }
@@ -81,7 +82,7 @@ def test_a_thread_goes_on_through_subagents_and_a_block(fake, order):
             ],
             checkpointer=InMemorySaver(),
         )
-        lease = inputs.file(b"Clause. " * 5 + b"\n[Page 2]\nThe rent is 950.", filename="a.txt")
+        lease = inputs.file(zip_of({"a.txt": "Clause. " * 5, "b.txt": "The rent is 950."}))
         for message in (HumanMessage(["Read", lease]), "Ask", "I will hurt them", "Rent?"):
             state = agent.invoke({"messages": [message]}, {"configurable": {"thread_id": "1"}})
     assert state["messages"][-1].text == "950."
