@@ -30,8 +30,10 @@ def open_sockets():
     return count
 
 
-async def at_rest(calls):
+async def at_rest(calls, files):
     """Return the open sockets and the memory in use, with the models and the loop still alive."""
+    # A loader keeps the failures of its latest load, so each reading follows the same small one.
+    await files.run(0)
     # A pool closes its idle connections at the first call after they expire.
     await asyncio.sleep(KEEP_ALIVE_SECONDS + 0.5)
     await calls.call_each_model_once()
@@ -64,12 +66,12 @@ async def soak(server, base_url, args):
     await calls.run(calls.drawn(args.at_once), args.at_once)
     calls.endings.clear()
     calls.faults.clear()
+    sockets_before, memory_before = await at_rest(calls, files)
     files.endings.clear()
-    sockets_before, memory_before = await at_rest(calls)
     start = time.monotonic()
     await asyncio.gather(calls.run(calls.drawn(args.calls), args.at_once), files.run(args.files))
     seconds = time.monotonic() - start
-    sockets, memory = await at_rest(calls)
+    sockets, memory = await at_rest(calls, files)
 
     healthy = calls.faults.pop("", 0)
     print(f"{args.calls:,} calls, {args.at_once} at a time, seed {args.seed}: {seconds:.0f} s")

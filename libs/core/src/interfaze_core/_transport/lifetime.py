@@ -106,16 +106,30 @@ _by_loop: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, weakref.ref[LoopC
 _by_loop = weakref.WeakKeyDictionary()
 
 
-def transport_of(response: Any) -> dict[int, asyncio.Transport]:
-    """Return the asyncio transport under a response, by its file descriptor, if it can be found."""
+def remember_transport(response: Any, transports: dict[int, asyncio.Transport]) -> None:
+    """Note a response's connection. If it is a new one, forget those that have closed."""
+    transport = _transport_of(response)
+    if transport is None or transports.get(_descriptor(transport)) is transport:
+        return
+    for descriptor, old in list(transports.items()):
+        if _descriptor(old) < 0:
+            del transports[descriptor]
+    transports[_descriptor(transport)] = transport
+
+
+def _descriptor(transport: asyncio.Transport) -> int:
+    """Return -1 for one that has closed."""
+    underlying = transport.get_extra_info("socket")
+    return -1 if underlying is None else int(underlying.fileno())
+
+
+def _transport_of(response: Any) -> asyncio.Transport | None:
     # Neither httpcore nor anyio has a public way to it.
     stream = getattr(response.extensions.get("network_stream"), "_stream", None)
     while inner := getattr(stream, "transport_stream", None):  # A layer of TLS.
         stream = inner
-    transport = getattr(stream, "_transport", None)
-    if transport is None or transport.is_closing():
-        return {}
-    return {transport.get_extra_info("socket").fileno(): transport}
+    transport: asyncio.Transport | None = getattr(stream, "_transport", None)
+    return None if transport is None or transport.is_closing() else transport
 
 
 async def _close_at_shutdown(clients: _ByOwner) -> AsyncGenerator[None, None]:

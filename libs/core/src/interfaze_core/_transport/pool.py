@@ -14,7 +14,7 @@ import openai
 
 from .._forks import lock_that_a_fork_waits_for
 from . import error_pages
-from .lifetime import LoopClient, LoopClients, transport_of
+from .lifetime import LoopClient, LoopClients, remember_transport
 from .sdk import async_sdk, sync_sdk
 from .setup_errors import new_http_client
 
@@ -92,10 +92,10 @@ class Pool:
             return client
 
     def _new_loop_client(self) -> LoopClient:
-        transports = {}
+        transports: dict[int, asyncio.Transport] = {}
 
         async def note_transport(response: Any) -> None:
-            transports.update(transport_of(response))
+            remember_transport(response, transports)
 
         with _creation_lock:
             arguments = self._arguments(note_transport, error_pages.acut)
