@@ -152,6 +152,8 @@ async def test_tool_required_after_prose(fake, llm, a):
 
 
 @streamed_or_not
+# LlamaIndex's own, on Python 3.14. `pytest.warns` raises it anew, past the filter for its module.
+@pytest.mark.filterwarnings("ignore:'asyncio.iscoroutinefunction':DeprecationWarning")
 async def test_reasoning_that_uses_up_the_tokens_gives_a_warning(new_memory, fake, llm, streaming):
     fake.script(lambda request: FakeReply(reasoning="Hm", finish_reason="length"))
     with pytest.warns(UserWarning, match="max_tokens"):

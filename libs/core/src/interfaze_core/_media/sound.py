@@ -180,8 +180,8 @@ class Sound:
 
     def cancels_out(self) -> bool:
         """Whether one channel is the other turned upside down, so that their mix is silent."""
-        tracks = self._container.streams.audio
-        if not any(track.codec_context and len(track.layout.channels) > 1 for track in tracks):
+        codecs = (track.codec_context for track in self._container.streams.audio)
+        if not any(codec and len(codec.layout.channels) > 1 for codec in codecs):
             return False
         blocks = islice(_resampled(self._frames(0)), _FRAMES_TO_SAMPLE)
         loud = (block for _, block in blocks if _peak(block.left) > _SILENCE)
