@@ -201,7 +201,7 @@ class Sound:
     def _is_length_estimated(self) -> bool:
         """Where no header states a length, FFmpeg works it out from the size and a bit rate."""
         if self._container.format.name == "mp3" and self.stated_seconds:
-            bit_rate = self._container.streams.audio[0].bit_rate or 0
+            bit_rate = self._container.streams.audio[0].codec_context.bit_rate or 0
             return self.stated_seconds * bit_rate / 8 <= (self._container.size or 0) * _ROUNDING
         return self._container.format.name == "aac"
 
