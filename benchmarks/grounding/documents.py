@@ -31,7 +31,10 @@ class Document(NamedTuple):
 
 def receipts_in(folder: Path) -> Iterator[Document]:
     for path in sorted(folder.glob("ICDAR-2019-SROIE/data/key/*.json")):
-        words = list(_receipt_words(path.parent.parent / "box" / f"{path.stem}.csv"))
+        boxes = path.parent.parent / "box" / f"{path.stem}.csv"
+        if not boxes.exists():
+            continue
+        words = list(_receipt_words(boxes))
         labels = labels_of_receipt(path)
         yield Document(path.stem, "receipt", int(path.stem) % 4 != 0, words, labels)
 

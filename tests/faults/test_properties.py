@@ -101,6 +101,7 @@ def test_any_bytes_give_the_same_outcome_however_they_are_cut(fake, pieces):
 
 
 @pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
+@pytest.mark.filterwarnings("ignore:The token limit was reached")
 @pytest.mark.parametrize("name", CALLERS)
 @given(st.lists(frames, min_size=1, max_size=4), st.booleans())
 def test_ill_typed_frames(fake, name, frames, stream):

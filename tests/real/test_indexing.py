@@ -30,7 +30,8 @@ def test_langchain_finds_the_page_and_answers_from_it(lease):
     store = InMemoryVectorStore.from_documents(pages, LangChainMiniLM())
     [best] = store.similarity_search(QUESTION, k=1)
     assert best.metadata["page_label"] == "2"
-    assert "950" in ChatInterfaze(**BRIEF).invoke(f"{best.page_content}\n\n{QUESTION}").text
+    prompt = f"Lease: {best.page_content}\n\nAnswer from the lease, with the amount. {QUESTION}"
+    assert "950" in ChatInterfaze(**BRIEF).invoke(prompt).text
 
 
 def test_llamaindex_finds_the_page_and_answers_from_it(lease):
