@@ -1,6 +1,5 @@
 """Says which fields deserve a person's look, the weightiest first."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, time
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from ...results import Evidence
 from .._pages.ranges import as_text
 from .._pipeline import LoadResult
+from .paths import column_of
 from .problems import Problem
 
 _BY_STATUS = {
@@ -70,7 +70,7 @@ def of_problems(problems: Iterable[Problem]) -> Iterator[Doubt]:
     """Yield a doubt for each broken rule, or one for a field that breaks it in many rows."""
     alike = defaultdict(list)
     for problem in problems:
-        alike[_without_indexes(problem.path), problem.message].append(problem.path)
+        alike[column_of(problem.path), problem.message].append(problem.path)
     for (column, message), paths in alike.items():
         if len(paths) > _MOST_ROWS_NAMED:
             yield Doubt(column, f"In {len(paths)} rows, from {paths[0]} on: {message}")
@@ -123,7 +123,7 @@ def _fields_of_lists(evidence: Mapping[str, Evidence]) -> Iterable[list[str]]:
     """
     columns: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for path in evidence:
-        name, is_listed, column = _without_indexes(path).rpartition("[].")
+        name, is_listed, column = column_of(path).rpartition("[].")
         if is_listed:
             columns[name][column].append(path)
     fields: dict[tuple[frozenset[str], str], list[str]] = defaultdict(list)
@@ -135,7 +135,7 @@ def _fields_of_lists(evidence: Mapping[str, Evidence]) -> Iterable[list[str]]:
 
 
 def _of_field(paths: Sequence[str], found: Sequence[Evidence], missing: int) -> Doubt:
-    first, *others = dict.fromkeys(map(_without_indexes, paths))
+    first, *others = dict.fromkeys(map(column_of, paths))
     where = f" of {len(others) + 1} such lists" if others else ""
     reason = (
         f"It was not found in the document for {missing} of the {len(found)} rows{where}. "
@@ -143,7 +143,3 @@ def _of_field(paths: Sequence[str], found: Sequence[Evidence], missing: int) -> 
     )
     is_text = all(isinstance(item.value, str) for item in found)
     return Doubt(first, reason, Weight.TEXT if is_text else Weight.FIGURE)
-
-
-def _without_indexes(path: str) -> str:
-    return re.sub(r"\[\d+\]", "[]", path)

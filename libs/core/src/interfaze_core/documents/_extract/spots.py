@@ -1,6 +1,5 @@
 """Finds the words of a window from which each value of its answer was read."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,6 +8,7 @@ from typing import Any, TypeAlias
 from ..._layout.model import PlacedWord
 from ...results import Evidence
 from ...results._grounding import trace
+from .paths import column_of, row_of
 from .windows import Window
 
 Spot: TypeAlias = tuple[int, int]
@@ -62,14 +62,14 @@ def _counted_out(runs: dict[str, list[range]]) -> dict[str, list[int]]:
     sure = _placed_by_order(runs)
     # The row's other values then stand next to that one, short of the next row's.
     order = {path: index for index, path in enumerate(runs)}
-    anchors = {_row(path): path for path in sure}
+    anchors = {row_of(path): path for path in sure}
     starts = defaultdict(list)
     for row, path in sorted(anchors.items(), key=lambda pair: sure[pair[1]].start):
-        starts[_column(row)].append(sure[path].start)
+        starts[column_of(row)].append(sure[path].start)
     for path in runs.keys() - sure.keys():
-        if anchor := anchors.get(_row(path)):
+        if anchor := anchors.get(row_of(path)):
             nearest = _last_before if order[path] < order[anchor] else _first_after
-            if run := nearest(runs[path], sure[anchor].start, starts[_column(_row(path))]):
+            if run := nearest(runs[path], sure[anchor].start, starts[column_of(row_of(path))]):
                 sure[path] = run
     return {path: list(run) for path, run in sure.items()}
 
@@ -78,7 +78,7 @@ def _placed_by_order(runs: dict[str, list[range]]) -> dict[str, range]:
     """If a column has a value as often as the text does, the order alone says which is which."""
     alike = defaultdict(list)
     for path, places in runs.items():
-        alike[_column(path), id(places)].append(path)
+        alike[column_of(path), id(places)].append(path)
     placed: dict[str, range] = {}
     for paths in alike.values():
         if len(paths) == len(runs[paths[0]]):
@@ -96,11 +96,3 @@ def _first_after(runs: list[range], anchor: int, all_anchors: list[int]) -> rang
     index = bisect_right(all_anchors, anchor)
     limit = all_anchors[index] if index < len(all_anchors) else float("inf")
     return next((run for run in runs if anchor < run.start < limit), None)
-
-
-def _row(path: str) -> str:
-    return path[: path.rindex("]") + 1]
-
-
-def _column(path: str) -> str:
-    return re.sub(r"\[\d+\]", "[]", path)
