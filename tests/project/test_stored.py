@@ -28,7 +28,7 @@ from tests.project.stored import (
     stored_again,
 )
 
-RELEASES = ("stored_v1", "stored_v2")
+RELEASES = ("stored_v1", "stored_v2", "stored_v3")
 
 
 def in_each_release(folder):

@@ -1,4 +1,4 @@
-"""What only release 0.2 could store still opens, and works. Never change a stored file."""
+"""What releases since 0.2 can store still opens, and works. Never change a stored file."""
 
 import asyncio
 import importlib
@@ -32,19 +32,20 @@ from tests.project.used import LEASE, TENANCY, read_and_fill, upload
 
 STORED = Path(__file__).parent / "stored_v2"
 
-# In that release they hold a socket, a generator or a closure.
-NEVER_PICKLED = {
-    "AsyncInterfazeStream",
-    "FakeInterfaze",
-    "InterfazeAttachmentMiddleware",
-    "InterfazeStream",
-}
+# They hold a socket or a generator, and in 0.2 the attachment middleware holds a closure.
+LIVE = {"AsyncInterfazeStream", "FakeInterfaze", "InterfazeStream"}
+NEVER_PICKLED = {"stored_v2": LIVE | {"InterfazeAttachmentMiddleware"}, "stored_v3": LIVE}
+
+
+@pytest.fixture(params=["stored_v2", "stored_v3"])
+def release(request):
+    return request.param
 
 
 @pytest.fixture(params=["old", "stored again"])
-def open_stored(request, fake):
+def open_stored(request, fake, release):
     def open_stored(name):
-        value = opened(name, fake, "stored_v2")
+        value = opened(name, fake, release)
         return value if request.param == "old" else stored_again(value)
 
     return open_stored
@@ -202,16 +203,17 @@ def test_a_bad_setting_is_also_pydantics_error(open_stored):
     assert only(error.errors())["loc"] == ("max_concurrency",)
 
 
-def test_each_public_class_of_the_release_is_stored():
-    folders = [folder.name for folder in STORED.iterdir() if folder.is_dir()]
+def test_each_public_class_of_the_release_is_stored(release):
+    root = STORED.with_name(release)
+    folders = [folder.name for folder in root.iterdir() if folder.is_dir()]
     stored = {
-        type(opened(f"{folder}/{name}", release="stored_v2"))
+        type(opened(f"{folder}/{name}", release=release))
         for folder in folders
-        for name in names_in(folder, "stored_v2")
+        for name in names_in(folder, release)
     }
     missing = set()
-    for path in (STORED / "classes.txt").read_text().split():
+    for path in (root / "classes.txt").read_text().split():
         module, _, name = path.rpartition(".")
         if getattr(importlib.import_module(module), name) not in stored:
             missing.add(name)
-    assert missing == NEVER_PICKLED
+    assert missing == NEVER_PICKLED[release]

@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+from langchain.agents import create_agent
+from langchain_core.language_models import FakeListChatModel
 from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.sqlite import SqliteSaver
 
@@ -12,6 +14,8 @@ from interfaze_core.results import ground
 from interfaze_core.testing import FakeReply, FakeToolCall
 from tests.project.make_stored_v2 import THREAD, agent_for
 from tests.project.make_stored_v3 import LEASE
+from tests.project.stored import Tenancy, only, opened
+from tests.project.used import TENANCY, read_and_fill, upload
 
 STORED = Path(__file__).parent / "stored_v3"
 
@@ -32,3 +36,16 @@ def test_a_chunk_in_a_vector_store_gives_each_word_its_box():
     chunk = Passage(**json.loads((STORED / "chunk.json").read_text("utf-8")))
     match = ground({"rent": 950}, chunk)["rent"].match
     assert (match.page, match.page_size, match.box.rect) == (2, (400, 200), (130, 10, 160, 30))
+
+
+def test_the_runnable_extractor_extracts(fake):
+    fake.script(read_and_fill)
+    extractor = opened("workers/InterfazeExtractor", fake, "stored_v3")
+    assert only(extractor.invoke(upload())).data == Tenancy(**TENANCY)
+
+
+def test_the_attachment_middleware_reads(fake):
+    middleware = opened("workers/InterfazeAttachmentMiddleware", fake, "stored_v3")
+    agent = create_agent(FakeListChatModel(responses=["Ok"]), middleware=[middleware])
+    state = agent.invoke({"messages": [HumanMessage([LEASE])]})
+    assert "The rent is 950 €." in state["messages"][0].text
