@@ -70,6 +70,33 @@ def test_a_dropped_client_frees_its_connection_while_the_loop_goes_on(fake):
     assert after == before
 
 
+def test_idle_connections_that_a_cancelled_call_was_closing_are_freed(fake):
+    fake.script(lambda request: FakeReply("Hi", delay=0.2))
+    before, after = run("""
+        # The HTTP library leaves them to the collector, which warns.
+        warnings.simplefilter("ignore", ResourceWarning)
+
+        async def main():
+            client = AsyncInterfaze()
+            call = lambda: client.chat.completions.create(**user("Hi"))
+            await call()
+            print(descriptors())
+            await asyncio.gather(*(call() for _ in range(20)))
+            await asyncio.sleep(5.1)  # They expire, and the next call closes them one by one.
+            task = asyncio.create_task(call())
+            for _ in range(10):
+                await asyncio.sleep(0)
+            task.cancel()
+            await asyncio.wait([task])
+            del task
+            await call()
+            print(descriptors())
+
+        asyncio.run(main())
+    """)
+    assert after == before
+
+
 async def test_the_loop_is_not_patched(fake):
     loop = asyncio.get_running_loop()
     async with AsyncInterfaze() as client:

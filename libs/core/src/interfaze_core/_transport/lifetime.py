@@ -22,11 +22,13 @@ import openai
 
 
 class LoopClient(NamedTuple):
-    """An async client, and the connections that it has opened, by file descriptor."""
+    """An async client, and the connections that it has opened."""
 
     http: Any
     sdk: openai.AsyncOpenAI
-    transports: dict[int, asyncio.Transport]
+    transports: weakref.WeakSet[asyncio.Transport]
+    """Weak, since httpcore drops idle connections unclosed if a task is cancelled while it closes
+    them. Only the garbage collector can close those."""
 
 
 _ByOwner = dict[weakref.ref[object], LoopClient]
@@ -82,7 +84,7 @@ class LoopClients:
         self._clients.clear()
         self._inherited.clear()
         for client in clients:
-            for transport in client.transports.values():
+            for transport in client.transports:
                 # `close` and `abort` only schedule this private step, which a closed loop refuses.
                 # Without it, the socket is closed when it is collected, with a ResourceWarning.
                 with contextlib.suppress(AttributeError, RuntimeError):
@@ -95,9 +97,10 @@ class LoopClients:
         self._inherited += self._clients.values()
         with socket.socket() as dead:
             for client in self._clients.values():
-                for descriptor, transport in client.transports.items():
+                for transport in client.transports:
                     # Closing it would also take it off the poller that the parent shares.
                     if not transport.is_closing():
+                        descriptor = transport.get_extra_info("socket").fileno()
                         os.dup2(dead.fileno(), descriptor, inheritable=False)
         self._clients.clear()
 
@@ -106,24 +109,8 @@ _by_loop: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, weakref.ref[LoopC
 _by_loop = weakref.WeakKeyDictionary()
 
 
-def remember_transport(response: Any, transports: dict[int, asyncio.Transport]) -> None:
-    """Note a response's connection. If it is a new one, forget those that have closed."""
-    transport = _transport_of(response)
-    if transport is None or transports.get(_descriptor(transport)) is transport:
-        return
-    for descriptor, old in list(transports.items()):
-        if _descriptor(old) < 0:
-            del transports[descriptor]
-    transports[_descriptor(transport)] = transport
-
-
-def _descriptor(transport: asyncio.Transport) -> int:
-    """Return -1 for one that has closed."""
-    underlying = transport.get_extra_info("socket")
-    return -1 if underlying is None else int(underlying.fileno())
-
-
-def _transport_of(response: Any) -> asyncio.Transport | None:
+def transport_of(response: Any) -> asyncio.Transport | None:
+    """Return a response's connection, unless it is closing."""
     # Neither httpcore nor anyio has a public way to it.
     stream = getattr(response.extensions.get("network_stream"), "_stream", None)
     while inner := getattr(stream, "transport_stream", None):  # A layer of TLS.
@@ -142,7 +129,7 @@ async def _close_at_shutdown(clients: _ByOwner) -> AsyncGenerator[None, None]:
 
 def _abort(clients: _ByOwner, key: weakref.ref[object]) -> None:
     if client := clients.get(key):
-        for transport in client.transports.values():
+        for transport in client.transports:
             if not transport.is_closing():
                 transport.abort()
         # The loop may stop before the transports have closed. `release` must then still find them.

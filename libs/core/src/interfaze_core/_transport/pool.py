@@ -14,7 +14,7 @@ import openai
 
 from .._forks import lock_that_a_fork_waits_for
 from . import error_pages
-from .lifetime import LoopClient, LoopClients, remember_transport
+from .lifetime import LoopClient, LoopClients, transport_of
 from .sdk import async_sdk, sync_sdk
 from .setup_errors import new_http_client
 
@@ -92,10 +92,11 @@ class Pool:
             return client
 
     def _new_loop_client(self) -> LoopClient:
-        transports: dict[int, asyncio.Transport] = {}
+        transports: weakref.WeakSet[asyncio.Transport] = weakref.WeakSet()
 
         async def note_transport(response: Any) -> None:
-            remember_transport(response, transports)
+            if transport := transport_of(response):
+                transports.add(transport)
 
         with _creation_lock:
             arguments = self._arguments(note_transport, error_pages.acut)
