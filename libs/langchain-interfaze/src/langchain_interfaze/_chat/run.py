@@ -120,7 +120,7 @@ class ModelCall:
         self._builder.unread_pages = unread_pages(reply)
         if self._needs_boxes and not self._keeps_boxes:
             self._for_the_caller[FULL_PRECONTEXT] = reply.precontext
-        if self._cites and not (schema or reply.refusal or self._is_a_task):
+        if self._cites and self._is_prose(reply):
             self._builder.cited = self._cited(reply)
         self._reply = reply
 
@@ -141,9 +141,11 @@ class ModelCall:
             # The agent would go on to parse half an object.
             raise_if_refused(self._builder.message(reply))
 
-    @property
-    def _is_a_task(self) -> bool:
-        return bool(self._options.get("task", self._model.task))
+    def _is_prose(self, reply: Reply) -> bool:
+        """Whether it is an answer in words: no object, no refusal and no task's result."""
+        if self._options.get("response_format") or reply.refusal:
+            return False
+        return not self._options.get("task", self._model.task)
 
     def _cited(self, reply: Reply) -> AIMessage:
         answer = AIMessage(reply.text, response_metadata={"model_provider": PROVIDER})

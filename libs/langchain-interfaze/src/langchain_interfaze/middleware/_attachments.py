@@ -29,7 +29,17 @@ from .._documents.attachments import BOXES, aread_with, read_with
 from ._gates import Blocked, gates_in
 from ._lookup import DESCRIPTION, listing, lookup_tool
 from ._sources import SOURCES, boxes_in, cited, for_the_result, without_boxes
-from ._texts import KEY, TOOL, AttachmentState, kept_texts, merged, texts_in, unkept, with_starts
+from ._texts import (
+    KEY,
+    TOOL,
+    AttachmentState,
+    AttachmentText,
+    kept_texts,
+    merged,
+    texts_in,
+    unkept,
+    with_starts,
+)
 from ._updates import last_answer, messages_in, replacements, with_messages
 
 Update = dict[str, Any]
@@ -133,7 +143,7 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         """Read what this model cannot take, and cut long texts."""
         reader = self._reader_for(request)
         whole = _read(reader, request.messages) if reader else request.messages
-        request, update = self._cut(request, whole)
+        request, update = self._prepare(request, whole)
         for gate in gates_in(request) if reader else ():
             if refusal := gate.refusal(request):
                 return ExtendedModelResponse(refusal)
@@ -150,7 +160,7 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         """Read what this model cannot take, and cut long texts."""
         reader = self._reader_for(request)
         whole = await _aread(reader, request.messages) if reader else request.messages
-        request, update = await asyncio.to_thread(self._cut, request, whole)
+        request, update = await asyncio.to_thread(self._prepare, request, whole)
         for gate in gates_in(request) if reader else ():
             if refusal := await gate.arefusal(request):
                 return ExtendedModelResponse(refusal)
@@ -160,44 +170,72 @@ class InterfazeAttachmentMiddleware(AgentMiddleware[AttachmentState, Any]):
         return _with_update(response, update)
 
     def _reader_for(self, request: ModelRequest[Any]) -> AttachmentReader | None:
+        """Return a reader for the media that this model cannot take, if there are any."""
         profile = getattr(request.model, "profile", None) or {}
-        lacking = {
-            option: True
-            for option, ability in (("images", "image_inputs"), ("videos", "video_inputs"))
-            if profile.get(ability) is False
-        }
+        lacking = {}
+        if profile.get("image_inputs") is False:
+            lacking["images"] = True
+        if profile.get("video_inputs") is False:
+            lacking["videos"] = True
         return self._reader.model_copy(update=lacking) if lacking else None
 
-    def _cut(
+    def _prepare(
         self, request: ModelRequest[Any], whole: list[AnyMessage]
     ) -> tuple[ModelRequest[Any], Update]:
-        messages = [without_citations(with_starts(message, self.max_chars)) for message in whole]
-        # Other middleware may have changed or left out a message for this request alone.
-        read = {id(old): new for old, new in zip(request.messages, whole, strict=True)}
-        before = request.state["messages"]
-        stored = [read.get(id(message), message) for message in before]
-        cut = [with_starts(without_boxes(message), self.max_chars) for message in stored]
-        changed = [new for old, new in zip(before, cut, strict=True) if new is not old and new.id]
-        texts = unkept([*whole, *stored], request.state)
-        # A guard finds the rest of each cut text there.
-        state: Any = {**request.state, KEY: merged(cast(Any, request.state).get(KEY, {}), texts)}
-        boxes = boxes_in([*whole, *stored])
-        state[BOXES] = state.get(BOXES, {}) | boxes
+        """Return the request with its long texts cut, and the update that keeps them whole.
 
-        # The tool is offered only for what the model cannot see, and it names that.
+        `whole` is the request's messages, with their files read.
+        """
+        stored = _stored_as_read(request, whole)
+        new_texts = unkept([*whole, *stored], request.state)
+        new_boxes = boxes_in([*whole, *stored])
+        # A guard that checks this request finds the rest of each cut text in its state.
+        state: Any = dict(request.state)
+        state[KEY] = merged(state.get(KEY, {}), new_texts)
+        state[BOXES] = state.get(BOXES, {}) | new_boxes
+
+        messages = [without_citations(with_starts(message, self.max_chars)) for message in whole]
         visible = {text.id for text in texts_in(messages) if not text.is_cut}
         kept = kept_texts(state)
-        known = {text.id: text for text in (*kept, *texts_in(whole))}
-        hidden = [text for text in known.values() if text.id not in visible]
+        tools = self._tools_for(request, [*kept, *texts_in(whole)], visible)
+        update = {
+            "messages": self._messages_to_store(request.state["messages"], stored),
+            KEY: new_texts,
+            BOXES: new_boxes,
+            SOURCES: for_the_result(kept, visible, state),
+        }
+        return request.override(messages=messages, tools=tools, state=state), _as_update(update)
+
+    def _messages_to_store(
+        self, before: list[AnyMessage], after: list[AnyMessage]
+    ) -> list[AnyMessage]:
+        """Return the messages that differ from the state's, once their texts are cut."""
+        changed = []
+        for old, whole in zip(before, after, strict=True):
+            new = with_starts(without_boxes(whole), self.max_chars)
+            if new is not old and new.id:
+                changed.append(new)
+        return changed
+
+    def _tools_for(
+        self, request: ModelRequest[Any], texts: list[AttachmentText], visible: set[str]
+    ) -> list[Any]:
+        """Offer the look-up tool only for what the model cannot see, and have it name that."""
         tools = [tool for tool in request.tools if getattr(tool, "name", None) != TOOL]
+        hidden = {text.id: text for text in texts if text.id not in visible}
         if hidden:
-            description = f"{DESCRIPTION} The files: {listing(hidden)}."
+            description = f"{DESCRIPTION} The files: {listing(hidden.values())}."
             tools.append(self.tools[0].model_copy(update={"description": description}))
-        request = request.override(messages=messages, tools=tools, state=state)
-        sources = for_the_result(kept, visible, state)
-        return request, _as_update(
-            {"messages": changed, KEY: texts, BOXES: boxes, SOURCES: sources}
-        )
+        return tools
+
+
+def _stored_as_read(request: ModelRequest[Any], whole: list[AnyMessage]) -> list[AnyMessage]:
+    """Return the state's messages, with the files read in those that the request has unchanged.
+
+    Other middleware may have changed or left out a message for this request alone.
+    """
+    read = {id(old): new for old, new in zip(request.messages, whole, strict=True)}
+    return [read.get(id(message), message) for message in request.state["messages"]]
 
 
 def _with_update(response: ModelResponse[Any], update: Update) -> ExtendedModelResponse[Any]:

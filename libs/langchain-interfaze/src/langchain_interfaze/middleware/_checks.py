@@ -95,11 +95,13 @@ def _parts(message: BaseMessage) -> list[Any]:
     if isinstance(message, AIMessage):
         calls = [*message.tool_calls, *message.invalid_tool_calls]
         return [str(message.text), *(dumps(call["args"]) for call in calls)]
-    # A block that we do not know may still hold text that some model reads.
-    return sender_of(message) + [
-        part
-        if isinstance(part, str | Attachment)
-        or (isinstance(part, dict) and part.get("type") in _READ_BY_CORE)
-        else dumps(part)
-        for part in blocks_and_parts(message)[1]
-    ]
+    _, parts = blocks_and_parts(message)
+    return [*sender_of(message), *map(_checkable, parts)]
+
+
+def _checkable(part: Any) -> Any:
+    if isinstance(part, str | Attachment):
+        return part
+    if isinstance(part, dict) and part.get("type") in _READ_BY_CORE:
+        return part
+    return dumps(part)  # A block that we do not know may still hold text that some model reads.

@@ -2,8 +2,8 @@
 
 import asyncio
 import uuid
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage
@@ -66,33 +66,53 @@ class Judge:
         *,
         is_sending: bool,
     ) -> Update:
-        before = state["messages"]
-        after = list(before)
-        answered = last_answer(before)
-        passed: list[str] = []
-        dropped: dict[str, None] = {}
-        refused: list[Verdict] = []
-        for each, verdict in zip(new, verdicts, strict=True):
-            if verdict:
-                passed += each.digests
-                continue
-            dropped |= dict.fromkeys(record.files_to_drop(each))
-            at = _position(each.message, before)
-            if at is not None:
-                after[at] = _emptied(before[at])
-            # A client that sends its whole history sends what was blocked in earlier turns too.
-            if is_sending or (at is not None and at > answered):
-                refused.append(verdict)
-        written = replacements(before, after)
+        found = _findings(state["messages"], record, zip(new, verdicts, strict=True))
+        refused = found.all_blocks if is_sending else found.blocks_in_this_turn
+        written = replacements(state["messages"], found.messages)
         if refused:
             written.append(self.refusal(refused))
-        changes = {PASSED: passed, KEY: dropped, "messages": written}
+        changes = {PASSED: found.passed, KEY: dict.fromkeys(found.dropped), "messages": written}
         update: Update = {key: value for key, value in changes.items() if value}
         if refused:
             update |= {BLOCKED: self.exit_behavior, "jump_to": "end"}
             if "structured_response" in state:
                 update["structured_response"] = None
         return update
+
+
+@dataclass
+class _Findings:
+    """What the verdicts on some messages come to."""
+
+    messages: list[AnyMessage]
+    """The state's messages, with the blocked ones emptied."""
+    passed: list[str] = field(default_factory=list)
+    """The digests of what passed."""
+    dropped: list[str] = field(default_factory=list)
+    """The ids of the blocked attachments."""
+    all_blocks: list[Verdict] = field(default_factory=list)
+    blocks_in_this_turn: list[Verdict] = field(default_factory=list)
+    """A client that sends its whole history sends what was blocked in earlier turns too."""
+
+
+def _findings(
+    stored: list[AnyMessage], record: Record, checked: Iterable[tuple[Unchecked, Verdict]]
+) -> _Findings:
+    found = _Findings(list(stored))
+    answered = last_answer(stored)
+    for each, verdict in checked:
+        if verdict:
+            found.passed += each.digests
+            continue
+        found.dropped += record.files_to_drop(each)
+        found.all_blocks.append(verdict)
+        at = _position(each.message, stored)
+        if at is None:
+            continue
+        found.messages[at] = _emptied(stored[at])
+        if at > answered:
+            found.blocks_in_this_turn.append(verdict)
+    return found
 
 
 def _position(message: AnyMessage, stored: Sequence[AnyMessage]) -> int | None:

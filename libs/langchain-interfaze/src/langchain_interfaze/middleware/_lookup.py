@@ -1,7 +1,7 @@
 """The tool with which a model reads the rest of an attachment."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Annotated, Any, NamedTuple
 
@@ -17,7 +17,8 @@ DESCRIPTION = (
     "Read an attached file that is cut off or no longer in the conversation: by page, by time, "
     "by search, or from an offset."
 )
-_PLACE = re.compile(r"^\[(?:Page (\d+)|(\d+)-(\d+) s|File .*)\]$", re.MULTILINE)
+_PLACE = re.compile(r"^\[(?:Page (?P<page>\d+)|\d+-(?P<end>\d+) s|File .*)\]$", re.MULTILINE)
+# Characters on each side of a search hit: a few sentences.
 _AROUND_A_HIT = 300
 
 
@@ -26,6 +27,11 @@ class _Section(NamedTuple):
     page: int | None
     end_seconds: int | None
     text: str
+
+
+class _Excerpt(NamedTuple):
+    text: str
+    distinct_hits: int
 
 
 def lookup_tool(max_chars: int) -> BaseTool:
@@ -41,16 +47,14 @@ def lookup_tool(max_chars: int) -> BaseTool:
     ) -> str:
         sections = _sections(_chosen(kept_texts(runtime.state), name).body)
         if pages:
-            ranges = _ranges(str(pages))
-            sections = [s for s in sections if s.page and any(s.page in one for one in ranges)]
+            sections = _on_pages(sections, str(pages))
         if start_seconds:
             sections = [s for s in sections if (s.end_seconds or 0) > start_seconds]
-        found = _search(sections, search) if search.strip() else "".join(s.text for s in sections)
-        rest = found[max(offset, 0) :].rstrip()
-        if len(rest) <= max_chars:
-            return rest or "Nothing was found there."
-        onwards = max(offset, 0) + max_chars
-        return f"{rest[:max_chars]}\n[Cut here. For more, call again with offset={onwards}.]"
+        if search.strip():
+            found = _search(sections, search)
+        else:
+            found = "".join(section.text for section in sections)
+        return _window(found, max(offset, 0), max_chars)
 
     return StructuredTool.from_function(
         read, name=TOOL, description=DESCRIPTION, handle_tool_error=True
@@ -73,41 +77,51 @@ def _chosen(texts: list[AttachmentText], name: str) -> AttachmentText:
 
 def _sections(body: str) -> list[_Section]:
     starts = sorted({0, *(place.start() for place in _PLACE.finditer(body)), len(body)})
-    sections = []
-    for start, end in pairwise(starts):
-        place = _PLACE.match(body, start)
-        heading, page, seconds = (place[0], place[1], place[3]) if place else ("", None, None)
-        sections.append(
-            _Section(
-                heading,
-                int(page) if page else None,
-                int(seconds) if seconds else None,
-                body[start:end],
-            )
-        )
-    return sections
+    return [_section(body[start:end]) for start, end in pairwise(starts)]
 
 
-def _ranges(pages: str) -> list[range]:
+def _section(text: str) -> _Section:
+    if not (place := _PLACE.match(text)):
+        return _Section("", None, None, text)
+    page = int(place["page"]) if place["page"] else None
+    end_seconds = int(place["end"]) if place["end"] else None
+    return _Section(place[0], page, end_seconds, text)
+
+
+def _on_pages(sections: list[_Section], pages: str) -> list[_Section]:
     try:
-        return page_ranges(pages)
+        ranges = page_ranges(pages)
     except InvalidInputError:
         raise ToolException(f'pages must be like "3", "3-5,9" or "12-", not {pages!r}.') from None
+    return [s for s in sections if s.page and any(s.page in one for one in ranges)]
+
+
+def _window(text: str, offset: int, max_chars: int) -> str:
+    rest = text[offset:].rstrip()
+    if len(rest) <= max_chars:
+        return rest or "Nothing was found there."
+    return f"{rest[:max_chars]}\n[Cut here. For more, call again with offset={offset + max_chars}.]"
 
 
 def _search(sections: list[_Section], search: str) -> str:
     """Return the text around the phrase. Failing that, around its words, the most of them first."""
     words = [re.escape(word) for word in search.split()]
     for pattern in (r"\s+".join(words), "|".join(words)):
-        excerpts: list[tuple[int, str]] = []
         finder = re.compile(pattern, re.IGNORECASE)
-        for section in sections:
-            text, end = section.text.removeprefix(section.heading), 0
-            while hit := finder.search(text, end):
-                start, end = max(hit.start() - _AROUND_A_HIT, end), hit.end() + _AROUND_A_HIT
-                excerpt = text[start:end].strip()
-                distinct = len({word.casefold() for word in finder.findall(excerpt)})
-                excerpts.append((distinct, f"{section.heading}\n{excerpt}".strip()))
+        excerpts = [excerpt for section in sections for excerpt in _excerpts(section, finder)]
         if excerpts:
-            return "\n\n".join(text for _, text in sorted(excerpts, key=lambda pair: -pair[0]))
+            excerpts.sort(key=lambda excerpt: -excerpt.distinct_hits)
+            return "\n\n".join(excerpt.text for excerpt in excerpts)
     return ""
+
+
+def _excerpts(section: _Section, finder: re.Pattern[str]) -> Iterator[_Excerpt]:
+    """Yield the text around each hit, under the section's heading. No two overlap."""
+    text = section.text.removeprefix(section.heading)
+    end = 0
+    while hit := finder.search(text, end):
+        start = max(hit.start() - _AROUND_A_HIT, end)
+        end = hit.end() + _AROUND_A_HIT
+        around = text[start:end].strip()
+        distinct = {word.casefold() for word in finder.findall(around)}
+        yield _Excerpt(f"{section.heading}\n{around}".strip(), len(distinct))

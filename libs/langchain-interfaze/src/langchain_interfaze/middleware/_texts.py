@@ -64,6 +64,10 @@ class AttachmentText(NamedTuple):
         """Return it as a content block."""
         return {"type": "text", "text": self.framed()}
 
+    def is_longer_than(self, max_chars: int) -> bool:
+        """Whether it is whole, and too long to be shown so."""
+        return len(self.body) > max_chars and not self.is_cut
+
     def start(self, max_chars: int) -> "AttachmentText":
         """Return its start, and a note on how to get the rest."""
         note = (
@@ -76,12 +80,12 @@ class AttachmentText(NamedTuple):
 def parse(block: object) -> AttachmentText | None:
     """Return the text in a block, if that is an attachment's."""
     text = block.get("text") if isinstance(block, dict) else block
-    found = _FRAME.fullmatch(text) if isinstance(text, str) else None
-    return (
-        AttachmentText(html.unescape(found[1]), found[2], found[4], bool(found[3]))
-        if found
-        else None
-    )
+    if not isinstance(text, str):
+        return None
+    if not (found := _FRAME.fullmatch(text)):
+        return None
+    name, attachment_id, cut, body = found.groups()
+    return AttachmentText(html.unescape(name), attachment_id, body, bool(cut))
 
 
 def texts_in(messages: Sequence[BaseMessage]) -> Iterator[AttachmentText]:
@@ -128,12 +132,14 @@ def _unpacked(packed: bytes) -> AttachmentText | None:
 
 def with_starts(message: AnyMessage, max_chars: int) -> AnyMessage:
     """Return the message itself, or a copy with only the start of each long text."""
-    if not any(len(t.body) > max_chars and not t.is_cut for t in texts_in([message])):
+    if not any(text.is_longer_than(max_chars) for text in texts_in([message])):
         return message
-    content = [
-        text.start(max_chars).as_block()
-        if (text := parse(block)) and len(text.body) > max_chars and not text.is_cut
-        else block
-        for block in message.content
-    ]
+    content = [_start(block, max_chars) for block in message.content]
     return message.model_copy(update={"content": content})
+
+
+def _start(block: Any, max_chars: int) -> Any:
+    text = parse(block)
+    if text is None or not text.is_longer_than(max_chars):
+        return block
+    return text.start(max_chars).as_block()
