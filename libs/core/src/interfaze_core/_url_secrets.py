@@ -98,6 +98,15 @@ def without_login(text: str) -> str:
     return re.sub(r"(://[^?\s]*)\?\S*", r"\1", text)
 
 
+def without_queries_or_users(text: str) -> str:
+    """Do more than `without_login`, for a text that quotes an address too malformed to take apart.
+
+    It may lack its scheme, and its user's name may be a token. In a store's URL, that name is no
+    secret: Azure puts the container there.
+    """
+    return re.sub(r"""\?[^\s'"]+|(?<=//)[^/\s]+@""", "", text)
+
+
 def replacements(urls: Iterable[str]) -> dict[str, str]:
     """Return each form in which a text may quote these URLs' secrets, and what to put for it."""
     found = {}

@@ -48,10 +48,17 @@ class CleanChunks:
         elif not choice:
             yield self._chunk(frame, None)
         else:
-            delta = self._delta(choice, list(self._one_call_at_a_time(events)))
-            came_empty = not (choice.get("delta") or events)
-            if delta or came_empty:
-                yield self._chunk(frame, delta)
+            yield from self._content_chunks(frame, events)
+
+    def _content_chunks(
+        self, frame: dict[str, Any], events: list[Event]
+    ) -> Iterator[dict[str, Any]]:
+        """Yield a frame's chunk, unless all that it brought was tags or is held back."""
+        choice = _choice(frame)
+        delta = self._delta(choice, list(self._one_call_at_a_time(events)))
+        came_empty = not (choice.get("delta") or events)
+        if delta or came_empty:
+            yield self._chunk(frame, delta)
 
     def _after_response(self, events: list[Event]) -> Iterator[dict[str, Any]]:
         self._late += events

@@ -16,8 +16,9 @@ from .._errors import APIError, InvalidInputError
 from .._json import well_formed
 from .._media import types
 from .._media.attachment import Attachment, identify
-from .._media.source import Remote
+from .._media.source import Content, Remote
 from .._request.parts import read_part
+from .._url_secrets import without_queries_or_users
 from ..results._conversation.frames import PlacedText
 from ..results._conversation.places import packed, record_of
 from ._batch import Batch
@@ -32,7 +33,6 @@ from ._stages import Work
 
 logger = logging.getLogger("interfaze_core")
 
-_SECRET_OF_AN_ADDRESS = re.compile(r"""\?[^\s'"]+|(?<=//)[^/\s]+@""")
 # A file must not be able to end its own frame and go on in the user's voice, or to forge a place.
 _FRAME_TAG = re.compile(r"<(?=[\s/]*+attachment(?![\w-]))", re.IGNORECASE)
 _PLACE_MARK = re.compile(
@@ -100,7 +100,7 @@ class AttachmentReader(Batch):
             on_progress: Gets a dict with a file's `name`, `pages_done`, `total_pages` if known, and
                 whether it is `done`. It may be called in another thread.
         """
-        texts, unread = self._sort(parts)
+        texts, unread = self._triage(parts)
         if unread:
             files = [each.attachment for each in unread]
             with closing(self._outcomes(files, None, on_progress)) as results:
@@ -112,7 +112,7 @@ class AttachmentReader(Batch):
         self, parts: Iterable[Any], *, on_progress: OnProgress | None = None
     ) -> list[str | None]:
         """Do as `read`, for `await`."""
-        texts, unread = await asyncio.to_thread(self._sort, parts)
+        texts, unread = await asyncio.to_thread(self._triage, parts)
         if unread:
             files = [each.attachment for each in unread]
             async with aclosing(self._aoutcomes(files, None, on_progress)) as results:
@@ -138,39 +138,42 @@ class AttachmentReader(Batch):
     def _account_for(self, outcome: Outcome) -> Outcome:
         return outcome  # Failures and warnings go to the model.
 
-    def _sort(self, parts: Iterable[Any]) -> tuple[list[str | None], list[_Unread]]:
+    def _triage(self, parts: Iterable[Any]) -> tuple[list[str | None], list[_Unread]]:
+        """Return the texts that are known with no request, and the files that need reading."""
         texts: list[str | None] = []
         unread = []
         for position, part in enumerate(parts):
-            text = None
-            if attachment := _as_attachment(part):
-                try:
-                    if each := self._to_read(position, attachment):
-                        text = self._recent.get(each.key) if each.key else None
-                        unread += [] if text else [each]
-                except InvalidInputError as error:
-                    name = attachment.filename or attachment.kind
-                    why = _SECRET_OF_AN_ADDRESS.sub("", str(error))
-                    text = _wrapped(name, [_mark(f"It could not be read. {why}")])
-            texts.append(text)
+            found = self._text_or_file(position, part)
+            if isinstance(found, _Unread):
+                unread.append(found)
+                texts.append(None)
+            else:
+                texts.append(found)
         return texts, unread
 
+    def _text_or_file(self, position: int, part: Any) -> str | _Unread | None:
+        if not (attachment := _as_attachment(part)):
+            return None
+        try:
+            file = self._to_read(position, attachment)
+        except InvalidInputError as error:
+            why = without_queries_or_users(str(error))
+            note = _mark(f"It could not be read. {why}")
+            return _wrapped(attachment.filename or attachment.kind, [note])
+        if file and file.key:
+            return self._recent.get(file.key) or file
+        return file
+
     def _to_read(self, position: int, attachment: Attachment) -> _Unread | None:
+        """Return a file for the loader, or `None` if the attachment is for the model itself."""
         is_for_the_provider = attachment.file_id and not (attachment.url or attachment.base64)
         if is_for_the_provider or self._stays(attachment.kind):
             return None
         content, mime = identify(attachment, sys.maxsize)
-        if self._stays((mime or "").partition("/")[0]) and attachment.kind != "audio":
+        family = (mime or "").partition("/")[0]
+        if self._stays(family) and attachment.kind != "audio":
             return None
-        name = attachment.filename or content.name or attachment.kind + types.extension(mime or "")
-        if isinstance(content, Remote):
-            # It came as a file, so it is no page to scrape. Its name is no URL to fetch again.
-            link = Attachment("file", content.url, mime or _USUAL_TYPES[attachment.kind])
-            return _Unread(position, link, name, None)
-        data = content.content()
-        key = f"{hashlib.sha256(data).hexdigest()} {mime} {name}"
-        label = attachment.format if "charset" in (attachment.format or "") else mime
-        return _Unread(position, Attachment("file", data, label, name), name, key)
+        return _as_unread(position, attachment, content, mime)
 
     def _stays(self, kind: str) -> bool:
         return (kind == "image" and not self.images) or (kind == "video" and not self.videos)
@@ -192,6 +195,20 @@ class AttachmentReader(Batch):
         if each.key and not result.error:
             self._recent.put(each.key, text)
         return text
+
+
+def _as_unread(
+    position: int, attachment: Attachment, content: Remote | Content, mime: str | None
+) -> _Unread:
+    name = attachment.filename or content.name or attachment.kind + types.extension(mime or "")
+    if isinstance(content, Remote):
+        # It came as a file, so it is no page to scrape. Its name is no URL to fetch again.
+        link = Attachment("file", content.url, mime or _USUAL_TYPES[attachment.kind])
+        return _Unread(position, link, name, None)
+    data = content.content()
+    key = f"{hashlib.sha256(data).hexdigest()} {mime} {name}"
+    label = attachment.format if "charset" in (attachment.format or "") else mime
+    return _Unread(position, Attachment("file", data, label, name), name, key)
 
 
 def _as_attachment(part: Any) -> Attachment | None:

@@ -88,7 +88,7 @@ def _load(source: Source, job: Job) -> Work[_ResultWithPieces]:
         if job.depth and isinstance(cause, OverLimitError):
             raise
         _note_failure(cause, source, job, result)
-    _take_in([member.result for member in members], result)
+    _add_members([member.result for member in members], result)
     loaded.pieces.extend(piece for member in members for piece in member.pieces)
     return loaded
 
@@ -105,28 +105,35 @@ def _note_failure(cause: Exception, source: Source, job: Job, result: LoadResult
 def _read(
     found: Media, job: Job, loaded: _ResultWithPieces, members: list[_ResultWithPieces]
 ) -> Work[None]:
-    result, pieces = loaded
+    """Add a file's own text to `loaded`, and the results of the files inside it to `members`."""
     identity = found.source.identity if isinstance(found.source, File) else ""
+    batch_size = _MEMBERS_FOR_EACH_REQUEST * job.options.max_concurrency
     returned: list[Any] = []
     waiting: list[Work[_ResultWithPieces]] = []
     for item in convert(found, job):
-        if isinstance(item, Note):
-            result.warnings.append(item.text)
-        elif isinstance(item, Text):
-            pieces += [SourcePiece(piece, item.name, identity) for piece in item.pieces]
-        elif isinstance(item, Media):
+        if isinstance(item, Media):
             returned = yield from _ask(item, job.options, identity, loaded)
-        elif isinstance(item, Skipped):
-            result.skipped[item.name] = item.reason
+        elif isinstance(item, Note | Text | Skipped):
+            _add(item, identity, loaded)
         else:
             member = replace(item, identity=identity) if isinstance(item, File) else item
             waiting.append(_load(member, job.inside()))
-            if len(waiting) >= _MEMBERS_FOR_EACH_REQUEST * job.options.max_concurrency:
-                members += yield from together(waiting)
-                waiting = []
+        if len(waiting) >= batch_size:
+            members += yield from together(waiting)
+            waiting = []
     members += yield from together(waiting)
-    if not (pieces or result.skipped or members):
-        result.warnings.append(_no_text_warning(returned))
+    if not (loaded.pieces or loaded.result.skipped or members):
+        loaded.result.warnings.append(_no_text_warning(returned))
+
+
+def _add(item: Note | Text | Skipped, identity: str, loaded: _ResultWithPieces) -> None:
+    """Add what a converter gave that needs no more work."""
+    if isinstance(item, Note):
+        loaded.result.warnings.append(item.text)
+    elif isinstance(item, Text):
+        loaded.pieces.extend(SourcePiece(piece, item.name, identity) for piece in item.pieces)
+    else:
+        loaded.result.skipped[item.name] = item.reason
 
 
 def _no_text_warning(returned: list[Any]) -> str:
@@ -157,7 +164,7 @@ def _ask(
     return [found for answer in answers for found in answer.results]
 
 
-def _take_in(members: list[LoadResult], result: LoadResult) -> None:
+def _add_members(members: list[LoadResult], result: LoadResult) -> None:
     """Add the results of members to that of their archive or mail."""
     for member in members:
         result.pages += member.pages

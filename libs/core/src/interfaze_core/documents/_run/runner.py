@@ -204,8 +204,11 @@ class Runner:
 
 
 def _report(on_answer: OnAnswer, task: asyncio.Task[Answer | Exception]) -> None:
-    if not (task.cancelled() or task.exception()) and isinstance(answer := task.result(), Answer):
-        on_answer(answer)
+    if task.cancelled() or task.exception():
+        return
+    outcome = task.result()
+    if isinstance(outcome, Answer):
+        on_answer(outcome)
 
 
 def _size_of(request: Request) -> int:
@@ -219,5 +222,6 @@ def _without_frames(error: Exception) -> Exception:
     """Let go of a failed part's bytes while the source's other parts go on."""
     link: BaseException | None = error
     while link is not None and link.__traceback__:
-        link.__traceback__, link = None, link.__cause__ or link.__context__
+        link.__traceback__ = None
+        link = link.__cause__ or link.__context__
     return error

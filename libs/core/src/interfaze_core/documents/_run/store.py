@@ -17,6 +17,7 @@ from .settings import CachedSettings, PacedSettings
 
 # An earlier release could take a guard's verdict for a result, and cache it.
 _GUARD_VERDICT = ["safe"]
+# 1 GB, in SQLite's pages.
 _MOST_PAGES_OF_4_KB = 2**18
 
 
@@ -45,7 +46,9 @@ class Store:
         results = self._read(part, state)
         if results and isinstance(part.request, TaskRequest):
             results = part.request.fit_to_keep(results)
-        if results is None or results == _GUARD_VERDICT or not (results or part.may_be_wordless):
+        if results is None or results == _GUARD_VERDICT:
+            return None
+        if not results and not part.may_be_wordless:
             return None
         return Answer(part.place, results)
 

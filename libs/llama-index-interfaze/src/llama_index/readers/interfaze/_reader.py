@@ -60,12 +60,11 @@ class InterfazeReader(Loader, BasePydanticReader):
 
     def file_extractor(self) -> dict[str, BaseReader]:
         """Return the suffix map for `SimpleDirectoryReader`. It covers files with no suffix too."""
-        own = (
-            suffix
-            for key in self.converters or ()
-            for suffix in (mimetypes.guess_all_extensions(key) if "/" in key else [key.lower()])
-        )
-        return dict.fromkeys((*FILE_SUFFIXES, *own, ""), self)
+        suffixes = list(FILE_SUFFIXES)
+        for key in self.converters or ():
+            is_mime_type = "/" in key
+            suffixes += mimetypes.guess_all_extensions(key) if is_mime_type else [key.lower()]
+        return dict.fromkeys([*suffixes, ""], self)
 
     def lazy_load_data(
         self,
@@ -104,13 +103,15 @@ def _to_document(passage: Passage, extra_info: Mapping[str, Any] | None) -> Docu
     metadata = dict(passage.metadata)
     # The service fetches a URL that it finds in a prompt, and would on every query.
     links = [key for key in _FOR_CITING if _LINK.search(str(metadata.get(key, "")))]
-    if "source" in links and ("title" in links or "title" not in metadata):
+    has_title = "title" in metadata and "title" not in links
+    if "source" in links and not has_title:
         metadata["source_name"] = _name_for_link(str(metadata["source"]))
+    for_the_llm = set(_FOR_CITING).difference(links)
     return Document(
         id_=passage.id,
         text=passage.text,
         metadata={**metadata, **(extra_info or {})},
-        excluded_llm_metadata_keys=[k for k in metadata if k not in _FOR_CITING or k in links],
+        excluded_llm_metadata_keys=[key for key in metadata if key not in for_the_llm],
         excluded_embed_metadata_keys=[key for key in metadata if key not in _FOR_EMBEDDING],
     )
 
