@@ -12,6 +12,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from interfaze_core.documents import Passage
 from interfaze_core.results import ground
 from interfaze_core.testing import FakeReply, FakeToolCall
+from tests.project import make_cache_v3_extraction as cached
 from tests.project.make_stored_v2 import THREAD, agent_for
 from tests.project.make_stored_v3 import LEASE
 from tests.project.stored import Tenancy, only, opened
@@ -49,3 +50,8 @@ def test_the_attachment_middleware_reads(fake):
     agent = create_agent(FakeListChatModel(responses=["Ok"]), middleware=[middleware])
     state = agent.invoke({"messages": [HumanMessage([LEASE])]})
     assert "The rent is 950 €." in state["messages"][0].text
+
+
+def test_a_cached_extraction_with_a_cut_answer_needs_no_request(fake, tmp_path):
+    cache = shutil.copytree(STORED.parents[1] / "documents/cache_v3/extraction", tmp_path / "cache")
+    assert (cached.extract(fake, cache).data, fake.requests) == ({"rows": cached.ROWS}, [])
