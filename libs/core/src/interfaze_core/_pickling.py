@@ -1,6 +1,8 @@
 """Keeps users' pickles working while classes gain fields and move between private modules."""
 
+import pickle
 import sys
+import traceback
 from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any, TypeVar
@@ -103,3 +105,22 @@ def _private_attributes(model: type[BaseModel], stored: dict[str, Any]) -> dict[
         elif attribute.default is not PydanticUndefined:
             private[name] = attribute.get_default()
     return private
+
+
+def can_pickle(value: object) -> bool:
+    """Whether the pickler that is at work can store a value."""
+    try:
+        _dumps_in_use()(value)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return False
+    return True
+
+
+def _dumps_in_use() -> Callable[[object], bytes]:
+    """Return the `dumps` of the pickler at work. cloudpickle, and Ray's copy, can keep a lambda."""
+    # Only the stack tells which one has asked for an object's state.
+    for frame, _ in traceback.walk_stack(None):
+        names = frame.f_globals
+        if names.get("__name__", "").endswith(".cloudpickle") and "dumps" in names:
+            return names["dumps"]  # type: ignore[no-any-return]
+    return pickle.dumps

@@ -1,8 +1,6 @@
 """The settings that the client, the chat models and the loaders all share."""
 
 import os
-import pickle
-import traceback
 import warnings
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -21,7 +19,7 @@ from pydantic import (
 
 from ._errors import InvalidInputError, invalid_settings, unknown_argument
 from ._login import move_login, tie_stored_login
-from ._pickling import RunTimeState, with_defaults
+from ._pickling import RunTimeState, can_pickle, with_defaults
 from ._service import (
     DEFAULT_MODEL,
     DEFAULT_TIMEOUT,
@@ -251,7 +249,7 @@ class Settings(BaseModel):
         state = BaseModel.__getstate__(self)
         fields = state["__dict__"] = dict(state["__dict__"])
         for name in self._live_fields:
-            if not _can_pickle(fields[name]):
+            if not can_pickle(fields[name]):
                 warnings.warn(f"{name} cannot be pickled, so the copy is without it.", stacklevel=2)
                 fields[name] = None
         if private := state["__pydantic_private__"]:
@@ -362,21 +360,3 @@ def _given_key(key: object) -> Any:
     if callable(key):
         return key
     return SecretStr(cleaned) if (cleaned := clean_key(key)) else None
-
-
-def _can_pickle(value: object) -> bool:
-    try:
-        _dumps_in_use()(value)
-    except (pickle.PicklingError, TypeError, AttributeError):
-        return False
-    return True
-
-
-def _dumps_in_use() -> Callable[[object], bytes]:
-    """Return the `dumps` of the pickler at work. cloudpickle, and Ray's copy, can keep a lambda."""
-    # Only the stack tells which one has asked for an object's state.
-    for frame, _ in traceback.walk_stack(None):
-        names = frame.f_globals
-        if names.get("__name__", "").endswith(".cloudpickle") and "dumps" in names:
-            return names["dumps"]  # type: ignore[no-any-return]
-    return pickle.dumps
