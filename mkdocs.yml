@@ -58,10 +58,10 @@ nav:
       - recipes/self-hosting.md
   - Guides:
       - Chat: [langchain.md, llamaindex.md, client.md, media.md]
-      - Documents: [documents.md, page-text.md, file-types.md, pdfs-and-recordings.md, large-runs.md]
+      - Documents: [documents.md, page-text.md, file-types.md, large-runs.md]
       - Fields and boxes: [extraction.md, review.md, evidence.md, citations.md]
-      - Agents: [middleware.md, tools.md]
-      - Running it: [settings.md, errors.md, cost.md, testing.md, framework-limits.md, performance.md]
+      - Agents: [middleware.md, guards.md, tools.md]
+      - Running it: [settings.md, errors.md, cost.md, testing.md, performance.md]
   - Reference:  # docs/tooling/pages.py adds a page for each module.
       - reference.md
   - Internals:
