@@ -95,6 +95,7 @@ def test_ocr_gives_markdown_when_asked_and_keeps_its_boxes(client):
 def test_a_guard_check_of_one_token_passes_a_safe_text(client):
     with interfaze_core.track_usage() as usage:
         assert client.tasks.guard("When can I give notice?", "ALL").safe
+    assert usage.unreported == 0  # Or the count below would say nothing.
     assert usage.output_tokens <= 1
 
 
