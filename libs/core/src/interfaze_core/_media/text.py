@@ -52,7 +52,7 @@ def looks_like_text(head: bytes) -> bool:
     sample = head[:_SAMPLE]
     encoding = _marked_encoding(sample)
     if encoding is None and b"\0" in sample:  # Of all texts, only UTF-16 and UTF-32 have many.
-        encoding = detect(sample).encoding
+        encoding = detect_encoding(sample).encoding
     return not _CONTROL.search(sample.decode(encoding or "latin-1", "replace"))
 
 
@@ -63,7 +63,7 @@ class Detected(NamedTuple):
     is_sure: bool
 
 
-def detect(data: bytes, among: Sequence[str] | None = None) -> Detected:
+def detect_encoding(data: bytes, among: Sequence[str] | None = None) -> Detected:
     """Ask chardet for the encoding of some bytes."""
     import chardet  # It is slow to import, and few programs need it.
 
@@ -93,8 +93,8 @@ def decode(data: bytes, charset: str | None = None) -> Decoded:
         return Decoded(data.decode())
     if declared := _XML_ENCODING.match(data[:200].decode("latin-1")):
         with suppress(UnicodeError, LookupError):
-            return Decoded(data.decode(read_as(declared[2])))
-    encoding, is_sure = detect(data)
+            return Decoded(data.decode(likely_encoding(declared[2])))
+    encoding, is_sure = detect_encoding(data)
     if encoding is None and is_utf8(data):
         return Decoded(data.decode())
     if encoding is None:
@@ -109,7 +109,7 @@ def decode_labelled(data: bytes, label: str | None) -> Decoded:
     """Decode text that came with a charset, which may well be wrong or unknown."""
     if label and not (label.lower() in _DEFAULT_LABELS and is_utf8(data)):
         with suppress(UnicodeError, LookupError):
-            return decode(data, read_as(label))
+            return decode(data, likely_encoding(label))
     return decode(data)
 
 
@@ -127,7 +127,7 @@ def is_utf16(data: bytes) -> bool:
     return b"\0" in data[:4]
 
 
-def read_as(label: str) -> str:
+def likely_encoding(label: str) -> str:
     """Return the encoding that text with this label is likely to be in."""
     return _SUPERSETS.get(label.lower(), label)
 

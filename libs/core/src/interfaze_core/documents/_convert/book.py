@@ -12,49 +12,82 @@ from .._sources import Unreadable
 from .._sources.files import File
 from .._stages import Text
 from .html import declared_charset, to_markdown
-from .job import CAPTION_LENGTH, Item, Job, page, pictures_left
-from .text import text_of
-from .zips import open_archive, part_of, xml_of
+from .job import CAPTION_LENGTH, Item, Job, page, warn_of_scans
+from .text import decode_text
+from .zips import open_archive, parse_member, read_member
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _PICTURE = re.compile(r"<(?:\w+:)?(?:img|image)\s")
 
 
+class _Book:
+    """The files of a book. Its links often differ from their names in letter case."""
+
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+        self._names = {name.lower(): name for name in archive.namelist()}
+
+    def read(self, path: str) -> bytes | None:
+        """Return a file's content, if the book has it."""
+        name = self._names.get(path.lower())
+        return None if name is None else read_member(self._archive, name)
+
+    def style_sheet(self, chapter: str, link: str) -> str | None:
+        """Return the style sheet that a chapter links to, if the book has it."""
+        data = self.read(_resolve(chapter, link))
+        return None if data is None else data.decode(errors="replace")
+
+    def encrypted_paths(self) -> set[str]:
+        """Return the paths of what is encrypted. A book with no DRM may list its fonts here."""
+        name = self._names.get(_ENCRYPTION.lower())
+        if name is None:
+            return set()
+        references = parse_member(self._archive, name).iterfind(".//{*}CipherReference")
+        return {unquote(reference.get("URI", "")) for reference in references}
+
+
 def read_book(file: File, job: Job) -> Iterator[Item]:
     """Yield each chapter."""
+    scans = []
     with open_archive(file, job, is_document=True) as archive:
-        chapters, present = _spine(archive), {n.lower(): n for n in archive.namelist()}
-        if _ENCRYPTION.lower() in present:
-            locked = xml_of(archive, present[_ENCRYPTION.lower()]).iterfind(".//{*}CipherReference")
-            if {unquote(part.get("URI", "")) for part in locked}.intersection(chapters):
-                raise InvalidInputError("It is locked by DRM. Use a copy without that.")
-        bare = []
+        book = _Book(archive)
+        chapters = _spine(archive)
+        if book.encrypted_paths().intersection(chapters):
+            raise InvalidInputError("It is locked by DRM. Use a copy without that.")
         for number, path in enumerate(chapters, 1):
-            if path.lower() not in present:
+            data = book.read(path)
+            if data is None:
                 problem = InvalidInputError("The book lists this chapter, but does not hold it.")
                 yield Unreadable(job.name_for(file.name, path), problem)
                 continue
-            data = part_of(archive, present[path.lower()])
-            markup, notes = text_of(data, None, declared_charset(data))
-            text, title, more = to_markdown(markup, partial(_style_sheet, archive, present, path))
-            yield from (*notes, *more)
-            is_bare = len(text) <= CAPTION_LENGTH
-            if is_bare and _PICTURE.search(markup) and "cover" not in path.lower():
-                bare.append(number)
+            markup, notes = decode_text(data, None, declared_charset(data))
+            text, title, html_notes = to_markdown(markup, partial(book.style_sheet, path))
+            yield from notes + html_notes
+            if _may_be_a_scan(path, markup, text):
+                scans.append(number)
             yield Text(file.name, page(text, number, len(chapters), title=title))
-    yield from pictures_left("chapters", bare)
+    yield from warn_of_scans("chapters", scans)
 
 
-def _style_sheet(archive: ZipFile, present: dict[str, str], chapter: str, link: str) -> str | None:
-    path = posixpath.normpath(posixpath.join(posixpath.dirname(chapter), unquote(link))).lower()
-    return part_of(archive, present[path]).decode(errors="replace") if path in present else None
+def _may_be_a_scan(path: str, markup: str, text: str) -> bool:
+    if len(text) > CAPTION_LENGTH or "cover" in path.lower():
+        return False
+    return _PICTURE.search(markup) is not None
 
 
 def _spine(archive: ZipFile) -> list[str]:
-    path = xml_of(archive, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
-    package = xml_of(archive, path)
+    """Return the chapters' paths in reading order, which EPUB calls the spine."""
+    container = parse_member(archive, "META-INF/container.xml")
+    package_path = container.find(".//{*}rootfile").get("full-path")
+    package = parse_member(archive, package_path)
     links = {item.get("id"): item.get("href") for item in package.iterfind(".//{*}item")}
-    listed = (links[entry.get("idref")] for entry in package.iterfind(".//{*}itemref"))
-    folder = posixpath.dirname(path)
-    paths = (posixpath.join(folder, unquote(link.partition("#")[0])) for link in listed)
-    return list(dict.fromkeys(map(posixpath.normpath, paths)))
+    paths = []
+    for entry in package.iterfind(".//{*}itemref"):
+        link, _, _fragment = links[entry.get("idref")].partition("#")
+        paths.append(_resolve(package_path, link))
+    return list(dict.fromkeys(paths))  # A chapter that is listed twice is read once.
+
+
+def _resolve(base: str, link: str) -> str:
+    """Return the path that a relative link in the file at `base` leads to."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(link)))

@@ -1,4 +1,4 @@
-"""The user's own converters."""
+"""The user's own converters: the functions in `converters=`, each under a suffix or a MIME type."""
 
 import mimetypes
 from collections.abc import Callable, Iterable, Mapping
@@ -20,29 +20,49 @@ def converter_for(
     """Return the function for a file's suffix or type, if there is one."""
     if not converters:
         return None
-    # Any unknown kind of text is `text/plain` to `canonical`, so such a key counts only as written.
-    by_key = {
-        kind: function
-        for key, function in converters.items()
-        if "/" in key and (kind := types.canonical(key)) and kind != "text/plain"
-    } | {key.lower(): function for key, function in converters.items()}
+    by_key = _normalize_keys(converters)
+    for key in _keys_for(file, mime):
+        if key and key in by_key:
+            return by_key[key]
+    return None
+
+
+def _normalize_keys(converters: Mapping[str, Converter]) -> dict[str, Converter]:
+    """Return the functions under their keys in lower case, and under our spelling of each type."""
+    as_written = {key.lower(): function for key, function in converters.items()}
+    respelled = {}
+    for key, function in converters.items():
+        if "/" not in key:
+            continue
+        mime = types.canonical(key)
+        # `canonical` calls any unknown kind of text `text/plain`, and its function would then
+        # get every text file.
+        if mime and mime != "text/plain":
+            respelled[mime] = function
+    return respelled | as_written
+
+
+def _keys_for(file: File, mime: str | None) -> list[str | None]:
+    """Return the keys that a file's function may be under, the most specific first."""
     suffix = PurePosixPath(file.name).suffix.lower()
-    keys = [suffix, mime]
-    if mime not in types.KNOWN or mime in ("text/plain", types.ZIP):  # The bytes tell little.
-        stated = (file.stated_type or "").partition(";")[0].strip().lower()
-        keys[1:1] = [stated, mimetypes.guess_type(f"file{suffix}")[0]]
-    return next((by_key[key] for key in keys if key and key in by_key), None)
+    if mime in types.KNOWN and mime not in ("text/plain", types.ZIP):
+        return [suffix, mime]
+    # The bytes tell little, so the type that it came with and that of its suffix go first.
+    stated = (file.stated_type or "").partition(";")[0].strip().lower()
+    guessed, _ = mimetypes.guess_type(f"file{suffix}")
+    return [suffix, stated, guessed, mime]
 
 
 def read_with(converter: Converter, file: File) -> Text:
     """Return a page for each text that the function gives."""
-    given = converter(file.read())
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    texts = list(given) if several else [given]
-    for text in texts:
+    result = converter(file.read())
+    is_several = isinstance(result, Iterable) and not isinstance(result, str | bytes)
+    texts = list(result) if is_several else [result]
+    pieces = []
+    for number, text in enumerate(texts, 1):
         if not isinstance(text, str):
             raise InvalidInputError(
                 f"Its converter gave a {type(text).__name__}. Return a string, or several."
             )
-    pages = (page(text, number, len(texts)) for number, text in enumerate(texts, 1))
-    return Text(file.name, [piece for pieces in pages for piece in pieces])
+        pieces += page(text, number, len(texts))
+    return Text(file.name, pieces)

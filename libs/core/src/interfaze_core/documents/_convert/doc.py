@@ -8,7 +8,8 @@ from .._sources.files import File
 from .anydoc_markdown import AnydocWriter, parse
 from .job import Item, Job, Note, single_page
 
-# anydoc ignores these styles. They are [MS-DOC]'s sprmCIss, sprmCFVanish and sprmCFRMarkDel.
+# anydoc ignores these styles, so we search the bytes for them in order to warn. Microsoft's
+# [MS-DOC] calls them sprmCIss, sprmCFVanish and sprmCFRMarkDel.
 _IGNORED_STYLES = {
     re.compile(rb"\x48\x2a\x01"): "superscripts, which run into the text before them",
     re.compile(rb"\x3c\x08[\x01\x81]"): "hidden text, which is read like any other",
@@ -23,9 +24,8 @@ def read_doc(file: File, job: Job) -> Iterator[Item]:
     document = parse(file.read(), "doc")
     if flaws := _flaws(file):
         yield Note(f"It seems to have {'; '.join(flaws)}. Save it as ODT to avoid that.")
-    yield from single_page(
-        file, job, AnydocWriter(document).whole(), has_picture=bool(document.assets)
-    )
+    text = AnydocWriter(document).whole()
+    yield from single_page(file, job, text, has_picture=bool(document.assets))
 
 
 def _flaws(file: File) -> list[str]:

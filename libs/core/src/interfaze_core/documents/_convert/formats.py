@@ -39,7 +39,9 @@ FORMATS: dict[str | None, Format] = {
     types.MSG: Format(outlook.read_msg, ("oft",)),
     types.ZIP: Format(archive.read_archive),
 }
-# These are read as the text that they are. Source code is not among them.
+
+# Extensions of documents that need no reader, as they are plain text. Source code is left out, so
+# that loading a folder does not load a program.
 _MARKUP = (
     *("rst", "rest", "tex", "latex", "ltx", "bib", "adoc", "asciidoc", "org", "textile", "typ"),
     *("wiki", "mediawiki", "creole", "rdoc", "pod", "texi", "texinfo"),
@@ -65,6 +67,11 @@ FILE_SUFFIXES = (
     *(f".{extension}" for extension in (*_BY_EXTENSION, *_TEXT_EXTENSIONS)),
 )
 """The suffixes of all that a loader reads, but for TXT, Markdown, CSV, JSON, XML and YAML."""
+
+
+def is_supported(mime: str | None) -> bool:
+    """Whether a type is read, either here or by the service."""
+    return mime in types.KNOWN or mime in FORMATS
 
 
 def type_of_name(name: str) -> str | None:

@@ -1,4 +1,7 @@
-"""What the readers of one source share: the options, and the limits on what it unpacks to."""
+"""What the readers of one source share: the options, the limits, and the things that they yield.
+
+The limits guard against decompression bombs. They hold for a source with all that is nested in it.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,11 +18,16 @@ from .._sources.files import File
 from .._stages import Media, Text
 
 MAX_DEPTH = 10
+"""Archives and mail within each other. An archive can be made to contain itself."""
 MAX_MEMBERS = 50_000
+"""Members and attachments. Each takes memory, even if it is empty."""
 MAX_EXPANDED_BYTES = 20 * 2**30
+"""What a source of any size may unpack to."""
 MAX_EXPANSION = 100
 """How many times its own size a source may unpack to, once that is over `_ALWAYS_ALLOWED`."""
+# A small file may compress very well, and still do no harm.
 _ALWAYS_ALLOWED = 100 * 2**20
+# A member's name goes into the metadata of each of its passages.
 _LONGEST_NAME = 300
 # In characters. A few kilobytes of a workbook can repeat one long string in any number of cells.
 _TEXT_ALWAYS_ALLOWED = 20_000_000
@@ -38,7 +46,7 @@ class Note:
     text: str
 
 
-def pictures_left(kind: str, places: Sequence[object]) -> Iterator[Note]:
+def warn_of_scans(kind: str, places: Sequence[object]) -> Iterator[Note]:
     """Yield a warning if there are slides, sheets or chapters that may be scans."""
     if places:
         yield Note(
@@ -52,7 +60,9 @@ Item: TypeAlias = Media | Text | Note | Source
 
 
 @dataclass(slots=True)
-class _Unpacked:
+class _Totals:
+    """What has come out of one source so far, at all depths."""
+
     source_bytes: int = 0
     members: int = 0
     bytes: int = 0
@@ -66,7 +76,7 @@ class Job:
 
     options: LoadOptions
     depth: int = 0
-    _unpacked: _Unpacked = field(default_factory=_Unpacked)
+    _totals: _Totals = field(default_factory=_Totals)
 
     def inside(self) -> "Job":
         """Return the job for a member."""
@@ -76,7 +86,7 @@ class Job:
 
     def admit(self, packed_bytes: int, members: int = 0, expanded_bytes: int = 0) -> None:
         """Count what a container holds, before it is unpacked, and refuse too much."""
-        total = self._unpacked
+        total = self._totals
         total.source_bytes = total.source_bytes or packed_bytes
         total.members += members
         total.bytes += expanded_bytes
@@ -85,7 +95,7 @@ class Job:
 
     def count_text(self, characters: int) -> None:
         """Count the text that a reader makes, and refuse too much."""
-        total = self._unpacked
+        total = self._totals
         total.characters += characters
         limit = max(_TEXT_ALWAYS_ALLOWED, MAX_EXPANSION * total.source_bytes)
         if total.characters > limit:
@@ -95,8 +105,8 @@ class Job:
 
     def name_for(self, container: str, member: str) -> str:
         """Return a member's name as a source. A second `a.pdf` becomes `a (2).pdf`."""
-        taken = self._unpacked.names
-        if len(member) > _LONGEST_NAME:  # It goes into the metadata. The end has the suffix.
+        taken = self._totals.names
+        if len(member) > _LONGEST_NAME:  # The middle goes, since the end has the suffix.
             member = f"{member[: _LONGEST_NAME // 2]}…{member[-_LONGEST_NAME // 2 :]}"
         name = wanted = well_formed(f"{container}/{member}".replace("\0", ""))
         suffix = PurePosixPath(wanted).suffix
@@ -125,8 +135,10 @@ def check_size(expanded_bytes: int, packed_bytes: int, always_allowed: int) -> N
 
 def page(text: str, number: int = 1, total: int = 1, **details: Any) -> list[Piece]:
     """Return a slide, a sheet, a chapter or a whole file as a page, unless it is blank."""
+    if not text.replace("\0", "").strip():
+        return []
     details = {"page_label": str(number), "total_pages": total, **details}
-    return [Piece(f"page {number}", text, details)] if text.replace("\0", "").strip() else []
+    return [Piece(f"page {number}", text, details)]
 
 
 def single_page(file: File, job: Job, text: str, *, has_picture: bool) -> Iterator[Item]:

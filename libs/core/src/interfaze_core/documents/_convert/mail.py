@@ -1,155 +1,89 @@
-"""Mail: the headers and the body as one page, and then each attachment."""
+"""Mail in the Internet's format (EML and mbox): one page for headers and body, then attachments."""
 
 import base64
-import email
 import email.errors
-import email.policy
 import mimetypes
 import re
 from codecs import BOM_UTF8
-from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Mapping
 from email.message import Message
 from typing import Any
 
 from ..._errors import InvalidInputError
-from ..._extras import MissingExtraError, needing
+from ..._extras import MissingExtraError
 from ..._media import types
-from ..._media.text import charset_in, decode, decode_labelled, is_utf8, is_utf16, read_as
+from ..._media.text import charset_in, decode, is_utf16
 from .._sources import Skipped, Unreadable
 from .._sources.files import File
 from .._stages import Text
+from . import mime
 from .html import declared_charset, to_markdown
 from .job import Item, Job, Note, page
-from .text import text_of
+from .text import decode_text
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
-_MARKUP = re.compile(rb"<style[^<]*|<[^<>]*>", re.IGNORECASE)
-_BODIES = ("text/plain", "text/html", "message/delivery-status", "multipart/")
-_ENCODED_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BQ]\?)", re.IGNORECASE)
+# In an mbox file (RFC 4155), such a line comes before the headers of each mail.
 _MAILBOX_LINE = re.compile(rb"^From \S+ .*\d.*\n(?=[\w-]+:)", re.MULTILINE)
-# The first charset that a mail names within so many bytes is taken for that of its bare headers.
-_HEAD = 2**16
-_ENCODED = ("base64", "quoted-printable")
-_SEALED = ("application/pkcs7-mime", "application/x-pkcs7-mime")
-_SEALED_HEADERS = (
+# The first charset that a mail names within so many bytes is taken for that of its raw headers.
+_CHARSET_WITHIN = 2**16
+_ASCII_TRANSFER_ENCODINGS = ("base64", "quoted-printable")
+# In format=flowed (RFC 3676) a line that ends in a space goes on, unless it is the "-- " before a
+# signature. We keep the break before a quoted or an empty line.
+_SOFT_LINE_BREAK = re.compile(r"(?<!^--) \n(?=[^>\n])", re.MULTILINE)
+# Outlook keeps S/MIME's binary data with no headers. It begins with the tag of an ASN.1 SEQUENCE.
+_ASN1_SEQUENCE = b"\x30"
+_SMIME_HEADERS = (
     b"Content-Type: application/pkcs7-mime; name=smime.p7m\nContent-Transfer-Encoding: base64\n\n"
 )
-_SEQUENCE = b"\x30"  # How ASN.1 begins.
+# The folders of a Windows path, or a leading "/", "./" or "../".
 _FOLDER = re.compile(r"\A(?:.*\\|(?:\.*/)+)")
 
 
-class _Policy(email.policy.EmailPolicy):  # type: ignore[type-arg, unused-ignore]
-    """Reads headers as mail programs do: they may be in a wider charset than they say, or bare."""
-
-    charset: str | None = None
-
-    def header_fetch_parse(self, name: str, value: str) -> Any:
-        raw = value.encode(errors="surrogateescape")
-        with suppress(UnicodeError, LookupError):
-            value = raw.decode() if is_utf8(raw) else decode_labelled(raw, self.charset).text
-        value = _ENCODED_WORD.sub(lambda label: read_as(label[0]), value)
-        return super().header_fetch_parse(name, value)
-
-
 def read_eml(file: File, job: Job) -> Iterator[Item]:
-    """Yield a mail in the Internet's format, or each of those in a mailbox."""
+    """Yield a mail's own page and its attachments, or each mail in a mailbox as a file."""
     data = file.read()
     # An editor or PowerShell has saved it anew, whatever charset its parts still name.
     is_resaved = is_utf16(data)
-    data = (decode(data).text.encode() if is_resaved else data).removeprefix(BOM_UTF8).lstrip()
-    if _MAILBOX_LINE.match(data) and len(mails := _MAILBOX_LINE.split(data)[1:]) > 1:
+    if is_resaved:
+        data = decode(data).text.encode()
+    data = data.removeprefix(BOM_UTF8).lstrip()
+
+    if mails := _split_mailbox(data):
         job.admit(len(data), len(mails))
         for number, mail in enumerate(mails, 1):
             yield File(job.name_for(file.name, f"{number}.eml"), mail, in_folder=True)
         return
-    message = _parsed(data, job)
-    del data
-    parts = list(_leaves(message))
+
+    job.admit(len(data), _count_parts(data))
+    charset = job.options.encoding or charset_in(data[:_CHARSET_WITHIN].decode("latin-1"))
+    message = mime.parse(data, charset)
+    del data  # The message holds a copy, and this generator lives on while attachments load.
+    parts = list(mime.leaf_parts(message))
     if is_resaved:
         _relabel_as_utf8(parts)
-    body = yield from _bodies(filter(_is_body, parts), file.name, job)
-    if any(isinstance(d, email.errors.CloseBoundaryNotFoundDefect) for d in message.defects):
+
+    body = yield from _read_body(parts, file.name, job)
+    if _is_truncated(message):
         yield Note("It ends too early, so its last part may be cut short.")
-    yield letter(file.name, {name: _header(message, name) for name in _HEADERS}, body)
-    yield from _attachments([part for part in parts if not _is_body(part)], file.name, job)
-
-
-def _parsed(data: bytes, job: Job) -> Message:
-    job.admit(len(data), data.lower().count(b"\ncontent-type:"))
-    charset = job.options.encoding or charset_in(data[:_HEAD].decode("latin-1"))
-    # A forwarded mail is written out again, and its headers must come through that unchanged.
-    policy = _Policy().clone(refold_source="none", charset=charset)  # type: ignore[call-arg, unused-ignore]
-    return email.message_from_bytes(data, policy=policy)
-
-
-def _relabel_as_utf8(parts: list[Any]) -> None:
-    for part in parts:
-        if part.get("Content-Transfer-Encoding", "").lower() not in _ENCODED:
-            part.set_param("charset", "utf-8")
-
-
-def _bodies(parts: Iterable[Any], mail: str, job: Job) -> Generator[Item, None, str]:
-    """Return the parts of a body as one text, and yield what is wrong with any."""
-    texts = []
-    for part in parts:
-        try:
-            text, notes = _body(part, job)
-        except InvalidInputError as error:  # The attachments may still be read.
-            yield Unreadable(job.name_for(mail, "body"), error)
-            continue
-        yield from notes
-        texts.append(text.strip())
-    return "\n\n".join(filter(None, texts))
+    headers = {name: mime.header(message, name) for name in _HEADERS}
+    yield mail_page(file.name, headers, body)
+    yield from _attachments(parts, file.name, job)
 
 
 def signed_content(data: bytes, name: str, job: Job) -> tuple[str, list[Item]]:
     """Return the body and the attachments in what Outlook keeps of a signed mail."""
-    job.admit(0, data.lower().count(b"\ncontent-type:"))
-    if data.startswith(_SEQUENCE):
-        data = _SEALED_HEADERS + base64.encodebytes(data)
-    parts = list(_leaves(email.message_from_bytes(data, policy=_Policy())))
-    texts = [_body(part, job)[0].strip() for part in parts if _is_body(part)]
-    attached = [part for part in parts if not _is_body(part)]
-    return "\n\n".join(texts), list(_attachments(attached, name, job))
+    job.admit(0, _count_parts(data))
+    if data.startswith(_ASN1_SEQUENCE):
+        data = _SMIME_HEADERS + base64.encodebytes(data)
+    parts = list(mime.leaf_parts(email.message_from_bytes(data, policy=mime.LenientPolicy())))
+    texts = []
+    for part in filter(mime.is_body, parts):
+        text, _ = _decode_body_part(part, job)
+        texts.append(text.strip())
+    return "\n\n".join(texts), list(_attachments(parts, name, job))
 
 
-def _attachments(parts: list[Any], mail: str, job: Job) -> Iterator[Item]:
-    for number, part in enumerate(parts, 1):
-        mime, charset = part.get_content_type(), part.get_content_charset()
-        name = job.name_for(mail, attachment_name(part.get_filename(), number, mime))
-        stated = f"{mime}; charset={charset}" if charset else mime
-        if mime in _SEALED:
-            yield Skipped(name, "encrypted, or signed and needs the extra office")
-        else:
-            yield File(name, _content(part), in_folder=True, stated_type=stated)
-
-
-def _unsealed(sealed: bytes) -> bytes:
-    """Return the MIME entity that S/MIME has signed. The signature is not checked."""
-    with needing("office", "Reading a signed mail"):
-        from asn1crypto.cms import ContentInfo
-
-    envelope = ContentInfo.load(sealed)
-    if envelope["content_type"].native != "signed_data":
-        raise ValueError("it is encrypted")
-    return bytes(envelope["content"]["encap_content_info"]["content"].native)
-
-
-def _body(part: Any, job: Job) -> tuple[str, list[Note]]:
-    content, is_html = _content(part), part.get_content_subtype() == "html"
-    label = part.get_content_charset() or (declared_charset(content) if is_html else None)
-    text, notes = text_of(content, None if label else job.options.encoding, label)
-    if is_html:
-        text, more = from_html(text)
-        return text, notes + more
-    if str(part.get_param("format")).lower() == "flowed":  # A line that ends in a space goes on.
-        joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
-        text = re.sub(r"(?<!^--) \n(?=[^>\n])", joint, text, flags=re.MULTILINE)
-    return text, notes
-
-
-def letter(name: str, headers: Mapping[str, str | None], body: str) -> Text:
+def mail_page(name: str, headers: Mapping[str, str | None], body: str) -> Text:
     """Return a mail's own page."""
     values = {key: " ".join(value.split()) for key, value in headers.items() if value}
     lines = "\n".join(f"{key}: {value}" for key, value in values.items())
@@ -165,66 +99,83 @@ def from_html(markup: str) -> tuple[str, list[Note]]:
     return text, notes
 
 
-def attachment_name(given: str | None, number: int, mime: str | None) -> str:
+def attachment_name(given: str | None, number: int, content_type: str | None) -> str:
     """Return an attachment's name with no folder, or make one up."""
-    known = types.canonical(mime)
-    suffix = (mimetypes.guess_extension(mime or "") or types.extension(known)) if known else ""
     # A slash is more often part of a date than of a path.
-    return _FOLDER.sub("", given or "").replace("/", "_").strip() or f"attachment {number}{suffix}"
+    if name := _FOLDER.sub("", given or "").replace("/", "_").strip():
+        return name
+    suffix = ""
+    if known := types.canonical(content_type):
+        suffix = mimetypes.guess_extension(content_type or "") or types.extension(known)
+    return f"attachment {number}{suffix}"
 
 
-def header_text(value: str) -> str:
-    """Return a header's value with its encoded words decoded."""
-    return str(_Policy().header_fetch_parse("Subject", value))
+def _split_mailbox(data: bytes) -> list[bytes]:
+    """Return the mails in a mailbox, or nothing if this is a single mail."""
+    if not _MAILBOX_LINE.match(data):
+        return []
+    mails = _MAILBOX_LINE.split(data)[1:]
+    return mails if len(mails) > 1 else []
 
 
-def _header(message: Message, name: str) -> str:
-    try:
-        return ", ".join(map(str, message.get_all(name, [])))
-    # The parser raises on some malformed addresses.
-    except Exception:
-        return ", ".join(header_text(v) for key, v in message.raw_items() if key.title() == name)
+def _count_parts(data: bytes) -> int:
+    """Count a mail's parts with no parsing, so that too many are refused before they are built."""
+    return data.lower().count(b"\ncontent-type:")
 
 
-def _leaves(part: Any) -> Iterator[Any]:
-    """Yield the parts that hold content. Of a body's alternative forms, only one counts."""
-    if part.get_content_type() in _SEALED:
-        with suppress(ValueError, TypeError, MissingExtraError):
-            part = email.message_from_bytes(_unsealed(_content(part)), policy=part.policy)
-    if part.get_content_maintype() != "multipart" or not part.is_multipart():
-        yield part
-        return
-    forms = [list(_leaves(child)) for child in part.get_payload()]
-    if part.get_content_subtype() != "alternative":
-        yield from (leaf for form in forms for leaf in form)
-        return
-    yield from _fullest([list(filter(_is_body, form)) for form in forms])
-    yield from (leaf for form in forms for leaf in form if not _is_body(leaf))
+def _is_truncated(message: Message) -> bool:
+    no_last_boundary = email.errors.CloseBoundaryNotFoundDefect
+    return any(isinstance(defect, no_last_boundary) for defect in message.defects)
 
 
-def _fullest(bodies: list[list[Any]]) -> list[Any]:
-    """The plain form comes first, but may be empty or only ask for another mail program."""
-    sizes = [sum(map(_count_words, body)) for body in bodies]
-    for body, size in zip(bodies, sizes, strict=True):
-        if 2 * size >= max(sizes):
-            return body
-    return []
+def _relabel_as_utf8(parts: list[Any]) -> None:
+    """Correct the charsets of a mail that was saved anew. A part in base64 kept its own bytes."""
+    for part in parts:
+        if mime.transfer_encoding(part) not in _ASCII_TRANSFER_ENCODINGS:
+            part.set_param("charset", "utf-8")
 
 
-def _count_words(part: Any) -> int:
-    return len(_MARKUP.sub(b" ", _content(part)).split())
+def _read_body(parts: list[Any], mail: str, job: Job) -> Generator[Item, None, str]:
+    """Return the parts of the body as one text, and yield what is wrong with any."""
+    texts = []
+    for part in filter(mime.is_body, parts):
+        try:
+            text, notes = _decode_body_part(part, job)
+        except InvalidInputError as error:  # The attachments may still be read.
+            yield Unreadable(job.name_for(mail, "body"), error)
+            continue
+        yield from notes
+        texts.append(text.strip())
+    return "\n\n".join(filter(None, texts))
 
 
-def _is_body(part: Any) -> bool:
-    # A "multipart" that has no parts is damaged, and all that it holds is shown as text.
-    is_text = part.get_content_type().startswith(_BODIES)
-    return is_text and not part.is_attachment() and not part.get_filename()
+def _decode_body_part(part: Any, job: Job) -> tuple[str, list[Note]]:
+    content = mime.content(part)
+    is_html = part.get_content_subtype() == "html"
+    label = part.get_content_charset()
+    if is_html and not label:
+        label = declared_charset(content)
+    # The user's encoding is only for parts that name none, since each part may have its own.
+    encoding = None if label else job.options.encoding
+    text, notes = decode_text(content, encoding, label)
+    if is_html:
+        text, html_notes = from_html(text)
+        return text, notes + html_notes
+    if str(part.get_param("format")).lower() == "flowed":
+        deletes_space = str(part.get_param("delsp")).lower() == "yes"
+        text = _SOFT_LINE_BREAK.sub("" if deletes_space else " ", text)
+    return text, notes
 
 
-def _content(part: Any) -> bytes:
-    if not part.is_multipart():
-        return bytes(part.get_payload(decode=True) or b"")
-    inner = b"\n".join(message.as_bytes() for message in part.get_payload())
-    if part.get("Content-Transfer-Encoding", "").lower() == "base64":
-        return base64.b64decode(inner + b"==")  # The standard forbids it here, but mailers do it.
-    return inner
+def _attachments(parts: list[Any], mail: str, job: Job) -> Iterator[Item]:
+    """Yield each part that does not belong to the body."""
+    attached = [part for part in parts if not mime.is_body(part)]
+    for number, part in enumerate(attached, 1):
+        content_type = part.get_content_type()
+        name = job.name_for(mail, attachment_name(part.get_filename(), number, content_type))
+        if content_type in mime.SMIME_TYPES:
+            yield Skipped(name, "encrypted, or signed and needs the extra office")
+            continue
+        if charset := part.get_content_charset():
+            content_type += f"; charset={charset}"
+        yield File(name, mime.content(part), in_folder=True, stated_type=content_type)

@@ -7,8 +7,10 @@ _ROMAN = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc")),
     *((50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
 )
+# Roman numerals end here. A higher number is written in digits, whatever its style.
 _HIGHEST_IN_LETTERS = 3999
 _PICTURE_FILE = re.compile(r"\.(?:png|jpe?g|gif|bmp|tiff?|svg|webp|[ew]mf)$", re.IGNORECASE)
+# Such a link holds data or code, or leads to a place in the same file.
 _NO_ADDRESS = ("data:", "javascript:", "#")
 
 
@@ -28,12 +30,12 @@ def _cell(text: str) -> str:
 
 def superscript(text: str) -> str:
     """Mark a superscript, so that a footnote's mark is not taken for a digit."""
-    return _between("<sup>", text, "</sup>")
+    return _wrap("<sup>", text, "</sup>")
 
 
 def struck(text: str) -> str:
     """Mark text that is struck out."""
-    return _between("~~", text, "~~")
+    return _wrap("~~", text, "~~")
 
 
 def link(text: str, address: str | None) -> str:
@@ -42,8 +44,9 @@ def link(text: str, address: str | None) -> str:
         return text
     if text.strip().rstrip("/") == address.removeprefix("mailto:").rstrip("/"):
         return text
+    # In Markdown, a space or a bracket could end the address.
     escaped = re.sub(r"[\s()]", lambda found: f"%{ord(found[0]):02X}", address)
-    return _between("[", text, f"]({escaped})")
+    return _wrap("[", text, f"]({escaped})")
 
 
 def alt_text(text: str | None) -> str:
@@ -52,25 +55,42 @@ def alt_text(text: str | None) -> str:
     return "" if _PICTURE_FILE.search(words) else words
 
 
-def _between(opening: str, text: str, closing: str) -> str:
-    """Markdown's marks count only if no space is just inside them."""
+def checkbox(is_checked: bool) -> str:
+    """Return a box of a form or a task list, with the space that follows it."""
+    return "[x] " if is_checked else "[ ] "
+
+
+def _wrap(opening: str, text: str, closing: str) -> str:
+    """Put marks around a text, inside its outer spaces: Markdown ignores a mark beside a space."""
     words = text.strip()
-    return text.replace(words, f"{opening}{words}{closing}", 1) if words else text
+    if not words:
+        return text
+    return text.replace(words, f"{opening}{words}{closing}", 1)
 
 
 def numeral(number: int, style: str) -> str:
     """Return an item's number in one of HTML's styles: `1`, `a`, `A`, `i` or `I`."""
     if style not in ("a", "A", "i", "I") or not 0 < number <= _HIGHEST_IN_LETTERS:
         return str(number)
+    letters = _roman(number) if style.lower() == "i" else _alphabetic(number)
+    return letters.upper() if style.isupper() else letters
+
+
+def _roman(number: int) -> str:
     letters = ""
-    if style.lower() == "i":
-        for value, sign in _ROMAN:
-            count, number = divmod(number, value)
-            letters += sign * count
+    for value, sign in _ROMAN:
+        count, number = divmod(number, value)
+        letters += sign * count
+    return letters
+
+
+def _alphabetic(number: int) -> str:
+    """Count a, b, ... z, aa, ab and so on."""
+    letters = ""
     while number:
         number, place = divmod(number - 1, 26)
         letters = chr(ord("a") + place) + letters
-    return letters.upper() if style.isupper() else letters
+    return letters
 
 
 def list_item(marker: str, text: str) -> str:

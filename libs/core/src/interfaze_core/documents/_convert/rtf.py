@@ -29,6 +29,7 @@ _SUBSTITUTES = {
     b"chatn": rb"\chftn",
     b"annotation": rb"\footnote",
 }
+# An escaped backslash is matched too, so that the text after it is not taken for a control word.
 _CONTROL_WORD = re.compile(rb"\\(?:\\|(?P<name>[a-z]+)(?P<value>-?\d*))")
 _RAW_BYTES = re.compile(rb"\\bin\d")
 
@@ -55,7 +56,8 @@ def from_rtf(data: bytes) -> str:
     """Return RTF as Markdown."""
     if _RAW_BYTES.search(data):  # A picture's bytes could be taken for control words.
         return AnydocWriter(parse(data, "rtf")).whole()
-    return AnydocWriter(parse(_CONTROL_WORD.sub(_substitute, data), "rtf"), _as_shown).whole()
+    document = parse(_CONTROL_WORD.sub(_substitute, data), "rtf")
+    return AnydocWriter(document, _apply_substitutes).whole()
 
 
 def _substitute(word: re.Match[bytes]) -> bytes:
@@ -65,7 +67,8 @@ def _substitute(word: re.Match[bytes]) -> bytes:
     return _SUBSTITUTES[word["name"]] + (b"0" if is_off else b"")
 
 
-def _as_shown(text: str, style: Any) -> str:
+def _apply_substitutes(text: str, style: Any) -> str:
+    """Return a run's text as it is shown, given what bold and italic now stand for."""
     is_hidden, is_raised = style.bold, style.italic
     if is_hidden:
         return ""

@@ -1,4 +1,4 @@
-"""Text files, which need no reading: they are decoded here, exactly and with no bill."""
+"""Plain text files. They are decoded here, with no request."""
 
 from collections.abc import Iterator
 
@@ -11,12 +11,12 @@ from .job import Item, Job, Note, page
 
 def read_text(file: File, job: Job) -> Iterator[Item]:
     """Yield a text file as one page."""
-    text, notes = text_of(file.read(), job.options.encoding, charset_in(file.stated_type))
+    text, notes = decode_text(file.read(), job.options.encoding, charset_in(file.stated_type))
     yield from notes
     yield Text(file.name, page(text))
 
 
-def text_of(data: bytes, encoding: str | None, label: str | None) -> tuple[str, list[Note]]:
+def decode_text(data: bytes, encoding: str | None, label: str | None) -> tuple[str, list[Note]]:
     """Decode with the user's encoding, or else with the one that the data is labelled with."""
     try:
         text, doubt = decode(data, encoding) if encoding else decode_labelled(data, label)

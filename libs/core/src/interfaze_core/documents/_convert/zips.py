@@ -9,6 +9,7 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipI
 
 from ..._errors import InvalidInputError
 from ..._extras import needing
+from ..._media.streams import ONE_READ
 from .._sources.files import File
 from .._sources.scratch import ScratchFile
 from .job import Job, check_members, check_size
@@ -17,15 +18,24 @@ from .job import Job, check_members, check_size
 _MARKUP_ALWAYS_ALLOWED = 20 * 2**20
 CONTENT_TYPES = "[Content_Types].xml"
 """Every Office file has this part."""
+# The signature of an entry in the central directory, and how much of a file's end is searched.
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _DIRECTORY_BYTES = 2**24
-# `zipfile` expands all that it has read of these at once, so it must read little.
+# With these methods `zipfile` expands all that it has read at once, so it must read little.
 _SMALL_READS = {ZIP_BZIP2: 64, ZIP_LZMA: 4096}
+# `zipfile` reads at least this much, unless it is told otherwise.
+_USUAL_MIN_READ = 4096
+# A larger copy of an Office file goes to disk.
+_COPY_IN_MEMORY = 2**23
 
 
 @contextmanager
 def open_archive(file: File, job: Job, *, is_document: bool = False) -> Iterator[ZipFile]:
-    """Open a ZIP file, unless it holds too much. No member is read past the size that it states."""
+    """Open a ZIP file, unless it holds too much. No member is read past the size that it states.
+
+    With `is_document`, its members are the parts of one Office file or book. They do not count as
+    sources, but have a lower limit of size, since they will be parsed.
+    """
     with file.open() as stream:
         check_directory(stream)
         size = stream.seek(0, os.SEEK_END)
@@ -33,15 +43,18 @@ def open_archive(file: File, job: Job, *, is_document: bool = False) -> Iterator
             members = archive.infolist()
             expanded = sum(member.file_size for member in members)
             check_members(len(members))
-            job.admit(size, 0 if is_document else len(members), expanded)
             if is_document:
+                job.admit(size, expanded_bytes=expanded)
                 _check_document(members)
+            else:
+                job.admit(size, len(members), expanded)
             yield archive
 
 
 def check_directory(stream: IO[bytes]) -> None:
     """Refuse a ZIP file whose list of members alone would fill the memory."""
-    stream.seek(max(0, stream.seek(0, os.SEEK_END) - _DIRECTORY_BYTES))
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(max(0, size - _DIRECTORY_BYTES))
     check_members(stream.read().count(_DIRECTORY_ENTRY))
 
 
@@ -49,7 +62,8 @@ def _check_document(members: list[ZipInfo]) -> None:
     if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
         raise InvalidInputError("It is compressed in a way that its format does not allow.")
     parts = [member for member in members if not is_embedded(member)]
-    expanded, packed = sum(p.file_size for p in parts), sum(p.compress_size for p in parts)
+    expanded = sum(part.file_size for part in parts)
+    packed = sum(part.compress_size for part in parts)
     check_size(expanded, packed, _MARKUP_ALWAYS_ALLOWED)
 
 
@@ -61,14 +75,14 @@ def is_embedded(member: ZipInfo) -> bool:
 
 def unpack(archive: ZipFile, member: ZipInfo, password: bytes | None = None) -> Iterator[bytes]:
     """Yield a member's content, bit by bit."""
-    size = _SMALL_READS.get(member.compress_type, 2**20)
+    size = _SMALL_READS.get(member.compress_type, ONE_READ)
     with archive.open(member, pwd=password) as stream:
-        stream.MIN_READ_SIZE = min(size, 4096)  # type: ignore[attr-defined]
+        stream.MIN_READ_SIZE = min(size, _USUAL_MIN_READ)  # type: ignore[attr-defined]
         while chunk := stream.read(size):
             yield chunk
 
 
-def part_of(archive: ZipFile, member: ZipInfo | str) -> bytes:
+def read_member(archive: ZipFile, member: ZipInfo | str) -> bytes:
     """Return a member's content. `ZipFile.read` would expand past the stated size first."""
     info = archive.getinfo(member) if isinstance(member, str) else member
     data = io.BytesIO()
@@ -76,27 +90,28 @@ def part_of(archive: ZipFile, member: ZipInfo | str) -> bytes:
     return data.getvalue()
 
 
-def xml_of(archive: ZipFile, path: str) -> Any:
+def parse_member(archive: ZipFile, path: str) -> Any:
     """Return the root element of a member. Entities are refused."""
     with needing("office", "Reading an Office file or a book"):
         from defusedxml.ElementTree import fromstring  # type: ignore[import-untyped, unused-ignore]
 
-    return fromstring(part_of(archive, path))
+    return fromstring(read_member(archive, path))
 
 
 @contextmanager
-def repacked(
-    archive: ZipFile, replace: Callable[[ZipInfo], bytes], compression: int = ZIP_STORED
-) -> Iterator[IO[bytes]]:
+def repacked(archive: ZipFile, replace: Callable[[ZipInfo], bytes]) -> Iterator[IO[bytes]]:
     """Give a copy of an Office file with other content for what is embedded in it.
 
     The sizes that the copy states are true, so any library may read it.
     """
-    with ScratchFile(2**23) as file:
+    # Of several members with one name, `zipfile` reads the last.
+    members = {member.filename: member for member in archive.infolist()}
+    with ScratchFile(_COPY_IN_MEMORY) as file:
         with ZipFile(file, "w") as copy:
-            for member in {member.filename: member for member in archive.infolist()}.values():
+            for member in members.values():
                 entry = ZipInfo(member.filename)  # With no date, so that equal files stay equal.
-                entry.compress_type, entry.file_size = compression, member.file_size
+                entry.compress_type = ZIP_DEFLATED
+                entry.file_size = member.file_size
                 with copy.open(entry, "w") as target:
                     if is_embedded(member):
                         target.write(replace(member))

@@ -7,14 +7,18 @@ undo their work, the text counts as shown.
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 Declarations = dict[str, str]
 
 _SIMPLE_SELECTOR = re.compile(r"[\w-]*(?:[.#][\w-]+)?")
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
+# Properties whose effect reaches into an element's children.
 _INHERITED = {"color", "background", "background-image", "font-size", "visibility"}
+# Properties that can hide an element, and so can also show it again.
 _SHOWING = {"display", "visibility", "opacity"}
+# A shorthand and its longhand count as one property.
 _SYNONYMS = {
     "background-color": "background",
     "text-decoration-line": "text-decoration",
@@ -36,13 +40,15 @@ class Cascade:
         """Whether each rule that sets a colour, a size or visibility is followed."""
         self._rules: dict[str, list[tuple[int, Declarations]]] = {}
         self._may_be_shown: set[str] = set()
-        for order, rule in enumerate(rule for sheet in sheets for rule in _rules_in(sheet)):
+        rules = chain.from_iterable(map(_parse_sheet, sheets))
+        for order, rule in enumerate(rules):
             if rule.is_for_every_screen and _SIMPLE_SELECTOR.fullmatch(rule.selector):
                 self._rules.setdefault(rule.selector, []).append((order, rule.style))
             else:
-                self._pass_over(rule)
+                self._note_ignored(rule)
 
-    def _pass_over(self, rule: _CssRule) -> None:
+    def _note_ignored(self, rule: _CssRule) -> None:
+        """Note what a rule that is not followed might change, so that no text is wrongly hidden."""
         if _INHERITED & rule.style.keys():
             self.knows_inherited = False
         if _SHOWING & rule.style.keys() and rule.style.get("display") != "none":
@@ -61,30 +67,37 @@ class Cascade:
         return style | _declarations(attributes.get("style", ""))
 
     def _matching(self, tag: str, classes: list[str], ids: list[str]) -> Iterator[Declarations]:
-        """Yield from the least specific to the most."""
-        tagged_classes, tagged_ids = [tag + name for name in classes], [tag + name for name in ids]
+        """Yield in the order of CSS's cascade: by specificity, and then by place in the sheets."""
+        tagged_classes = [tag + name for name in classes]
+        tagged_ids = [tag + name for name in ids]
         for selectors in ([tag], classes, tagged_classes, ids, tagged_ids):
-            found = dict(rule for selector in selectors for rule in self._rules.get(selector, ()))
-            yield from map(found.__getitem__, sorted(found))
+            by_order: dict[int, Declarations] = {}
+            for selector in selectors:
+                by_order.update(self._rules.get(selector, ()))
+            for order in sorted(by_order):
+                yield by_order[order]
 
 
 def _from_attributes(tag: str, attributes: Mapping[str, Any]) -> Declarations:
     """Return what HTML's older attributes say, as CSS."""
     style = {}
-    if attributes.get("hidden", "until-found") != "until-found":
+    # With "until-found", a browser shows the element to a reader who searches the page.
+    if "hidden" in attributes and attributes["hidden"] != "until-found":
         style["display"] = "none"
     if "bgcolor" in attributes:
         style["background"] = attributes["bgcolor"]
     if "background" in attributes:
         style["background-image"] = attributes["background"]
-    if colour := attributes.get({"font": "color", "body": "text"}.get(tag, "")):
-        style["color"] = colour
+    if tag == "font" and attributes.get("color"):
+        style["color"] = attributes["color"]
+    if tag == "body" and attributes.get("text"):
+        style["color"] = attributes["text"]
     return style
 
 
 @lru_cache(maxsize=8)
-def _rules_in(sheet: str) -> list[_CssRule]:
-    """A book's chapters share their sheets."""
+def _parse_sheet(sheet: str) -> list[_CssRule]:
+    """Return a style sheet's rules. They are cached, since a book's chapters share their sheets."""
     import tinycss2
 
     return list(_rules(tinycss2.parse_stylesheet(sheet), is_for_every_screen=True))

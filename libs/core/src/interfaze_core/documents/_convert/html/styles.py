@@ -10,65 +10,74 @@ from .css import Cascade, Declarations
 _ZERO = re.compile(r"0*\.?0+(?:[a-z]+|%)?")
 # 999 units or more, which puts a text off any screen.
 _FAR_OFF = re.compile(r"-(?:999|\d{4,})(?:\.\d+)?(?:px|pt|r?em)")
+# A `vertical-align` that raises: "super", or a length above zero.
 _UPWARDS = re.compile(r"super|0*\.?0*[1-9][\d.]*(?:px|pt|r?em|ex|%)")
+# A `font-size` that depends on the parent's.
 _RELATIVE_SIZE = re.compile(r".*(?:(?<!r)em|%)|inherit|smaller|larger")
+# Only these can be a superscript. On a cell or a picture, `vertical-align` is for layout.
 _WORD_TAGS = ("span", "font", "small", "a", "b", "i", "em", "strong")
-_WHITE, _BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
-# Of 1. Colours that differ by less in each channel look alike.
-_FAINTEST = 0.03
+_WHITE = (1.0, 1.0, 1.0)
+_BLACK = (0.0, 0.0, 0.0)
+# Colours look alike if each channel, from 0 to 1, differs by less than this.
+_LEAST_CONTRAST = 0.03
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     """How an element is shown. A colour is `None` if it is not known."""
 
-    is_gone: bool = False
-    """With all that is in it."""
+    is_removed: bool = False
+    """Whether it is hidden with all that is in it, as by `display: none`."""
     is_raised: bool = False
     is_struck: bool = False
     is_invisible: bool = False
     is_tiny: bool = False
-    ink: tuple[float, ...] | None = None
-    paper: tuple[float, ...] | None = None
+    foreground: tuple[float, ...] | None = None
+    background: tuple[float, ...] | None = None
 
     @property
     def hides_text(self) -> bool:
         """Whether its own text is not seen. An element in it may be."""
-        if self.is_gone or self.is_invisible or self.is_tiny:
+        if self.is_removed or self.is_invisible or self.is_tiny:
             return True
-        if self.ink is None or self.paper is None:
+        if self.foreground is None or self.background is None:
             return False
-        return all(abs(a - b) < _FAINTEST for a, b in zip(self.ink, self.paper, strict=True))
+        channels = zip(self.foreground, self.background, strict=True)
+        return all(abs(a - b) < _LEAST_CONTRAST for a, b in channels)
 
 
 class Styles:
-    """The style sheets of one page. `are_all` says that it has no others."""
+    """The style sheets of one page. `has_every_sheet` says that it has no others."""
 
-    def __init__(self, sheets: Iterable[str], are_all: bool) -> None:
+    def __init__(self, sheets: Iterable[str], has_every_sheet: bool) -> None:
         self._cascade = Cascade(sheets)
-        self._is_inherited = are_all and self._cascade.knows_inherited
-        self.root = Look(ink=_BLACK, paper=_WHITE) if self._is_inherited else Look()
+        # White text is hidden only if no rule that we miss could give it a dark background.
+        self._can_inherit = has_every_sheet and self._cascade.knows_inherited
+        self.root = (
+            Appearance(foreground=_BLACK, background=_WHITE) if self._can_inherit else Appearance()
+        )
 
-    def look(self, tag: str, attributes: Mapping[str, Any], parent: Look) -> Look:
+    def appearance(self, tag: str, attributes: Mapping[str, Any], parent: Appearance) -> Appearance:
         """Return how an element is shown."""
-        if parent.is_gone:
+        if parent.is_removed:
             return parent
-        if not self._is_inherited:
-            parent = Look()
+        if not self._can_inherit:
+            parent = Appearance()
         style = self._cascade.style_of(tag, attributes)
-        ink, paper = _ink(tag, style, parent), _paper(style, parent)
+        foreground = _text_colour(tag, style, parent)
+        background = _background_colour(style, parent)
         # Pages hide all of themselves until a script has run.
         if tag in ("html", "body"):
-            return parent._replace(ink=ink, paper=paper)
+            return parent._replace(foreground=foreground, background=background)
         size = style.get("font-size", "inherit")
         visibility = style.get("visibility", "hidden" if parent.is_invisible else "visible")
-        return Look(
-            is_gone=_is_gone(style),
+        return Appearance(
+            is_removed=_is_removed(style),
             is_raised=tag in _WORD_TAGS and _is_raised(style),
             is_struck="line-through" in style.get("text-decoration", ""),
             is_invisible=visibility in ("hidden", "collapse"),
             is_tiny=parent.is_tiny if _RELATIVE_SIZE.fullmatch(size) else _is_zero(size),
-            ink=ink,
-            paper=paper,
+            foreground=foreground,
+            background=background,
         )
 
 
@@ -76,7 +85,7 @@ def _is_zero(length: str | None) -> bool:
     return _ZERO.fullmatch(length or "") is not None
 
 
-def _is_gone(style: Declarations) -> bool:
+def _is_removed(style: Declarations) -> bool:
     if style.get("display") == "none" or _is_off_screen(style):
         return True
     # Text that fades or slides in starts out hidden too.
@@ -86,7 +95,10 @@ def _is_gone(style: Declarations) -> bool:
 
 
 def _is_collapsed(style: Declarations) -> bool:
-    if style.get("overflow") != "hidden" or {"padding", "padding-bottom"} & style.keys():
+    """Whether it has no size, and clips what does not fit. Padding would give it a size."""
+    if style.get("overflow") != "hidden":
+        return False
+    if "padding" in style or "padding-bottom" in style:
         return False
     return any(_is_zero(style.get(name)) for name in ("height", "max-height", "width", "max-width"))
 
@@ -107,27 +119,29 @@ def _is_raised(style: Declarations) -> bool:
     return (is_shifted or is_at_the_top) and "font-size" in style
 
 
-def _ink(tag: str, style: Declarations, parent: Look) -> tuple[float, ...] | None:
-    if "text-shadow" in style:
+def _text_colour(tag: str, style: Declarations, parent: Appearance) -> tuple[float, ...] | None:
+    if "text-shadow" in style:  # Its shadow may show a text of any colour.
         return None
     if style.get("color") == "transparent":
-        return _paper(style, parent)
+        return _background_colour(style, parent)
     if "color" in style:
-        return _colour(style["color"])
-    return None if tag == "a" else parent.ink
+        return _parse_colour(style["color"])
+    # A link has the browser's own colour.
+    return None if tag == "a" else parent.foreground
 
 
-def _paper(style: Declarations, parent: Look) -> tuple[float, ...] | None:
+def _background_colour(style: Declarations, parent: Appearance) -> tuple[float, ...] | None:
     if "background-image" in style:
         return None
     if style.get("background", "transparent") not in ("transparent", "none"):
-        return _colour(style["background"])
+        return _parse_colour(style["background"])
     # It may lie over a picture.
-    return None if style.get("position") in ("absolute", "fixed") else parent.paper
+    return None if style.get("position") in ("absolute", "fixed") else parent.background
 
 
 @lru_cache(maxsize=256)
-def _colour(value: str) -> tuple[float, ...] | None:
+def _parse_colour(value: str) -> tuple[float, ...] | None:
+    """Return red, green and blue, or `None` unless the value is one opaque colour."""
     from tinycss2.color3 import RGBA, parse_color
 
     found = parse_color(value)

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from ..markdown import list_item, numeral
-from .plain import NOT_SHOWN
-from .styles import Look, Styles
-from .tables import straighten
+from ..markdown import checkbox, list_item, numeral
+from .plain import NOT_SHOWN, STRUCK_TAGS
+from .styles import Appearance, Styles
+from .tables import normalize_table
 
 # markdownify would run the words of these together.
 _BLOCKS = (
     *("address", "aside", "center", "details", "fieldset", "figure", "footer", "form"),
     *("header", "legend", "main", "nav", "option", "summary", "textarea"),
 )
+# Our own attribute, which carries an item's number from `_number_items` to the converter.
 _MARKER = "data-marker"
 
 
@@ -30,7 +31,7 @@ class Tree:
         self.hidden_characters = 0
         for element in self._soup.find_all(NOT_SHOWN):
             _empty(element)
-        self._apply(styles)
+        self._apply_styles(styles)
 
     def markdown(self, spare_cells: int) -> str:
         """Return its text. Its tables' spans may add so many cells."""
@@ -42,35 +43,42 @@ class Tree:
         for element in soup.find_all("strike"):
             element.name = "s"
         for element in soup.find_all("ol"):
-            _number(element)
+            _number_items(element)
         for table in soup.find_all("table"):
-            spare_cells -= straighten(table, soup, spare_cells)
+            spare_cells -= normalize_table(table, soup, spare_cells)
         return str(_converter().convert_soup(soup).strip())
 
-    def _apply(self, styles: Styles) -> None:
-        waiting = [(self._soup, styles.root, False)]
-        while waiting:
-            parent, outer, is_struck = waiting.pop()
+    def _apply_styles(self, styles: Styles) -> None:
+        """Take out what is hidden, and wrap what is raised or struck out in the tag for that."""
+        # With a stack, since a page may be nested deeper than Python's calls can be.
+        stack = [(self._soup, styles.root, False)]
+        while stack:
+            parent, parent_appearance, needs_strike = stack.pop()
             for child in list(parent.children):
                 if child.name is None:
-                    self._show(child, outer, is_struck)
+                    self._style_text(child, parent_appearance, needs_strike)
                     continue
-                look = styles.look(child.name, child.attrs, outer)
-                if look.is_gone:
+                appearance = styles.appearance(child.name, child.attrs, parent_appearance)
+                if appearance.is_removed:
                     self.hidden_characters += len("".join(child.get_text().split()))
                     _empty(child)
                     continue
-                if look.is_raised and child.name == "a":
-                    child.wrap(self._soup.new_tag("sup"))
-                elif look.is_raised and parent.name != "sup":
-                    child.name = "sup"
-                is_marked = child.name in ("s", "strike", "del")
-                waiting.append((child, look, (is_struck or look.is_struck) and not is_marked))
+                if appearance.is_raised:
+                    self._make_superscript(child, parent)
+                is_struck = needs_strike or appearance.is_struck
+                stack.append((child, appearance, is_struck and child.name not in STRUCK_TAGS))
 
-    def _show(self, text: Any, look: Look, is_struck: bool) -> None:
-        if text.PREFIX or not text.strip():  # A comment has one.
+    def _make_superscript(self, element: Any, parent: Any) -> None:
+        if element.name == "a":  # It has to stay a link.
+            element.wrap(self._soup.new_tag("sup"))
+        elif parent.name != "sup":
+            element.name = "sup"
+
+    def _style_text(self, text: Any, appearance: Appearance, is_struck: bool) -> None:
+        is_comment = bool(text.PREFIX)
+        if is_comment or not text.strip():
             return
-        if look.hides_text:
+        if appearance.hides_text:
             self.hidden_characters += len(text.strip())
             text.extract()
         elif is_struck:
@@ -78,34 +86,40 @@ class Tree:
 
 
 def _empty(element: Any) -> None:
-    """Take an element out. To remove it would take a walk through all before it."""
+    """Make an element an empty span. Beautiful Soup would search its siblings to remove it."""
     element.clear()
     element.name, element.attrs = "span", {}
 
 
 def _drop_media(soup: Any) -> None:
-    """A picture stands for its description, and an address that holds data or code goes."""
+    """Put its description in place of each picture, and drop addresses that hold data or code."""
     for element in soup.find_all(["img", "video", "source", "a"]):
         if element.name == "img":
-            element.name, element.string = "span", element.get("alt", "")
+            element.name = "span"
+            element.string = element.get("alt", "")
         for link in ("href", "src", "poster"):
             if element.get(link, "").lstrip().lower().startswith(("data:", "javascript:")):
                 del element[link]
 
 
-def _number(items: Any) -> None:
+def _number_items(items: Any) -> None:
     """Give each item its marker, for which markdownify would count all the items before it."""
     found = items.find_all("li", recursive=False)
-    step = -1 if items.has_attr("reversed") else 1
-    number = _integer(items.get("start"), len(found) if step < 0 else 1)
+    if items.has_attr("reversed"):
+        first, step = len(found), -1
+    else:
+        first, step = 1, 1
+    number = _integer(items.get("start"), first)
     for item in found:
         number = _integer(item.get("value"), number)
         item[_MARKER] = f"{numeral(number, item.get('type') or items.get('type'))}."
         number += step
 
 
-def _integer(value: str | None, otherwise: int) -> int:
-    return int(value[:9]) if value and value.isdecimal() else otherwise
+def _integer(value: str | None, default: int) -> int:
+    if not value or not value.isdecimal():
+        return default
+    return int(value[:9])  # `int` refuses a text of thousands of digits.
 
 
 def _converter() -> Any:
@@ -131,7 +145,7 @@ def _show_fields(soup: Any) -> None:
     for field in soup.find_all("input"):
         kind = field.get("type", "").lower()
         if kind in ("checkbox", "radio"):
-            field.replace_with("[x] " if field.has_attr("checked") else "[ ] ")
+            field.replace_with(checkbox(field.has_attr("checked")))
         elif kind not in ("hidden", "password"):
             field.replace_with(f" {field.get('value', '')} ")
     for field in soup.find_all("select"):

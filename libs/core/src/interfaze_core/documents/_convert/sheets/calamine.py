@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO, Any
 
 from ...._errors import InvalidInputError
@@ -11,7 +12,7 @@ from ..anydoc_markdown import parse
 from ..job import Item, Job, Note
 from ..zips import open_archive
 from .cells import cell_text
-from .sheet import Sheet, pages_of
+from .sheet import Sheet, sheet_pages
 
 BARE_VALUES = (
     "It is not in the standard's form, so only its bare values were read: "
@@ -26,20 +27,31 @@ def read_xlsb(file: File, job: Job) -> Iterator[Item]:
     sheets = sheets_of_values(io.BytesIO(data), job)
     if _hides_cells(data, sheets):
         yield Note("It seems to have hidden rows or columns, which were read too. Save it as XLSX.")
-    yield from pages_of(file, job, sheets)
+    yield from sheet_pages(file, job, sheets)
 
 
 def _hides_cells(data: bytes, sheets: list[Sheet]) -> bool:
-    """anydoc leaves out what is hidden, and calamine does not. But anydoc rounds the values."""
+    """Whether calamine gave more cells than anydoc, which leaves out those that are hidden.
+
+    anydoc rounds the values, so it cannot be the reader itself.
+    """
     try:
-        tables = [block.table for block in parse(data, "xlsx").blocks if block.table]
-    # The values are read, whatever it makes of the file.
+        document = parse(data, "xlsx")
+    # The values have been read, whatever anydoc makes of the file.
     except Exception:
         return False
-    slots = (slot for table in tables for row in table.grid for slot in row)
-    shown = sum(bool(slot.cell and slot.cell.blocks) for slot in slots)
-    texts = (text for sheet in sheets for row in sheet.cells.values() for text in row.values())
-    return shown < sum(bool(text.strip()) for text in texts)
+    visible = sum(_count_slots(block.table) for block in document.blocks if block.table)
+    return visible < sum(map(_count_cells, sheets))
+
+
+def _count_slots(table: Any) -> int:
+    """Count the filled cells in one of anydoc's tables."""
+    slots = chain.from_iterable(table.grid)
+    return sum(1 for slot in slots if slot.cell and slot.cell.blocks)
+
+
+def _count_cells(sheet: Sheet) -> int:
+    return sum(1 for row in sheet.cells.values() for text in row.values() if text.strip())
 
 
 def sheets_of_values(stream: IO[bytes], job: Job) -> list[Sheet]:
@@ -52,7 +64,7 @@ def sheets_of_values(stream: IO[bytes], job: Job) -> list[Sheet]:
         for index, about in enumerate(book.sheets_metadata):
             if about.typ == calamine.SheetTypeEnum.ChartSheet:
                 continue
-            sheet = Sheet(about.name, about.visible != calamine.SheetVisibleEnum.Visible)
+            sheet = Sheet(about.name, is_hidden=about.visible != calamine.SheetVisibleEnum.Visible)
             sheets.append(sheet)
             if not sheet.is_hidden:
                 _fill(sheet, _sheet_at(book, index), job)
@@ -65,7 +77,7 @@ def _sheet_at(book: Any, index: int) -> Any:
     try:
         return book.get_sheet_by_index(index)
     except CalamineError as error:
-        # It makes room for every cell between the first and the last, up to a limit.
+        # calamine makes room for every cell between the first and the last, up to a limit.
         if "limit" not in str(error):
             raise
         raise InvalidInputError(
@@ -73,10 +85,10 @@ def _sheet_at(book: Any, index: int) -> Any:
         ) from None
 
 
-def _fill(sheet: Sheet, found: Any, job: Job) -> None:
-    # Its rows start at the sheet's first, but its columns at the first that is used.
-    _, left = found.start or (0, 0)
-    for row, values in enumerate(found.iter_rows(), 1):
+def _fill(sheet: Sheet, worksheet: Any, job: Job) -> None:
+    # calamine's rows start at the sheet's first, but its columns at the first that is used.
+    _, left = worksheet.start or (0, 0)
+    for row, values in enumerate(worksheet.iter_rows(), 1):
         for column, value in enumerate(values, left + 1):
             if value != "":
                 sheet.put(row, column, cell_text(value, None), job)

@@ -11,34 +11,38 @@ from ..markdown import link, struck
 from ..opendocument import OFFICE, TABLE, OpenDocument, open_document, take_comments, text_in
 from .calamine import sheets_of_values
 from .cells import cell_text
-from .sheet import LAST_COLUMN, Sheet, pages_of
+from .sheet import LAST_COLUMN, LONGEST_GAP, Sheet, sheet_pages
 
 _ADDRESS = "{http://www.w3.org/1999/xlink}href"
 _CELLS = (f"{TABLE}table-cell", f"{TABLE}covered-table-cell")
-_ROWS, _COLUMNS = f"{TABLE}number-rows-repeated", f"{TABLE}number-columns-repeated"
-# calamine makes room for every empty row, and more than ten are shown as one anyway.
-_MOST_EMPTY_ROWS = 11
+# OpenDocument writes a run of equal rows or cells once, with one of these attributes.
+_ROWS = f"{TABLE}number-rows-repeated"
+_COLUMNS = f"{TABLE}number-columns-repeated"
+# calamine makes room for every empty row, and a longer run is shown as one anyway.
+_MOST_EMPTY_ROWS = LONGEST_GAP + 1
 
 
 def read_ods(file: File, job: Job) -> Iterator[Item]:
     """Yield each sheet."""
     with open_document(file, job) as document:
         tables = document.body.findall(f"{TABLE}table")
-        sheets = [_prepare(table, document, job) for table in tables]
+        sheets = [_prepare_table(table, document, job) for table in tables]
         values = sheets_of_values(io.BytesIO(document.packed()), job)
     for sheet, read in zip(sheets, values, strict=True):
-        sheet.name, sheet.is_hidden, sheet.cells = read.name, read.is_hidden, read.cells
-    yield from pages_of(file, job, sheets)
+        sheet.name = read.name
+        sheet.is_hidden = read.is_hidden
+        sheet.cells = read.cells
+    yield from sheet_pages(file, job, sheets)
 
 
-def _prepare(table: Any, document: OpenDocument, job: Job) -> Sheet:
+def _prepare_table(table: Any, document: OpenDocument, job: Job) -> Sheet:
     """Make a table ready for calamine, and return what it has beside its values."""
     sheet = Sheet("", has_picture=table.find(".//{*}image") is not None)
     for columns, found in _numbered(table.iter(f"{TABLE}table-column"), _COLUMNS):
         if _is_hidden(found):
             sheet.hidden_columns.update(columns[:LAST_COLUMN])
     boxes = _take_text_boxes(table)
-    skipped = 0
+    skipped = 0  # Empty rows that were cut, by which calamine's numbers fall behind the file's.
     for rows, row in _numbered(table.iter(f"{TABLE}table-row"), _ROWS):
         kept = rows if any(map(_is_filled, row)) else rows[:_MOST_EMPTY_ROWS]
         row.set(_ROWS, str(len(kept)))
@@ -69,7 +73,7 @@ def _prepare_row(row: Any, numbers: range, document: OpenDocument, job: Job) -> 
             # Now, since calamine would make all the copies before any is counted.
             copies = len(numbers) * len(columns) - 1
             job.count_text(copies * max(1, len(text_in(cell))))
-            _write_out(cell, document)
+            _store_as_string(cell, document)
     return comments
 
 
@@ -87,20 +91,22 @@ def _numbered(elements: Iterator[Any], repeated: str) -> Iterator[tuple[range, A
 
 
 def _is_hidden(line: Any) -> bool:
+    """Whether a row or a column was hidden, by hand or by a filter."""
     return line.get(f"{TABLE}visibility") in ("collapse", "filter")
 
 
-def _write_out(cell: Any, document: OpenDocument) -> None:
+def _store_as_string(cell: Any, document: OpenDocument) -> None:
     """Give a cell as a string, if it shows more than its bare value."""
     for anchor in cell.iterfind(".//{*}a"):
         words = link(text_in(anchor), anchor.get(_ADDRESS))
         anchor.clear(keep_tail=True)
         anchor.text = words
     shown = "\n".join(map(text_in, cell.iterfind("{*}p")))
-    is_struck = document.look(cell.get(f"{TABLE}style-name")).is_struck
+    is_struck = document.effects_of(cell.get(f"{TABLE}style-name")).is_struck
+    is_string = cell.get(f"{OFFICE}value-type", "string") == "string"
     if cell.get(f"{OFFICE}value"):
-        text = _number(cell, shown)
-    elif shown and (is_struck or cell.get(f"{OFFICE}value-type", "string") == "string"):
+        text = _number_text(cell, shown)
+    elif shown and (is_struck or is_string):
         text = shown
     else:
         return
@@ -111,18 +117,27 @@ def _write_out(cell: Any, document: OpenDocument) -> None:
     cell.set(f"{OFFICE}string-value", struck(text) if is_struck else text)
 
 
-def _number(cell: Any, shown: str) -> str:
+def _number_text(cell: Any, shown: str) -> str:
     """Return a number in full, with the zeros and the signs that it is shown with."""
-    kind, value = cell.get(f"{OFFICE}value-type"), float(cell.get(f"{OFFICE}value"))
+    kind = cell.get(f"{OFFICE}value-type")
+    value = float(cell.get(f"{OFFICE}value"))
     if kind == "percentage":
         return cell_text(value, "0%")
     if kind == "currency":
-        return f"{cell_text(value, '0.00')} {cell.get(f'{OFFICE}currency', '')}".strip()
-    if shown in ("TRUE", "FALSE") or (shown.isdecimal() and int(shown) == value):
+        code = cell.get(f"{OFFICE}currency", "")
+        return f"{cell_text(value, '0.00')} {code}".strip()
+    if shown in ("TRUE", "FALSE"):
         return shown
+    if shown.isdecimal() and int(shown) == value:  # It may have leading zeros, as a postcode does.
+        return shown
+    return cell_text(value, _currency_format(shown))
+
+
+def _currency_format(shown: str) -> str | None:
+    """Return a number format with the currency sign that a cell shows, if it shows one."""
     currency = "".join(sign for sign in shown if unicodedata.category(sign) == "Sc")
     if not currency:
-        return cell_text(value, None)
-    return cell_text(
-        value, f'0.00 "{currency}"' if shown.endswith(currency) else f'"{currency}"0.00'
-    )
+        return None
+    if shown.endswith(currency):
+        return f'0.00 "{currency}"'
+    return f'"{currency}"0.00'

@@ -14,28 +14,33 @@ from ..job import Item, Job, Note
 from ..markdown import link, struck, superscript
 from .calamine import BARE_VALUES, sheets_of_values
 from .cells import cell_text
-from .sheet import Sheet, pages_of
+from .sheet import Sheet, sheet_pages
 
+# The start of a PNG or a JPEG file. xlrd does not report pictures.
 _PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff[\xe0\xe1]..(?:JFIF|Exif)", re.DOTALL)
+# A value of xlrd's `Font.escapement`.
 _SUPERSCRIPT = 1
+# A later date is beyond both Excel and `datetime`, and stays a number.
 _DAYS_TO_YEAR_10000 = 2_958_466
+# How the number format of a duration begins, as in "[h]:mm".
+_ELAPSED_TIME = ("[h", "[m]")
 
 
 def read_xls(file: File, job: Job) -> Iterator[Item]:
     """Yield each sheet."""
     data = file.read()
     try:
-        sheets = _sheets(data, job)
+        sheets = _read_sheets(data, job)
     except InterfazeError:
         raise
     # calamine takes some files that xlrd refuses.
     except Exception:
         sheets = sheets_of_values(io.BytesIO(data), job)
         yield Note(BARE_VALUES)
-    yield from pages_of(file, job, sheets)
+    yield from sheet_pages(file, job, sheets)
 
 
-def _sheets(data: bytes, job: Job) -> list[Sheet]:
+def _read_sheets(data: bytes, job: Job) -> list[Sheet]:
     with needing("office", "Reading a workbook"):
         import xlrd
 
@@ -47,37 +52,50 @@ def _sheets(data: bytes, job: Job) -> list[Sheet]:
         formatting_info=True,
         on_demand=True,
         ragged_rows=True,
-        logfile=io.StringIO(),
+        logfile=io.StringIO(),  # By default xlrd prints its warnings.
     ) as book:
         for index in range(book.nsheets):
-            found = book.sheet_by_index(index)
-            sheet = Sheet(found.name, bool(found.visibility), has_picture=has_pictures)
+            worksheet = book.sheet_by_index(index)
+            sheet = Sheet(
+                worksheet.name, is_hidden=bool(worksheet.visibility), has_picture=has_pictures
+            )
             sheets.append(sheet)
             if not sheet.is_hidden:
-                _fill(sheet, found, book, job)
+                _add_values(sheet, worksheet, book, job)
+                _add_annotations(sheet, worksheet)
             book.unload_sheet(index)
     return sheets
 
 
-def _fill(sheet: Sheet, found: Any, book: Any, job: Job) -> None:
-    from xlrd import cellname
-
-    for row, cells in enumerate(found.get_rows()):
+def _add_values(sheet: Sheet, worksheet: Any, book: Any, job: Job) -> None:
+    # xlrd counts rows and columns from 0.
+    for row, cells in enumerate(worksheet.get_rows()):
         for column, cell in enumerate(cells):
             if cell.value == "":
                 continue
-            runs = found.rich_text_runlist_map.get((row, column), [])
-            text = _marked(cell, runs, book)
-            if target := found.hyperlink_map.get((row, column)):
-                text = link(text, target.url_or_path if target.type == "url" else None)
+            runs = worksheet.rich_text_runlist_map.get((row, column), [])
+            text = _styled_text(cell, runs, book)
+            target = worksheet.hyperlink_map.get((row, column))
+            if target and target.type == "url":
+                text = link(text, target.url_or_path)
             sheet.put(row + 1, column + 1, text, job)
-    sheet.hidden_rows = {row + 1 for row, about in found.rowinfo_map.items() if about.hidden}
-    sheet.hidden_columns = {index + 1 for index, about in found.colinfo_map.items() if about.hidden}
-    notes = sorted(found.cell_note_map.items())
+
+
+def _add_annotations(sheet: Sheet, worksheet: Any) -> None:
+    """Add its comments, and which rows and columns are hidden."""
+    from xlrd import cellname
+
+    sheet.hidden_rows = _hidden(worksheet.rowinfo_map)
+    sheet.hidden_columns = _hidden(worksheet.colinfo_map)
+    notes = sorted(worksheet.cell_note_map.items())
     sheet.notes = [f"{cellname(*place)}: {note.text}" for place, note in notes]
 
 
-def _marked(cell: Any, runs: list[tuple[int, int]], book: Any) -> str:
+def _hidden(rows_or_columns: dict[int, Any]) -> set[int]:
+    return {index + 1 for index, about in rows_or_columns.items() if about.hidden}
+
+
+def _styled_text(cell: Any, runs: list[tuple[int, int]], book: Any) -> str:
     """Return a cell's text. `runs` has the place of each change of font in it."""
     text = _text(cell, book)
     fonts = {0: book.xf_list[cell.xf_index].font_index, **dict(runs)}
@@ -91,18 +109,25 @@ def _marked(cell: Any, runs: list[tuple[int, int]], book: Any) -> str:
 
 
 def _text(cell: Any, book: Any) -> str:
-    import xlrd
-
-    value = cell.value
     known = book.format_map.get(book.xf_list[cell.xf_index].format_key)
     number_format = (known and known.format_str) or ""
+    return cell_text(_value(cell, number_format, book.datemode), number_format)
+
+
+def _value(cell: Any, number_format: str, datemode: int) -> object:
+    """Return a cell's value as a Python type. xlrd gives booleans, errors and dates as numbers."""
+    import xlrd
+
     if cell.ctype == xlrd.XL_CELL_BOOLEAN:
-        value = bool(value)
-    elif cell.ctype == xlrd.XL_CELL_ERROR:
-        value = xlrd.error_text_from_code.get(value)
-    elif cell.ctype == xlrd.XL_CELL_DATE and number_format.lower().startswith(("[h", "[m]")):
-        value = timedelta(days=value)
-    elif cell.ctype == xlrd.XL_CELL_DATE and 0 <= value < _DAYS_TO_YEAR_10000:
-        moment = xlrd.xldate_as_datetime(value, book.datemode)
-        value = moment.time() if value < 1 else moment
-    return cell_text(value, number_format)
+        return bool(cell.value)
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return xlrd.error_text_from_code.get(cell.value)
+    if cell.ctype != xlrd.XL_CELL_DATE:
+        return cell.value
+    days = cell.value
+    if number_format.lower().startswith(_ELAPSED_TIME):
+        return timedelta(days=days)
+    if not 0 <= days < _DAYS_TO_YEAR_10000:
+        return days
+    moment = xlrd.xldate_as_datetime(days, datemode)
+    return moment.time() if days < 1 else moment

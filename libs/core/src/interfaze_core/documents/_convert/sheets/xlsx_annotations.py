@@ -9,6 +9,7 @@ from ..ooxml import Package, is_on, link_id, parse_xml
 from .sheet import LAST_COLUMN, Sheet
 from .xlsx_simplify import split_sheet
 
+# A quick test, which spares most sheets a second parse of all their rows.
 _HIDDEN = re.compile(rb"""\shidden=["'][1t]""")
 # For its older versions, Excel repeats a thread as a plain comment, behind a notice.
 _NOTICE = re.compile(r"\A\[Threaded comment\].*?\bComment:", re.DOTALL)
@@ -17,24 +18,35 @@ _NOTICE = re.compile(r"\A\[Threaded comment\].*?\bComment:", re.DOTALL)
 def add_annotations(sheet: Sheet, package: Package, path: str) -> dict[str, str]:
     """Add its notes and what is hidden to a sheet. Return the addresses that its ranges link to."""
     markup = package.part(path)
-    around = parse_xml(split_sheet(markup).without_cells)
-    for group in around.iterfind("{*}cols/{*}col"):
-        if is_on(group.get("hidden")):
-            last = min(int(group.get("max", 0)), LAST_COLUMN)
-            sheet.hidden_columns.update(range(max(1, int(group.get("min", 1))), last + 1))
+    worksheet = parse_xml(split_sheet(markup).without_cells)
+    sheet.hidden_columns.update(_hidden_columns(worksheet))
     if _HIDDEN.search(markup):
         sheet.hidden_rows.update(_hidden_rows(markup))
     sheet.notes += _comments(package, path)
-    for drawing in map(parse_xml, map(package.part, package.linked(path, "drawing"))):
-        sheet.has_picture |= drawing.find(".//{*}pic") is not None
-        for box in drawing.iterfind(".//{*}txBody"):
-            sheet.notes.append(" ".join(map(_text, box.iterfind("{*}p"))))
+    for drawing in package.linked(path, "drawing"):
+        _add_drawing(sheet, parse_xml(package.part(drawing)))
     links = package.links(path)
     return {
         found.get("ref"): links[link_id(found)].target
-        for found in around.iterfind("{*}hyperlinks/{*}hyperlink")
+        for found in worksheet.iterfind("{*}hyperlinks/{*}hyperlink")
         if link_id(found) in links
     }
+
+
+def _add_drawing(sheet: Sheet, drawing: Any) -> None:
+    """Add the text boxes that lie over a sheet, and note whether a picture does."""
+    if drawing.find(".//{*}pic") is not None:
+        sheet.has_picture = True
+    for box in drawing.iterfind(".//{*}txBody"):
+        sheet.notes.append(" ".join(map(_text, box.iterfind("{*}p"))))
+
+
+def _hidden_columns(worksheet: Any) -> Iterator[int]:
+    for group in worksheet.iterfind("{*}cols/{*}col"):
+        if is_on(group.get("hidden")):
+            first = max(1, int(group.get("min", 1)))
+            last = min(int(group.get("max", 0)), LAST_COLUMN)
+            yield from range(first, last + 1)
 
 
 def _hidden_rows(markup: bytes) -> Iterator[int]:
@@ -42,7 +54,7 @@ def _hidden_rows(markup: bytes) -> Iterator[int]:
 
     number = 0
     for _, row in etree.iterparse(io.BytesIO(markup), tag="{*}row", resolve_entities=False):
-        number = int(row.get("r") or number + 1)
+        number = int(row.get("r") or number + 1)  # A row need not state its number.
         if is_on(row.get("hidden")):
             yield number
         row.clear()

@@ -12,9 +12,11 @@ from ..ooxml import is_on, link_id, parse_xml, write_xml
 
 _ROOT = re.compile(rb"<(\w+:|)worksheet\b[^>]*>")
 _CELLS_START = re.compile(rb"<(\w+:|)sheetData\s*>")
+# Some programs give a cell an empty style number, which is not the integer that the schema wants.
 _NO_STYLE = re.compile(rb' s=""(?=[^<>]*>)')
 # openpyxl walks through all the empty rows before one that states its number. Cells state it too.
 _FAR_ROW = re.compile(rb'(<(?:\w+:)?row\b[^>]*?) r="\d{7,}"')
+# Its font 0 is plain, and its font 1 is struck out.
 _PLAIN_STYLES = b"""<styleSheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">
 <numFmts/><fonts><font/><font><strike/></font></fonts><fills><fill><patternFill/></fill></fills>
 <borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs><cellXfs/>
@@ -30,7 +32,9 @@ class SplitSheet(NamedTuple):
 
 def split_sheet(markup: bytes) -> SplitSheet:
     """Part a sheet's cells from all else, with no parsing, since they may be millions."""
-    root, start = _ROOT.search(markup), _CELLS_START.search(markup)
+    # Group 1 of each is the prefix of the namespace, if the file uses one.
+    root = _ROOT.search(markup)
+    start = _CELLS_START.search(markup)
     if root is None:
         return SplitSheet(markup, markup)
     closing = b"</%sworksheet>" % root[1]
@@ -42,13 +46,15 @@ def split_sheet(markup: bytes) -> SplitSheet:
     return SplitSheet(only_cells, markup[: start.start()] + markup[end:])
 
 
-def simple_sheet(markup: bytes) -> bytes:
+def simplify_sheet(markup: bytes) -> bytes:
     """Keep the cells."""
-    cells = _FAR_ROW.sub(rb"\1", _NO_STYLE.sub(b"", split_sheet(markup).only_cells))
-    return simple_strings(cells)
+    cells = split_sheet(markup).only_cells
+    cells = _NO_STYLE.sub(b"", cells)
+    cells = _FAR_ROW.sub(rb"\1", cells)
+    return simplify_strings(cells)
 
 
-def simple_strings(markup: bytes) -> bytes:
+def simplify_strings(markup: bytes) -> bytes:
     """Turn the styles inside a text into marks, where they carry meaning."""
     if b"rPr" not in markup:
         return markup
@@ -64,9 +70,10 @@ def simple_strings(markup: bytes) -> bytes:
     return write_xml(root)
 
 
-def simple_styles(markup: bytes) -> bytes:
+def simplify_styles(markup: bytes) -> bytes:
     """Keep each style's number format, and whether it is struck out."""
-    given, plain = parse_xml(markup), parse_xml(_PLAIN_STYLES)
+    given = parse_xml(markup)
+    plain = parse_xml(_PLAIN_STYLES)
     for found in given.iterfind("{*}numFmts/{*}numFmt"):
         code = found.get("formatCode", "General")
         _add(plain.find("{*}numFmts"), "numFmt", numFmtId=found.get("numFmtId"), formatCode=code)
@@ -78,7 +85,7 @@ def simple_styles(markup: bytes) -> bytes:
     return write_xml(plain)
 
 
-def simple_workbook(kept_links: set[str], markup: bytes) -> bytes:
+def simplify_workbook(kept_links: set[str], markup: bytes) -> bytes:
     """Keep the calendar, and the sheets with these links."""
     root = parse_xml(markup)
     root.attrib.clear()

@@ -8,6 +8,9 @@ from ...._errors import InvalidInputError
 from ..markdown import table
 from ..sheets.cells import cell_text
 
+# A chart's data comes from a sheet, which has no more rows than this.
+_MOST_POINTS = 2**20
+
 
 def chart_blocks(chart: Any) -> Iterator[str]:
     """Yield a chart's title, and its data as a table."""
@@ -15,32 +18,41 @@ def chart_blocks(chart: Any) -> Iterator[str]:
         yield chart.chart_title.text_frame.text
     # From the markup, since python-pptx knows only some kinds of chart, and no x values.
     columns: list[list[str]] = []
-    labels = None
+    last_labels = None
     for series in chart.part.chart.element.xpath(".//c:ser"):
-        if (own := _points(series, "c:cat", "c:xVal")) != labels:
-            columns.append(["", *(labels := own)])
-        columns.append([" ".join(_points(series, "c:tx")), *_points(series, "c:val", "c:yVal")])
+        labels = _points(series, "c:cat", "c:xVal")
+        if labels != last_labels:  # Series with the same labels share one column of them.
+            columns.append(["", *labels])
+            last_labels = labels
+        name = " ".join(_points(series, "c:tx"))
+        columns.append([name, *_points(series, "c:val", "c:yVal")])
     yield table(zip_longest(*columns, fillvalue=""))
 
 
 def _points(series: Any, *tags: str) -> list[str]:
+    """Return the values that a series has under these tags, with "" for a point that has none."""
     values: dict[int, list[str]] = {}
     for tag in tags:
-        number_format = "".join(series.xpath(f"./{tag}//c:formatCode/text()")[:1])
+        formats = series.xpath(f"./{tag}//c:formatCode/text()")
+        number_format = str(formats[0]) if formats else ""
         for value in series.xpath(f"./{tag}//c:v"):
             index = int(value.getparent().get("idx", 0))
+            # A label of several levels is stored with its innermost first.
             values.setdefault(index, []).insert(0, _point(value.text or "", number_format))
-    if max(values, default=0) > 2**20:
+    last = max(values, default=-1)
+    if last > _MOST_POINTS:
         raise InvalidInputError("A chart in it is damaged.")
-    return [" ".join(values.get(index, ())) for index in range(max(values, default=-1) + 1)]
+    return [" ".join(values.get(index, ())) for index in range(last + 1)]
 
 
 def _point(text: str, number_format: str) -> str:
     from openpyxl.styles.numbers import is_date_format
     from openpyxl.utils.datetime import from_excel
 
+    if not number_format:
+        return text
     try:
         value = from_excel(float(text)) if is_date_format(number_format) else float(text)
-        return cell_text(value, number_format) if number_format else text
+        return cell_text(value, number_format)
     except (ValueError, ArithmeticError):
         return text

@@ -16,27 +16,33 @@ from ..opendocument import (
     take_comments,
     text_in,
 )
-from .slide import Slide, pages_of
+from .slide import Slide, slide_pages
 
 
 def read_odp(file: File, job: Job) -> Iterator[Item]:
     """Yield each slide."""
     with open_document(file, job) as document:
         slides = document.body.findall(f"{DRAW}page")
-        yield from pages_of(file, job, slides, partial(_slide, document))
+        yield from slide_pages(file, job, slides, partial(_read_slide, document))
 
 
-def _slide(document: OpenDocument, slide: Any) -> Slide | None:
-    if document.look(slide.get(f"{DRAW}style-name")).is_hidden:
+def _read_slide(document: OpenDocument, slide: Any) -> Slide | None:
+    if document.effects_of(slide.get(f"{DRAW}style-name")).is_hidden:
         return None
     comments = take_comments(slide)
     notes = _take(slide, f"{PRESENTATION}notes", f"*[@{PRESENTATION}class='notes']")
     title = _take(slide, f"*[@{PRESENTATION}class='title']", ".")
     has_words = any(text_in(paragraph).strip() for paragraph in slide.iter(f"{TEXT}p"))
     has_picture = slide.find(f".//{DRAW}image") is not None
-    document.body[:] = [slide]
+    document.body[:] = [slide]  # The file that anydoc gets has only this slide.
     body = AnydocWriter(parse(document.packed(), "odp")).whole()
-    return Slide(" ".join(title.split()), body, notes, comments, has_picture and not has_words)
+    return Slide(
+        title=" ".join(title.split()),
+        body=body,
+        notes=notes,
+        comments=comments,
+        may_be_a_scan=has_picture and not has_words,
+    )
 
 
 def _take(slide: Any, path: str, inner: str) -> str:

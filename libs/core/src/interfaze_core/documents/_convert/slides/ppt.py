@@ -7,9 +7,10 @@ from ..._sources.files import File
 from ..anydoc_markdown import AnydocWriter, parse
 from ..job import Item, Job, Note, single_page
 
-# The header of [MS-PPT]'s Comment10Container.
+# anydoc reports neither comments nor hidden slides, so we search the bytes for them in order to
+# warn. This is the header of a Comment10Container, in Microsoft's [MS-PPT].
 _COMMENT = b"\x0f\x00\xe0\x2e"
-# Its SlideShowSlideInfoAtom, as far as the byte of flags.
+# A SlideShowSlideInfoAtom, as far as its byte of flags.
 _SLIDE_FLAGS = re.compile(rb"\0\0\xf9\x03\x10\0\0\0.{10}(.)", re.DOTALL)
 _IS_HIDDEN = 0x04
 # anydoc quotes a slide's notes, with the placeholder for their page number.

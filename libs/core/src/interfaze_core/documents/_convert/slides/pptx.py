@@ -9,8 +9,8 @@ from ..job import Item, Job
 from ..markdown import alt_text, blocks, link, table
 from ..ooxml import is_on, open_package, parse_xml
 from .charts import chart_blocks
-from .paragraphs import address_in, text_of
-from .slide import Slide, pages_of
+from .paragraphs import address_in, paragraphs_text
+from .slide import Slide, slide_pages
 
 _DRAWN_TEXT = "{http://schemas.openxmlformats.org/drawingml/2006/main}t"
 _ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
@@ -24,49 +24,62 @@ def read_pptx(file: File, job: Job) -> Iterator[Item]:
 
     with open_package(file, job) as package:
         slides = list(Presentation(package.copy({})).slides)
-    yield from pages_of(file, job, slides, _slide)
+    yield from slide_pages(file, job, slides, _read_slide)
 
 
-def _slide(slide: Any) -> Slide | None:
+def _read_slide(slide: Any) -> Slide | None:
     if not is_on(slide.element.get("show", "1")):
         return None
     has_picture = bool(slide.element.xpath(".//p:pic | .//p:bg//a:blip"))
-    # python-pptx passes over the whole of any shape that holds an equation.
+    _unwrap_alternatives(slide)
+    heading = slide.shapes.title
+    shapes = list(_visible_shapes(filter(_is_on_the_slide, slide.shapes)))
+    title = _text(heading) if heading in shapes else ""
+    others = [shape for shape in shapes if shape != heading]
+    texts = [blocks(*_blocks(shape)) for shape in others]
+    return Slide(
+        title=" ".join(title.split()),
+        body=blocks(*map(_with_link_or_alt_text, others, texts)),
+        notes=_notes(slide),
+        comments=list(_comments(slide)),
+        may_be_a_scan=has_picture and not any(texts),
+    )
+
+
+def _unwrap_alternatives(slide: Any) -> None:
+    """Take shapes out of `mc:AlternateContent`, which python-pptx skips.
+
+    PowerPoint wraps the whole of a shape in that if it holds an equation.
+    """
     for wrapper in list(slide.element.iter(_ALTERNATIVES)):
         for shape in wrapper.findall("{*}Choice/{*}sp"):
             wrapper.addprevious(shape)
-    heading = slide.shapes.title
-    shapes = list(_shown(filter(_is_on_the_slide, slide.shapes)))
-    title = " ".join(_text(heading).split()) if heading in shapes else ""
-    others = [shape for shape in shapes if shape != heading]
-    texts = [blocks(*_blocks(shape)) for shape in others]
-    body = blocks(*map(_with_link_or_alt_text, others, texts))
-    return Slide(title, body, _notes(slide), list(_comments(slide)), has_picture and not any(texts))
 
 
 def _is_on_the_slide(shape: Any) -> bool:
-    """People park their drafts beside it."""
+    """Whether a shape touches the slide. People park their drafts beside it."""
     presentation = shape.part.package.presentation_part.presentation
-    sides = shape.left, shape.top, shape.width, shape.height
-    if None in (*sides, presentation.slide_width, presentation.slide_height):
+    left, top, width, height = shape.left, shape.top, shape.width, shape.height
+    if None in (left, top, width, height, presentation.slide_width, presentation.slide_height):
         return True
-    left, top, width, height = sides
-    is_across = -width <= left <= presentation.slide_width
-    return bool(is_across and -height <= top <= presentation.slide_height)
+    overlaps_across = -width <= left <= presentation.slide_width
+    overlaps_down = -height <= top <= presentation.slide_height
+    return bool(overlaps_across and overlaps_down)
 
 
-def _shown(shapes: Iterable[Any]) -> Iterator[Any]:
+def _visible_shapes(shapes: Iterable[Any]) -> Iterator[Any]:
     """Yield the shapes from the top down, with a group's own in its place."""
     for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
         if any(is_on(found.get("hidden")) for found in _properties(shape)):
             continue
         if hasattr(shape, "shapes"):
-            yield from _shown(shape.shapes)
+            yield from _visible_shapes(shape.shapes)
         else:
             yield shape
 
 
 def _properties(shape: Any) -> list[Any]:
+    """Return the element with a shape's description, link and `hidden` flag, if it has one."""
     return list(shape.element.iterfind("*/{*}cNvPr"))
 
 
@@ -94,24 +107,32 @@ def _with_link_or_alt_text(shape: Any, text: str) -> str:
 
 def _text(shape: Any) -> str:
     body = shape.element.find("{*}txBody")
-    return "" if body is None else text_of(body, shape.part, _list_styles(shape))
+    return "" if body is None else paragraphs_text(body, shape.part, _list_styles(shape))
 
 
 def _list_styles(shape: Any) -> list[Any]:
-    """Return those that a placeholder takes from the slide's layout."""
-    layout = getattr(shape.part, "slide_layout", None) if shape.is_placeholder else None
-    model = layout.placeholders.get(idx=shape.placeholder_format.idx) if layout else None
-    return [] if model is None else list(model.element.iterfind("{*}txBody/{*}lstStyle"))
+    """Return the list styles that a placeholder takes from the slide's layout."""
+    if not shape.is_placeholder:
+        return []
+    layout = getattr(shape.part, "slide_layout", None)  # A page of notes has none.
+    if not layout:
+        return []
+    template = layout.placeholders.get(idx=shape.placeholder_format.idx)
+    if template is None:
+        return []
+    return list(template.element.iterfind("{*}txBody/{*}lstStyle"))
 
 
 def _cell(cell: Any, part: Any) -> str:
     body = cell.find("{*}txBody")
     is_covered = is_on(cell.get("hMerge")) or is_on(cell.get("vMerge"))
-    return "" if is_covered or body is None else text_of(body, part)
+    return "" if is_covered or body is None else paragraphs_text(body, part)
 
 
 def _notes(slide: Any) -> str:
-    shape = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
+    if not slide.has_notes_slide:  # python-pptx would make one if it were asked for it.
+        return ""
+    shape = slide.notes_slide.notes_placeholder
     return "" if shape is None else _text(shape)
 
 

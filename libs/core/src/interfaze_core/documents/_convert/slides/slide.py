@@ -8,10 +8,13 @@ from ..._pages.ranges import page_ranges
 from ..._sources import Skipped
 from ..._sources.files import File
 from ..._stages import Text
-from ..job import Item, Job, Note, page, pictures_left
+from ..job import Item, Job, Note, page, warn_of_scans
 from ..markdown import blocks, section
 
 T = TypeVar("T")
+
+# A footnote's mark is no part of the title in the metadata.
+_SUPERSCRIPT = re.compile(r"<sup>.*?</sup>")
 
 
 class Slide(NamedTuple):
@@ -24,29 +27,34 @@ class Slide(NamedTuple):
     may_be_a_scan: bool
 
 
-def pages_of(
+def slide_pages(
     file: File, job: Job, slides: Sequence[T], read: Callable[[T], Slide | None]
 ) -> Iterator[Item]:
     """Yield each slide that `pages` asks for. `read` gives `None` for one that is hidden."""
-    ranges = page_ranges(job.options.pages or "1-")
-    wanted = [n for n in range(1, len(slides) + 1) if any(n in pages for pages in ranges)]
+    wanted = _wanted_numbers(job.options.pages, len(slides))
     if slides and not wanted:
         yield Note(f"It has {len(slides)} slides, and pages={job.options.pages!r} names none.")
-    unread = []
+    scans = []
     for number in wanted:
         slide = read(slides[number - 1])
         if slide is None:
             yield Skipped(job.name_for(file.name, f"slide {number}"), "hidden")
             continue
         if slide.may_be_a_scan:
-            unread.append(number)
-        text = blocks(
-            slide.title and f"# {slide.title}",
-            slide.body,
-            slide.notes and f"## Notes\n\n{slide.notes}",
-            section("Comments", slide.comments),
-        )
+            scans.append(number)
+        text = _markdown(slide)
         job.count_text(len(text))
-        title = re.sub(r"<sup>.*?</sup>", "", slide.title)
+        title = _SUPERSCRIPT.sub("", slide.title)
         yield Text(file.name, page(text, number, len(slides), title=title))
-    yield from pictures_left("slides", unread)
+    yield from warn_of_scans("slides", scans)
+
+
+def _wanted_numbers(pages: str | None, total: int) -> list[int]:
+    ranges = page_ranges(pages or "1-")
+    return [number for number in range(1, total + 1) if any(number in each for each in ranges)]
+
+
+def _markdown(slide: Slide) -> str:
+    heading = f"# {slide.title}" if slide.title else ""
+    notes = f"## Notes\n\n{slide.notes}" if slide.notes else ""
+    return blocks(heading, slide.body, notes, section("Comments", slide.comments))
