@@ -7,14 +7,14 @@ from typing import Any, Literal, NamedTuple
 from .._errors import InvalidInputError
 from .._service import MAX_FILE_BYTES
 from . import types
-from .convert import REJECTED, sendable
+from .convert import REJECTED, make_sendable
 from .detect import detect
 from .source import (
     NOT_A_PATH,
     Content,
     MediaSource,
     Remote,
-    decoded,
+    decode_inline,
     in_memory,
     load,
     require_url,
@@ -53,14 +53,30 @@ class Attachment:
         """
         mime, location, name = resolve(self, max_file_bytes)
         if self.kind == "image" and (mime is None or mime.startswith("image/")):
-            detail = {"detail": self.detail} if self.detail else {}
-            return {"type": "image_url", "image_url": {"url": location, **detail}}
+            return _image_part(location, self.detail)
         if self.kind == "audio" and mime and mime.startswith("audio/"):
-            # The service puts "audio/" in front of the format, so MP3 has to be "mpeg".
-            audio = {"data": location, "format": mime.removeprefix("audio/")}
-            return {"type": "input_audio", "input_audio": audio}
-        file = {"file_data": location, "filename": _filename(name or self.kind, mime)}
-        return {"type": "file", "file": {**file, "format": mime} if mime else file}
+            return _audio_part(location, mime)
+        return _file_part(location, mime, name or self.kind)
+
+
+def _image_part(location: str, detail: str | None) -> dict[str, Any]:
+    image = {"url": location}
+    if detail:
+        image["detail"] = detail
+    return {"type": "image_url", "image_url": image}
+
+
+def _audio_part(location: str, mime: str) -> dict[str, Any]:
+    # The service puts "audio/" in front of the format, so MP3 has to be "mpeg".
+    audio = {"data": location, "format": mime.removeprefix("audio/")}
+    return {"type": "input_audio", "input_audio": audio}
+
+
+def _file_part(location: str, mime: str | None, name: str) -> dict[str, Any]:
+    file = {"file_data": location, "filename": _filename(name, mime)}
+    if mime:
+        file["format"] = mime
+    return {"type": "file", "file": file}
 
 
 class Resolved(NamedTuple):
@@ -88,7 +104,9 @@ def resolve(attachment: Attachment, max_bytes: int) -> Resolved:
             f"{label} is of a type that could not be told from its name or bytes. "
             f"Give its MIME type.{hint}"
         )
-    loaded, mime = sendable(loaded, mime, label, max_bytes, as_sound=attachment.kind == "audio")
+    loaded, mime = make_sendable(
+        loaded, mime, label, max_bytes, as_sound=attachment.kind == "audio"
+    )
     if types.is_text(mime):
         loaded = _as_utf8(loaded, label, f"{attachment.format};{loaded.declared_type}")
     return Resolved(mime, loaded.data_uri(mime), name)
@@ -102,24 +120,25 @@ def identify(attachment: Attachment, max_bytes: int) -> tuple[Remote | Content, 
 
 def _load(attachment: Attachment, max_bytes: int) -> Remote | Content:
     source = _source(attachment)
-    if isinstance(source, bytes | bytearray | memoryview):
-        # A text file may hold a data URI or base64, and is still text.
-        stated = types.canonical(attachment.format) or types.from_name(attachment.filename)
-        if not (stated and types.is_text(stated)) and (inner := decoded(bytes(source))):
+    # Bytes may spell out a data URI or base64. But a text file that holds one is still text.
+    if isinstance(source, bytes | bytearray | memoryview) and not _is_labelled_text(attachment):
+        inner = decode_inline(bytes(source))
+        if inner:
             source = inner.text
     return load(source, max_bytes)
 
 
+def _is_labelled_text(attachment: Attachment) -> bool:
+    stated = types.canonical(attachment.format) or types.from_name(attachment.filename)
+    return stated is not None and types.is_text(stated)
+
+
 def _source(attachment: Attachment) -> MediaSource:
+    """Return whichever of its fields gives the content."""
     if attachment.source is not None and attachment.source != "":
         return attachment.source
-    if encoded := attachment.base64:
-        if not isinstance(encoded, bytes | bytearray | memoryview):
-            return encoded
-        data = bytes(encoded)
-        return (
-            data.decode() if data.isascii() and not shows_a_binary_type(in_memory(data)) else data
-        )
+    if attachment.base64:
+        return _base64_source(attachment.base64)
     if url := attachment.url:
         return require_url(url.decode(errors="replace") if isinstance(url, bytes) else url)
     if attachment.file_id:
@@ -132,11 +151,26 @@ def _source(attachment: Attachment) -> MediaSource:
     )
 
 
-def _mime_type(attachment: Attachment, loaded: Remote | Content) -> str | None:
+def _base64_source(encoded: str | bytes | bytearray | memoryview) -> str | bytes:
+    """Return the `base64` field as text, unless it holds a file's own bytes after all."""
+    if not isinstance(encoded, bytes | bytearray | memoryview):
+        return encoded
+    data = bytes(encoded)
+    if data.isascii() and not shows_a_binary_type(in_memory(data)):
+        return data.decode()
+    return data
+
+
+def _stated_type(attachment: Attachment) -> str | None:
     given = attachment.format
+    # As a recording's format, an extension such as "mp4" means sound and not video.
     if attachment.kind == "audio" and given and "/" not in given:
         given = f"audio/{given.removeprefix('.')}"
-    stated = types.canonical(given)
+    return types.canonical(given)
+
+
+def _mime_type(attachment: Attachment, loaded: Remote | Content) -> str | None:
+    stated = _stated_type(attachment)
     named = types.from_name(attachment.filename) or types.from_name(loaded.name)
     if isinstance(loaded, Remote):
         mime = _type_of_url(stated, named)
@@ -146,7 +180,7 @@ def _mime_type(attachment: Attachment, loaded: Remote | Content) -> str | None:
             mime = detect(loaded.head(), lambda: files.enter_context(loaded.open()), *labels)
         if mime == "text/plain" and mime not in labels and attachment.kind != "file":
             return None  # Most likely a path, which happens to be valid base64.
-    return _as_the_service_names_it(mime, attachment)
+    return _service_type(mime, attachment)
 
 
 def _type_of_url(stated: str | None, named: str | None) -> str | None:
@@ -157,7 +191,8 @@ def _type_of_url(stated: str | None, named: str | None) -> str | None:
     return stated or named
 
 
-def _as_the_service_names_it(mime: str | None, attachment: Attachment) -> str | None:
+def _service_type(mime: str | None, attachment: Attachment) -> str | None:
+    """Return the type under which the service takes a file."""
     if mime in (types.HTML, types.EML):
         return "text/plain"
     if attachment.kind == "audio" and mime == "video/mp4":

@@ -1,4 +1,4 @@
-"""Looks into containers: ZIP, OLE, MP4, WAV and TIFF."""
+"""Looks into containers: ZIP, OLE, MP4, WAV, AIFF and TIFF. Only their headers are read."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from typing import IO, Any, Literal, NamedTuple
 
 from . import types
 
+# A member, the end of an empty archive, and the two marks of one that was meant to be split.
 ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08PK", b"PK00PK")
 OLE_START = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 OLE = "application/x-ole-storage"
@@ -25,14 +26,18 @@ _MAIN_STREAMS = {
     "Workbook": types.XLS,
     "Book": types.XLS,
 }
-# The size of the first box has a byte that no text has.
+# MP4 is made of boxes, each with four bytes of size and four of type. The size of the first has a
+# byte that no text has.
 _FIRST_BOX = re.compile(
     rb"(?=.{0,3}[\0-\x08])....(?:ftyp|styp|free|skip|wide|pnot|moov|moof|mdat)", re.DOTALL
 )
-_WAV_HEADER = re.compile(rb"\0?(?:RIFF|FORM)(....)(WAVE|AIF[FC])", re.DOTALL)
+_BOX_HEADER_BYTES = 8
+# WAV and AIFF begin alike: a tag, a size and a form. A file of odd size is padded with a zero.
+_WAV_OR_AIFF = re.compile(rb"\0?(?P<tag>RIFF|FORM)(?P<size>....)(?P<form>WAVE|AIF[FC])", re.DOTALL)
 # A program that writes to a pipe cannot know the size, and states about 2 or 4 GB.
-_UNKNOWN_WAV_SIZE = 0x7FFF0000
-# The first that a file lists as a brand.
+_UNKNOWN_SIZE = 0x7FFF0000
+# The `ftyp` box lists brands of four bytes each. AVIF and HEIC may be any of them; the others
+# count only as the first.
 _BRANDS = [
     (re.compile(brands, re.DOTALL), mime)
     for brands, mime in (
@@ -51,19 +56,25 @@ def in_zip(file: IO[bytes]) -> str | None:
     """Return the type of a ZIP archive, or `None` if it cannot be listed."""
     try:
         with zipfile.ZipFile(file) as archive:
-            names = {name.replace("\\", "/").lower() for name in archive.namelist()}
-            if found := next((mime for name, mime in _MAIN_PARTS.items() if name in names), None):
-                return found
-            if "mimetype" in names:
-                with archive.open("mimetype") as member:
-                    stated = member.read(100).decode("latin-1").strip()
-                if stated.startswith(types.OPENDOCUMENT):
-                    return re.sub(r"-(?:template|master|web)$", "", stated)
-            is_book = {"mimetype", "meta-inf/container.xml"} <= names
-            return types.EPUB if is_book else types.ZIP
-    # A damaged archive can make it raise nearly anything.
+            return _type_of_archive(archive)
+    # A damaged archive can make `zipfile` raise nearly anything.
     except Exception:
         return None
+
+
+def _type_of_archive(archive: zipfile.ZipFile) -> str:
+    names = {name.replace("\\", "/").lower() for name in archive.namelist()}
+    for main_part, mime in _MAIN_PARTS.items():
+        if main_part in names:
+            return mime
+    # OpenDocument and EPUB both state their type in a member of this name.
+    if "mimetype" not in names:
+        return types.ZIP
+    with archive.open("mimetype") as member:
+        stated = member.read(100).decode("latin-1").strip()
+    if stated.startswith(types.OPENDOCUMENT):
+        return re.sub(r"-(?:template|master|web)$", "", stated)
+    return types.EPUB if "meta-inf/container.xml" in names else types.ZIP
 
 
 def in_ole(file: IO[bytes]) -> str:
@@ -73,7 +84,7 @@ def in_ole(file: IO[bytes]) -> str:
 
         storage = olefile.OleFileIO(file)
         return next((mime for name, mime in _MAIN_STREAMS.items() if storage.exists(name)), OLE)
-    # The same goes for a damaged one.
+    # olefile is missing, or the file is damaged.
     except Exception:
         return OLE
 
@@ -83,7 +94,7 @@ def in_mp4(head: bytes) -> str | None:
     if not _FIRST_BOX.match(head):
         return None
     box = re.search(rb"\0\0\0(.)[fs]typ", head, re.DOTALL)
-    if box is None:
+    if box is None:  # Old QuickTime files have no `ftyp` box.
         return "video/quicktime"
     brands = head[box.end() : box.start() + ord(box[1])]
     return next((mime for listed, mime in _BRANDS if listed.match(brands)), "video/mp4")
@@ -92,54 +103,62 @@ def in_mp4(head: bytes) -> str | None:
 def has_index_first(mp4: IO[bytes]) -> bool:
     """Whether an MP4 file's index comes before its data, so that it can be read as a stream."""
     position = mp4.seek(0)
-    while len(header := mp4.read(8)) == 8 and header[4:] != b"mdat":
-        size = int.from_bytes(header[:4])
-        if header[4:] == b"moov" or size < 8:
-            return header[4:] == b"moov"
+    while len(header := mp4.read(_BOX_HEADER_BYTES)) == _BOX_HEADER_BYTES:
+        size, box_type = int.from_bytes(header[:4]), header[4:]
+        if box_type == b"moov":  # The index.
+            return True
+        if box_type == b"mdat" or size < _BOX_HEADER_BYTES:
+            return False
         position = mp4.seek(position + size)
     return False
 
 
-class WavPiece(NamedTuple):
-    """Where a WAV file starts, and where its header says that it ends."""
+class SoundPiece(NamedTuple):
+    """Where a WAV or AIFF file starts, and where its header says that it ends."""
 
     start: int
     end: int
 
 
-def wav_pieces(file: IO[bytes]) -> list[WavPiece]:
-    """Return the WAV files, or AIFF files, that were joined end to end. Most have one, or none."""
-    pieces: list[WavPiece] = []
+def wav_or_aiff_pieces(file: IO[bytes]) -> list[SoundPiece]:
+    """Return the WAV or AIFF files that were joined end to end. Most files have one, or none."""
+    pieces: list[SoundPiece] = []
     position = file.seek(0)
-    while header := _WAV_HEADER.match(file.read(len(b"\0RIFF....WAVE"))):
-        size = int.from_bytes(header[1], "little" if header[2] == b"WAVE" else "big")
-        if size >= _UNKNOWN_WAV_SIZE:
-            size = file.seek(0, os.SEEK_END) - position - header.end(1)
-        start = position + header.start(1) - len(b"RIFF")
-        position = file.seek(position + header.end(1) + size)
-        pieces.append(WavPiece(start, position))
+    while header := _WAV_OR_AIFF.match(file.read(len(b"\0RIFF....WAVE"))):
+        start = position + header.start("tag")
+        size = int.from_bytes(header["size"], "little" if header["form"] == b"WAVE" else "big")
+        if size >= _UNKNOWN_SIZE:
+            position = file.seek(0, os.SEEK_END)
+        else:
+            position = file.seek(position + header.end("size") + size)
+        pieces.append(SoundPiece(start, position))
     return pieces
+
+
+wav_pieces = wav_or_aiff_pieces  # The name that `_split/recordings.py` still uses.
 
 
 def has_more_pages(tiff: IO[bytes]) -> bool:
     """Whether a TIFF file's first directory links to another."""
-    start, order, width = _tiff_header(tiff)
-    # The sizes of a directory's count and of each entry.
-    count, entry = (8, 20) if width == 8 else (2, 12)
+    header = _read_tiff_header(tiff)
+    # A directory is a count, so many entries, and the offset of the next, or 0.
+    count_bytes, entry_bytes = (8, 20) if header.offset_bytes == 8 else (2, 12)
     try:
-        tiff.seek(int.from_bytes(start[width:], order))
-        tiff.seek(entry * int.from_bytes(tiff.read(count), order), os.SEEK_CUR)
+        tiff.seek(header.first_directory)
+        entries = int.from_bytes(tiff.read(count_bytes), header.byte_order)
+        tiff.seek(entries * entry_bytes, os.SEEK_CUR)
     except (OSError, ValueError, OverflowError):
         return False
-    return any(tiff.read(width))
+    return any(tiff.read(header.offset_bytes))
 
 
 class TiffFrom:
     """A TIFF file whose header points to a later page, which spares a walk through all before."""
 
     def __init__(self, tiff: IO[bytes], directory: int) -> None:
-        start, order, width = _tiff_header(tiff)
-        self._file, self._header = tiff, start[:width] + directory.to_bytes(width, order)
+        header = _read_tiff_header(tiff)
+        self._file = tiff
+        self._header = header.prefix + directory.to_bytes(header.offset_bytes, header.byte_order)
         tiff.seek(0)
 
     def read(self, size: int = -1) -> bytes:
@@ -151,9 +170,19 @@ class TiffFrom:
         return getattr(self._file, name)
 
 
-def _tiff_header(tiff: IO[bytes]) -> tuple[bytes, Literal["little", "big"], int]:
-    """Return the header, the byte order, and the size of an offset, which is 8 in BigTIFF."""
+class _TiffHeader(NamedTuple):
+    prefix: bytes
+    """What comes before the offset of the first directory."""
+    first_directory: int
+    byte_order: Literal["little", "big"]
+    offset_bytes: int
+    """4, or 8 in BigTIFF."""
+
+
+def _read_tiff_header(tiff: IO[bytes]) -> _TiffHeader:
     tiff.seek(0)
     start = tiff.read(16)
-    width = 8 if b"+" in start[2:4] else 4
-    return start[: 2 * width], "little" if start.startswith(b"II") else "big", width
+    order: Literal["little", "big"] = "little" if start.startswith(b"II") else "big"
+    width = 8 if b"+" in start[2:4] else 4  # TIFF's version is 42, "*", and BigTIFF's is 43.
+    first_directory = int.from_bytes(start[width : 2 * width], order)
+    return _TiffHeader(start[:width], first_directory, order, width)

@@ -1,5 +1,7 @@
 """Converts an attachment that a server would not read, or not all of, or that is too large."""
 
+from typing import NamedTuple
+
 from .._errors import InvalidInputError
 from .._extras import MissingExtraError
 from .._service import MAX_PAGES
@@ -9,50 +11,66 @@ from .source import Content, UndecodableError, in_memory, too_large
 REJECTED = "Interfaze rejects GIF and AVIF. Convert it to PNG, JPEG or WebP."
 
 
-def sendable(
+class Sendable(NamedTuple):
+    """Content that a server will read, and its type."""
+
+    content: Content
+    mime: str
+
+
+def make_sendable(
     content: Content, mime: str, label: str, max_bytes: int, *, as_sound: bool
-) -> tuple[Content, str]:
-    """Return content that is within the limit, and its type.
+) -> Sendable:
+    """Return content that is within the limit, converted if need be.
 
     What cannot be converted stays as it is, if a server may still read it whole. A video stays
     one, since a question may be about what it shows, unless it is too large and wanted `as_sound`.
     """
-    fits, why_not = content.size <= max_bytes, ""
+    why_not = ""
     try:
-        may_convert = not mime.startswith("video/") or (as_sound and not fits)
-        convert = _picture if mime.startswith("image/") else _recording
-        is_due = may_convert and types.is_convertible(mime)
-        if is_due and (converted := convert(content, mime, max_bytes)):
-            return in_memory(converted[0], content.name), converted[1]
+        if converted := _convert(content, mime, max_bytes, as_sound=as_sound):
+            return converted
     except (MissingExtraError, UndecodableError) as error:
         why_not = f" {error}"
     if mime in types.REJECTED:
         raise InvalidInputError(f"{label} is {mime}: {REJECTED}{why_not}")
-    if not fits:
+    if content.size > max_bytes:
         raise InvalidInputError(too_large(label, content.size, max_bytes) + why_not)
     if mime == types.TIFF:
         with content.open() as file:
             if containers.has_more_pages(file):
                 raise InvalidInputError(f"Only the first page of {label} would be read.{why_not}")
-    return content, mime
+    return Sendable(content, mime)
 
 
-def _picture(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:
+def _convert(content: Content, mime: str, max_bytes: int, *, as_sound: bool) -> Sendable | None:
+    """Return converted content, or `None` if converting is not needed or would not help."""
+    if not types.is_convertible(mime):
+        return None
+    if mime.startswith("image/"):
+        return _convert_picture(content, mime, max_bytes)
+    if mime.startswith("audio/") or (as_sound and content.size > max_bytes):
+        return _convert_recording(content, mime, max_bytes)
+    return None
+
+
+def _convert_picture(content: Content, mime: str, max_bytes: int) -> Sendable | None:
     with content.open() as file, pictures.open_picture(file, mime) as picture:
         if content.size <= max_bytes and picture.is_plain:
             return None
         pages = picture.pages()
         if len(pages) == 1:
-            return picture.encode(pages[0], max_bytes)
+            data, new_mime = picture.encode(pages[0], max_bytes)
+            return Sendable(in_memory(data, content.name), new_mime)
         if len(pages) > MAX_PAGES:
             raise InvalidInputError(
                 f"The TIFF has {len(pages)} pages, and one request reads {MAX_PAGES}. "
                 "A loader reads them all."
             )
-        return picture.as_pdf(pages, max_bytes), types.PDF
+        return Sendable(in_memory(picture.as_pdf(pages, max_bytes), content.name), types.PDF)
 
 
-def _recording(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str] | None:
+def _convert_recording(content: Content, mime: str, max_bytes: int) -> Sendable | None:
     with content.open() as file:
         if content.size <= max_bytes and sound.is_read_everywhere(mime, file):
             return None
@@ -63,4 +81,4 @@ def _recording(content: Content, mime: str, max_bytes: int) -> tuple[bytes, str]
         if length > most:
             return None
         with sound.open_sound(file) as recording:
-            return recording.mp3(0, length), sound.MP3
+            return Sendable(in_memory(recording.mp3(0, length), content.name), sound.MP3)

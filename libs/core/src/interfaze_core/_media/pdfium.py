@@ -15,7 +15,7 @@ from .._forks import lock_that_a_fork_waits_for
 
 # A child must not inherit the lock, or pdfium's state, from the middle of a call.
 _lock = lock_that_a_fork_waits_for()
-_is_shut = False
+_is_exiting = False
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def opened_pdf(pdf: bytes | IO[bytes], feature: str, password: str | None = None
     with needing("pdf", feature):
         import pypdfium2
 
-    _shut_before_its_own_exit_handler()
+    _register_exit_handler()
     with _lock:
         stop_if_exiting()
         document = pypdfium2.PdfDocument(pdf, password=password)
@@ -54,25 +54,29 @@ def unchecked(name: str) -> Any:
 
 def stop_if_exiting() -> None:
     """Call this between pages, so that the program's exit waits for one page at most."""
-    if _is_shut:
+    if _is_exiting:
         raise InterfazeError("The program is ending.")
 
 
-def _shut() -> None:
-    """At exit, pypdfium2 frees all that it has, even what a daemon thread is using."""
-    global _is_shut
-    _is_shut = True
+def _shut_down() -> None:
+    """Wait for the thread that is in pdfium, and let no other in.
+
+    At exit, pypdfium2 frees all that it has, even what a daemon thread is using.
+    """
+    global _is_exiting
+    _is_exiting = True
     with _lock:
         pass
 
 
 @functools.cache
-def _shut_before_its_own_exit_handler() -> None:
-    atexit.register(_shut)  # The last one to be registered runs first.
+def _register_exit_handler() -> None:
+    """Have `_shut_down` run before the exit handler of pypdfium2, which is imported by now."""
+    atexit.register(_shut_down)  # The last one to be registered runs first.
     # If the exit began during the import, it is too late for a handler.
     if not any(thread.is_alive() and not thread.daemon for thread in threading.enumerate()):
-        _shut()
+        _shut_down()
 
 
 # Finalizers also close pages at exit. Making one now has them all run after the handler above.
-weakref.finalize(_lock, _shut)
+weakref.finalize(_lock, _shut_down)

@@ -8,22 +8,24 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any
 
 from .._extras import needing
 from . import containers
+from .samples import RATE as RATE
+from .samples import SAMPLE_BYTES as SAMPLE_BYTES
+from .samples import peak, resample
 from .source import UndecodableError
 
 if TYPE_CHECKING:
     from av import AudioFrame
     from av.container import InputContainer
 
-RATE = 16_000
-"""Samples a second, in one channel: what speech models listen to."""
-SAMPLE_BYTES = 2
 MP3 = "audio/mpeg"
 READ_EVERYWHERE = ("audio/wav", MP3, "audio/ogg", "audio/flac")
+# Enough for speech in one channel.
 _BIT_RATE = 32_000
+# Bytes that are set aside for an MP3's header and its encoder's padding.
 _MP3_OVERHEAD = 1500
 
 # A playlist or a concat script would make FFmpeg open the files and URLs that it names.
@@ -33,17 +35,15 @@ _THIS_FILE_ONLY = {
 }
 # A timestamp that is ahead by less is jitter, and by more is a clock that was set anew.
 _GAP = range(RATE // 4, 3600 * RATE)
+# A timestamp that is off by no more than this, 10 ms, is good enough to find a place by.
 _ON_TIME = RATE // 100
 # A decoder needs the packets just before the one that is wanted.
 _WARM_UP = 2 * RATE
-# Two channels cancel out if their mix is this many times quieter than one of them.
-_CANCELLING = 5
-# Loudness is judged by one sample in so many, which is faster.
-_STRIDE = 7
 # Of a peak of 32,768. Below it there is only hiss.
 _SILENCE = 300
 # A miswired channel is so from the start, so a minute will do, or a few loud seconds.
-_FRAMES_TO_SAMPLE, _LOUD_FRAMES_TO_SAMPLE = 2000, 100
+_FRAMES_TO_SAMPLE = 2000
+_LOUD_FRAMES_TO_SAMPLE = 100
 # A stated bit rate may be rounded up by this factor.
 _ROUNDING = 1.05
 
@@ -56,8 +56,8 @@ def is_read_everywhere(mime: str | None, file: IO[bytes]) -> bool:
 
 
 def is_joined(file: IO[bytes]) -> bool:
-    """Whether a file is several WAV files end to end, of which FFmpeg reads only the first."""
-    return len(containers.wav_pieces(file)) > 1
+    """Whether a file is several WAV or AIFF files end to end. FFmpeg reads only the first."""
+    return len(containers.wav_or_aiff_pieces(file)) > 1
 
 
 def samples_in(size: int) -> int:
@@ -68,13 +68,13 @@ def samples_in(size: int) -> int:
 @contextmanager
 def open_sound(file: IO[bytes]) -> Iterator[Sound]:
     """Give a file's sound, to be read once. Raises `UndecodableError` if the file is damaged."""
-    later_pieces = containers.wav_pieces(file)[1:]
-    with _opened(_Unnamed(file)) as container:
-        yield Sound(container, [_Unnamed(file, piece.start) for piece in later_pieces])
+    later_pieces = containers.wav_or_aiff_pieces(file)[1:]
+    with _open_container(_UnnamedFile(file)) as container:
+        yield Sound(container, [_UnnamedFile(file, piece.start) for piece in later_pieces])
 
 
 @contextmanager
-def _opened(file: _Unnamed) -> Iterator[InputContainer]:
+def _open_container(file: _UnnamedFile) -> Iterator[InputContainer]:
     with needing("audio", "Converting a recording"):
         import av
 
@@ -92,18 +92,22 @@ def _opened(file: _Unnamed) -> Iterator[InputContainer]:
         raise UndecodableError(error.strerror) from None
 
 
-class _Unnamed:
+class _UnnamedFile:
     """A file from some start, with no name for FFmpeg to judge by. A failed seek does not raise."""
 
     def __init__(self, file: IO[bytes], start: int = 0) -> None:
-        self.read, self._file, self._start = file.read, file, start
+        self.read = file.read
+        self._file = file
+        self._start = start
 
     def tell(self) -> int:
         return self._file.tell() - self._start
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if whence == os.SEEK_SET:
+            offset += self._start
         try:
-            self._file.seek(offset + (self._start if whence == os.SEEK_SET else 0), whence)
+            self._file.seek(offset, whence)
         except (OSError, ValueError, OverflowError):
             return -1
         return self.tell()
@@ -112,7 +116,7 @@ class _Unnamed:
 class Sound:
     """The main sound track of a recording or a video, on the file's own clock."""
 
-    def __init__(self, container: InputContainer, later_pieces: list[_Unnamed]) -> None:
+    def __init__(self, container: InputContainer, later_pieces: list[_UnnamedFile]) -> None:
         import av
 
         self._container, self._later_pieces = container, later_pieces
@@ -131,30 +135,40 @@ class Sound:
             skip_to: Nothing much before it is decoded. Only for sound that `is_on_time`.
         """
         skip_to = max(0, skip_to - _WARM_UP)
-        position, shift = None if skip_to else 0, self._origin
-        for stamp, block in _resampled(self._frames(skip_to)):
-            samples = block.left if block.cancels_out else block.mix
+        # After a skip, the position is not known until the first timestamp comes.
+        position = None if skip_to else 0
+        clock_offset = self._origin  # What the file's clock shows at position 0.
+        for stamp, block in resample(self._frames(skip_to)):
             if position is None:
-                found = (stamp or 0) - shift
-                position = skip_to if found - skip_to >= _GAP.start else found
-            ahead = 0 if stamp is None else stamp - shift - position
-            if ahead in _GAP:
-                for start in range(position, position + ahead, RATE):
-                    yield start, bytes(min(RATE, position + ahead - start) * SAMPLE_BYTES)
-                position += ahead
-            elif stamp is None or abs(ahead) > _ON_TIME:
+                position = _position_after_skip((stamp or 0) - clock_offset, skip_to)
+            if stamp is None:
                 self.is_on_time = False
-                shift += ahead if abs(ahead) >= _GAP.start else 0
+            else:
+                ahead = stamp - clock_offset - position
+                if ahead in _GAP:
+                    yield from _silence(position, position + ahead)
+                    position += ahead
+                else:
+                    clock_offset += self._note_drift(ahead)
+            samples = block.speech
             yield position, samples
             position += len(samples) // SAMPLE_BYTES
         if not position:
             raise UndecodableError("none of its sound can be read")
 
+    def _note_drift(self, ahead: int) -> int:
+        """Note how far a timestamp is off, and return by how much the clock was set anew."""
+        if abs(ahead) > _ON_TIME:
+            self.is_on_time = False
+        is_jitter = abs(ahead) < _GAP.start
+        return 0 if is_jitter else ahead
+
     def length(self, stop_after: int = sys.maxsize) -> int:
         """Count its samples, since a header may be wrong or missing."""
         length = 0
         for position, samples in self.blocks():
-            if (length := position + len(samples) // SAMPLE_BYTES) > stop_after:
+            length = position + len(samples) // SAMPLE_BYTES
+            if length > stop_after:
                 break
         return length
 
@@ -183,8 +197,8 @@ class Sound:
         codecs = (track.codec_context for track in self._container.streams.audio)
         if not any(codec and len(codec.layout.channels) > 1 for codec in codecs):
             return False
-        blocks = islice(_resampled(self._frames(0)), _FRAMES_TO_SAMPLE)
-        loud = (block for _, block in blocks if _peak(block.left) > _SILENCE)
+        blocks = islice(resample(self._frames(0)), _FRAMES_TO_SAMPLE)
+        loud = (block for _, block in blocks if peak(block.left) > _SILENCE)
         verdicts = [block.cancels_out for block in islice(loud, _LOUD_FRAMES_TO_SAMPLE)]
         return 2 * sum(verdicts) > len(verdicts)
 
@@ -206,22 +220,23 @@ class Sound:
         return self._container.format.name == "aac"
 
     def _frames(self, skip_to: int) -> Iterator[AudioFrame]:
-        yield from self._decoded(self._container, skip_to)
+        yield from self._decode(self._container, skip_to)
         for piece in self._later_pieces:
-            with _opened(piece) as container:
-                for frame in self._decoded(container, 0):
+            with _open_container(piece) as container:
+                for frame in self._decode(container, 0):
                     frame.pts = None  # Its clock starts anew.
                     yield frame
 
-    def _decoded(self, container: InputContainer, skip_to: int) -> Iterator[AudioFrame]:
+    def _decode(self, container: InputContainer, skip_to: int) -> Iterator[AudioFrame]:
         import av
 
         stream = container.streams.best("audio")
         if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
             raise UndecodableError("it has no sound in a known format")
-        first = int((skip_to + self._origin) / RATE / (stream.time_base or 1)) if skip_to else None
+        # A packet's `pts` is its timestamp, in units of the stream's `time_base`.
+        first_pts = int((skip_to + self._origin) / RATE / (stream.time_base or 1))
         for packet in container.demux(stream):
-            if first is not None and packet.pts is not None and packet.pts < first:
+            if skip_to and packet.pts is not None and packet.pts < first_pts:
                 continue
             try:
                 yield from stream.decode(packet)
@@ -229,58 +244,13 @@ class Sound:
                 self.damaged_packets += 1
 
 
-class _SoundBlock(NamedTuple):
-    """A moment of sound, as 16-bit samples."""
-
-    mix: bytes
-    left: bytes
-    """Empty if there is only one channel."""
-
-    @property
-    def cancels_out(self) -> bool:
-        return bool(self.left) and _peak(self.left) > _CANCELLING * _peak(self.mix)
+def _position_after_skip(first_found: int, skip_to: int) -> int:
+    """Return where to go on from. If the skip ended in a gap, the rest of that is still to fill."""
+    is_in_gap = first_found - skip_to >= _GAP.start
+    return skip_to if is_in_gap else first_found
 
 
-def _peak(samples: bytes) -> int:
-    some = memoryview(samples).cast("h")[::_STRIDE].tolist()
-    return max(max(some), -min(some)) if some else 0
-
-
-class _Mixer:
-    """Brings frames of one form to the rate for speech."""
-
-    def __init__(self, channels: int) -> None:
-        import av
-
-        self._is_mono = channels == 1
-        self._to_rate = av.AudioResampler("s16p", "mono" if self._is_mono else "stereo", RATE)
-        self._to_mono = av.AudioResampler("s16p", "mono", RATE)
-
-    def block(self, frame: AudioFrame | None) -> _SoundBlock:
-        """With no frame, return what it still holds."""
-        frames = self._to_rate.resample(frame)
-        if self._is_mono:
-            return _SoundBlock(_first_channel(frames), b"")
-        mixed = [mono for stereo in frames for mono in self._to_mono.resample(stereo)]
-        return _SoundBlock(_first_channel(mixed), _first_channel(frames))
-
-
-def _first_channel(frames: list[AudioFrame]) -> bytes:
-    return b"".join(bytes(each.planes[0])[: each.samples * SAMPLE_BYTES] for each in frames)
-
-
-def _resampled(frames: Iterator[AudioFrame]) -> Iterator[tuple[int | None, _SoundBlock]]:
-    """Yield each frame's timestamp and its sound. A stream may change its form midway."""
-    form, mixer, stamp = None, None, None
-    for frame in frames:
-        if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
-            if mixer:
-                yield stamp, mixer.block(None)
-            mixer = _Mixer(len(frame.layout.channels))
-        assert mixer
-        stamp = None if frame.time is None else round(frame.time * RATE)
-        frame.pts = None
-        yield stamp, (block := mixer.block(frame))
-        stamp = None if stamp is None else stamp + len(block.mix) // SAMPLE_BYTES
-    if mixer and (rest := mixer.block(None)).mix:
-        yield stamp, rest
+def _silence(start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    """Yield positions and silent samples, a second at a time."""
+    for position in range(start, end, RATE):
+        yield position, bytes(min(RATE, end - position) * SAMPLE_BYTES)

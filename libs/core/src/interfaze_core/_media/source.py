@@ -25,12 +25,14 @@ MediaSource: TypeAlias = (
 )
 
 _URL = re.compile(r"\s*https?://", re.IGNORECASE)
+# The start of a data URI (RFC 2397). Group 1 is its type with any parameters, up to the comma.
 # Browsers leave the commas in a list of codecs, or in a file's name, as they are.
 _DATA_URI = re.compile(
     r'\s*data:((?:="[^"]{0,300}"|(?:codecs|name)=[^;]{0,300}(?=;)|[^,]){0,1000}+),', re.IGNORECASE
 )
 _IN_BASE64 = re.compile(r";\s*base64\s*(?:;|\Z)", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*+={0,2}")
+# Bytes that begin like a data URI (group 1), or like base64.
 _ENCODED_BYTES = re.compile(rb"\s*(?:(data:[\w.+/-]*[;,])|[\w+/\r\n-]{16})", re.IGNORECASE)
 # What is held of a picture or a recording that cannot be read twice, so as to make it smaller.
 _MOST_TO_HOLD = 2**28
@@ -67,6 +69,7 @@ class Inline:
 
     @property
     def size(self) -> int:
+        # Four characters hold three bytes, less one for each "=" that pads the end.
         return (len(self.text) - self.start) // 4 * 3 - self.text[-2:].count("=")
 
     def head(self) -> bytes:
@@ -161,13 +164,16 @@ def load(source: MediaSource, max_bytes: int) -> Remote | Content:
     return content
 
 
-def decoded(data: bytes) -> Inline | None:
+def decode_inline(data: bytes) -> Inline | None:
     """Return the file that bytes spell out, if they are a data URI, or a binary file's base64."""
-    if (start := _ENCODED_BYTES.match(data)) and data.isascii():
-        with suppress(InvalidInputError):
-            inline = _from_string(data.decode())
-            if start[1] or shows_a_binary_type(inline):
-                return inline
+    start = _ENCODED_BYTES.match(data)
+    if start is None or not data.isascii():
+        return None
+    is_data_uri = bool(start[1])
+    with suppress(InvalidInputError):
+        inline = _from_string(data.decode())
+        if is_data_uri or shows_a_binary_type(inline):
+            return inline
     return None
 
 
@@ -193,36 +199,56 @@ def remote(url: str) -> Remote:
         raise InvalidInputError(f"The media URL {url[:80]!r} is malformed: {error}.") from None
     if not parts.netloc:
         raise InvalidInputError(f"The media URL {url[:80]!r} has no host. Give the whole URL.")
-    url = parts.scheme + url[len(parts.scheme) :]
+    url = parts.scheme + url[len(parts.scheme) :]  # `urlsplit` gives the scheme in lower case.
     return Remote(url, PurePosixPath(unquote(parts.path)).name or None)
 
 
 def _from_string(text: str) -> Inline:
-    uri = _DATA_URI.match(text)
-    start, declared = (uri.end(), uri[1]) if uri else (0, None)
-    if declared is not None and not _IN_BASE64.search(declared):
-        return Inline(encode(unquote_to_bytes(text[start:])), declared_type=declared)
-    if (len(text) - start) % 4 == 0 and _BASE64.fullmatch(text, start):
-        return Inline(text, start, declared_type=declared)
-    # Some code puts its own prefix in front of what is a data URI already.
-    if uri and (inner := _DATA_URI.match(text, start)) and not _DATA_URI.match(text, inner.end()):
-        return _from_string(text[start:])
-    # Line breaks, escapes and the URL-safe alphabet lose nothing. Missing padding may mean a cut.
-    mended = "".join(unquote(text[start:]).split()).replace("-", "+").replace("_", "/")
-    try:
-        data = base64.b64decode(mended, validate=True)
-    except ValueError:
-        data = None
-    if data is not None and encode(data) == mended:
-        return Inline(mended, declared_type=declared)
-    if uri:
-        raise InvalidInputError(
-            "The data URI holds broken base64. Encode the file with base64.b64encode(...).decode()."
-        )
+    """Read a data URI, or bare base64."""
+    if uri := _DATA_URI.match(text):
+        return _from_data_uri(text, start=uri.end(), declared=uri[1])
+    if _is_clean_base64(text, 0):
+        return Inline(text)
+    if (repaired := _repair_base64(text)) is not None:
+        return Inline(repaired)
     raise InvalidInputError(
         f"The media source {text[:60]!r} is not an http(s) URL, a data URI or valid base64. "
         + NOT_A_PATH
     )
+
+
+def _from_data_uri(text: str, start: int, declared: str) -> Inline:
+    """Read the data that begins at `start`. `declared` is its type with any parameters."""
+    if not _IN_BASE64.search(declared):
+        return Inline(encode(unquote_to_bytes(text[start:])), declared_type=declared)
+    if _is_clean_base64(text, start):
+        return Inline(text, start, declared_type=declared)
+    # Some code puts its own prefix in front of what is a data URI already. One is taken off.
+    inner = _DATA_URI.match(text, start)
+    if inner and not _DATA_URI.match(text, inner.end()):
+        return _from_string(text[start:])
+    if (repaired := _repair_base64(text[start:])) is not None:
+        return Inline(repaired, declared_type=declared)
+    raise InvalidInputError(
+        "The data URI holds broken base64. Encode the file with base64.b64encode(...).decode()."
+    )
+
+
+def _is_clean_base64(text: str, start: int) -> bool:
+    return (len(text) - start) % 4 == 0 and _BASE64.fullmatch(text, start) is not None
+
+
+def _repair_base64(text: str) -> str | None:
+    """Undo line breaks, percent escapes and the URL-safe alphabet, which lose nothing.
+
+    Missing padding is not repaired, since it may mean that the data was cut short.
+    """
+    repaired = "".join(unquote(text).split()).replace("-", "+").replace("_", "/")
+    try:
+        data = base64.b64decode(repaired, validate=True)
+    except ValueError:
+        return None
+    return repaired if encode(data) == repaired else None
 
 
 def _from_path(path: Path) -> Local:
@@ -241,17 +267,19 @@ def _from_file_object(file: Any, max_bytes: int) -> Local:
             return in_memory(file.getvalue(), name)  # Calls in several threads may share it.
         if inspect.iscoroutinefunction(file.read):
             raise InvalidInputError("An async file cannot be read here. Give `await file.read()`.")
-        if getattr(file, "seekable", bool)():
+        if hasattr(file, "seekable") and file.seekable():
+            # A file over the limit is left where it is, to be converted bit by bit or refused.
             if issubclass(type(file), io.BufferedIOBase) and file.seek(0, os.SEEK_END) > max_bytes:
                 return Local(lambda: nullcontext(file), file.tell(), name)
             # From the start, since a message in a history is sent again on every turn.
             file.seek(0)
-        return in_memory(_drained(file, name or "The attachment", max_bytes), name)
+        return in_memory(_read_to_end(file, name or "The attachment", max_bytes), name)
 
 
-def _drained(stream: Any, name: str, max_bytes: int) -> bytes:
-    """Read to the end, but not on and on."""
-    data, most = bytearray(), max_bytes
+def _read_to_end(stream: Any, name: str, max_bytes: int) -> bytes:
+    """Read a stream to its end, and stop with an error once it is too large to be of use."""
+    data = bytearray()
+    most = max_bytes
     for more in reads_of(stream):
         data += more.encode() if isinstance(more, str) else more
         if len(data) > most and types.is_convertible(detect(bytes(data[:HEAD]), io.BytesIO)):

@@ -8,13 +8,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+# Control characters, but for white space, the end-of-file mark of DOS, and escape.
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _XML_ENCODING = re.compile(r"""\A(<\?xml[^>]*?encoding\s*=\s*["'])([\w.-]+)""")
 # UTF-16 and ISO-2022-JP can pass as UTF-8, but hold these.
@@ -43,7 +44,9 @@ _SUPERSETS = {
 }
 # These are what programs say by default, also when they write UTF-8.
 _DEFAULT_LABELS = ("us-ascii", "ascii", "iso-8859-1", "latin1")
+# So many bytes are searched for control characters.
 _SAMPLE = 4096
+# Below this confidence from chardet, the user is told that the encoding is a guess.
 _LEAST_CONFIDENCE = 0.1
 
 
@@ -86,7 +89,11 @@ def charset_in(content_type: str | None) -> str | None:
 
 
 def decode(data: bytes, charset: str | None = None) -> Decoded:
-    """Decode a text file, or raise `UnicodeError` or `LookupError` rather than damage it."""
+    """Decode a text file, or raise `UnicodeError` or `LookupError` rather than damage it.
+
+    The first of these decides: a byte order mark, `charset`, valid UTF-8, an XML declaration, and
+    chardet's guess.
+    """
     if encoding := _marked_encoding(data) or charset:
         return Decoded(data.decode(encoding))
     if not any(sign in data for sign in _UNLIKE_UTF8) and is_utf8(data):
@@ -94,6 +101,10 @@ def decode(data: bytes, charset: str | None = None) -> Decoded:
     if declared := _XML_ENCODING.match(data[:200].decode("latin-1")):
         with suppress(UnicodeError, LookupError):
             return Decoded(data.decode(likely_encoding(declared[2])))
+    return _decode_by_guess(data)
+
+
+def _decode_by_guess(data: bytes) -> Decoded:
     encoding, is_sure = detect_encoding(data)
     if encoding is None and is_utf8(data):
         return Decoded(data.decode())
@@ -145,4 +156,4 @@ def to_utf8(data: bytes, charset: str | None) -> bytes:
 
 
 def _marked_encoding(data: bytes) -> str | None:
-    return next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
+    return next((encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)), None)

@@ -51,6 +51,7 @@ ACCEPTED = {
     "text/markdown": ("md", "markdown"),
     "text/tab-separated-values": ("tsv",),
 }
+# The types that it is known to refuse.
 REJECTED = {"image/gif": ("gif",), "image/avif": ("avif",)}
 
 # Pictures and recordings that are not known to be accepted, but can be brought into a form that is.
@@ -79,11 +80,13 @@ READ_HERE = {
 KNOWN = ACCEPTED | CONVERTED | READ_HERE
 
 _BY_EXTENSION = {ext: mime for mime, exts in KNOWN.items() for ext in exts}
+# Subtypes of "application/" that are plain text.
 _TEXT_UNDER_APPLICATION = (
     *("x-subrip", "x-tex", "x-latex", "x-bibtex", "x-texinfo", "x-rst"),
     *("jsonl", "x-jsonl", "jsonlines", "x-jsonlines", "ndjson", "x-ndjson", "geo+json"),
     *("rss+xml", "atom+xml", "ttml+xml"),
 )
+# Other spellings, where the subtype is not simply an extension.
 _ALIASES = {
     **{f"application/{subtype}": "text/plain" for subtype in _TEXT_UNDER_APPLICATION},
     "application/acrobat": PDF,
@@ -113,15 +116,23 @@ _ALIASES = {
     "video/matroska": "video/x-matroska",
     "video/msvideo": "video/x-msvideo",
 }
+# Subtypes that servers and browsers give when they do not know a file's type.
 _UNINFORMATIVE = ("octet-stream", "binary", "unknown", "download", "force-download", "*", "")
 
 
 def canonical(declared: str | None) -> str | None:
     """Return the service's spelling of a MIME type or of an extension such as `mp3`."""
     mime = (declared or "").partition(";")[0].strip().lower()
-    if "/" not in mime:
-        name = f"file.{mime.removeprefix('.')}"
-        return (from_name(name) or canonical(mimetypes.guess_type(name)[0])) if mime else None
+    if not mime:
+        return None
+    if "/" in mime:
+        return _respell(mime)
+    name = f"file.{mime.removeprefix('.')}"
+    guessed, _ = mimetypes.guess_type(name)
+    return from_name(name) or canonical(guessed)
+
+
+def _respell(mime: str) -> str | None:
     family, _, subtype = mime.partition("/")
     if subtype.removeprefix("x-") in _UNINFORMATIVE:
         return None
@@ -145,9 +156,10 @@ def is_recording(mime: str | None) -> bool:
 
 
 def is_convertible(mime: str | None) -> bool:
-    """Whether a picture or a recording of this type can be converted for sending."""
-    is_known = mime in ACCEPTED or mime in CONVERTED
-    return is_known and (is_recording(mime) or (mime or "").startswith("image/"))
+    """Whether this is a type of picture or recording that can be converted for sending."""
+    if mime is None or not (mime in ACCEPTED or mime in CONVERTED):
+        return False
+    return mime.startswith("image/") or is_recording(mime)
 
 
 def is_text(mime: str) -> bool:

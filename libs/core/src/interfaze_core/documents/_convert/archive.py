@@ -12,8 +12,9 @@ from zipfile import ZipFile, ZipInfo
 
 from ..._errors import InterfazeError, InvalidInputError
 from ..._media.text import detect_encoding
-from .._sources import HIDDEN, Skipped, Source, Unreadable
+from .._sources import Skipped, Source, Unreadable
 from .._sources.files import File
+from .._sources.folders import HIDDEN
 from .._sources.scratch import spool
 from .job import Item, Job
 from .zips import CONTENT_TYPES, open_archive, unpack

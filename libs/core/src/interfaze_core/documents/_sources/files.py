@@ -79,7 +79,7 @@ class File:
                 try:
                     yield file
                 except Exception:
-                    self.check()
+                    self.check()  # If it changed, that is the cause of the parser's error.
                     raise
                 self.check()
         except InvalidInputError:
@@ -100,7 +100,8 @@ class File:
             with content.stream() as file:
                 yield file
         else:
-            with open(content.path if isinstance(content, Spooled) else content, "rb") as file:
+            path = content.path if isinstance(content, Spooled) else content
+            with open(path, "rb") as file:
                 yield file
 
     def check(self) -> None:

@@ -5,22 +5,25 @@ import errno
 from ..._errors import InterfazeError, InvalidInputError
 from ..._url_secrets import without_login
 
+# A full disk, a quota, or a limit on the size of a file.
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# Too many open files, or too little memory. These pass, so a later try may work.
 _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
-_LASTING = (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError, ValueError)
+# What a store raises where the path is at fault, so that another try would not help.
+_PERMANENT = (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError, ValueError)
 
 
-def changed() -> InterfazeError:
+def changed_error() -> InterfazeError:
     """Make the error for a file that someone wrote meanwhile."""
     return _retryable("It changed while it was being read. Load it again once it is written.")
 
 
-def is_for_lack_of_room(error: BaseException) -> bool:
+def is_out_of_space(error: BaseException) -> bool:
     """Say whether a write failed on a full disk, a quota or a limit of size."""
     return isinstance(error, OSError) and error.errno in _NO_ROOM
 
 
-def no_temporary_file(error: BaseException) -> InterfazeError:
+def temporary_file_error(error: BaseException) -> InterfazeError:
     """Make the error for a temporary file that cannot be made or written."""
     return _retryable(
         f"The temporary folder cannot be written to: {error}. Make room there, or set TMPDIR."
@@ -33,8 +36,8 @@ def read_error(error: Exception) -> InterfazeError:
         return error
     if isinstance(error, FileNotFoundError):
         return InvalidInputError("It does not exist. Check the path.")
-    if is_for_lack_of_room(error):  # Nothing else is written while a file is read.
-        return no_temporary_file(error)
+    if is_out_of_space(error):  # Nothing else is written while a file is read.
+        return temporary_file_error(error)
     if isinstance(error, OSError) and error.errno in _SHORTAGES:
         return _retryable(f"It cannot be read: {error}.")
     return InvalidInputError(f"It cannot be read: {without_login(str(error))}.")
@@ -42,7 +45,7 @@ def read_error(error: Exception) -> InterfazeError:
 
 def store_error(error: Exception) -> InterfazeError:
     """Make the error for whatever the client of a store raises. Most of that is an outage."""
-    if isinstance(error, (InterfazeError, *_LASTING)):
+    if isinstance(error, (InterfazeError, *_PERMANENT)):
         return read_error(error)
     return _retryable(f"Its store failed with {type(error).__name__}: {without_login(str(error))}")
 

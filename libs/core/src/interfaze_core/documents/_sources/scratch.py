@@ -10,8 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from .read_errors import is_for_lack_of_room, no_temporary_file
+from .read_errors import is_out_of_space, temporary_file_error
 
+# Many sources may wait for their turn at once, so only small ones are held in memory.
 _KEPT_IN_MEMORY = 2**21
 
 
@@ -42,17 +43,19 @@ class Spooled:
         except BaseException as error:
             remove()
             # What gives the chunks may raise an `OSError` too.
-            if is_for_lack_of_room(error):
-                raise no_temporary_file(error) from None
+            if is_out_of_space(error):
+                raise temporary_file_error(error) from None
             raise
 
     def __reduce__(self) -> tuple[Any, ...]:
+        # The file goes with this process, so a pickle holds the bytes themselves.
         return bytes, (Path(self.path).read_bytes(),)
 
 
 def spool(chunks: Iterable[bytes]) -> bytes | Spooled:
     """Keep what can be read only once: in memory if it is small, and else on disk."""
-    rest, start = iter(chunks), io.BytesIO()
+    rest = iter(chunks)
+    start = io.BytesIO()
     for chunk in rest:
         start.write(chunk)
         if start.tell() > _KEPT_IN_MEMORY:
@@ -71,4 +74,4 @@ def _writing() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise no_temporary_file(error) from None
+        raise temporary_file_error(error) from None

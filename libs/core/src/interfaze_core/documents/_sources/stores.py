@@ -9,7 +9,7 @@ from typing import IO, Any, Protocol
 
 from ..._errors import InterfazeError
 from ..._media.streams import ONE_READ
-from .read_errors import changed, store_error
+from .read_errors import changed_error, store_error
 from .scratch import ScratchFile
 
 
@@ -58,7 +58,7 @@ class Download:
         self._copy = ScratchFile()
         self._remote: Any = None
         self._opened = ExitStack()
-        self._is_whole = False
+        self._is_complete = False
         self._failure: InterfazeError | None = None
 
     def stream(self) -> IO[bytes]:
@@ -90,9 +90,10 @@ class Download:
             self._copy.close()
 
     def _fetch(self, end: int) -> None:
+        """Download until the copy has `end` bytes, or all. Its position is then at its end."""
         self.check()
         try:
-            while self._copy.seek(0, io.SEEK_END) < end and not self._is_whole:
+            while self._copy.seek(0, io.SEEK_END) < end and not self._is_complete:
                 self._fetch_more()
         except Exception as error:
             self._failure = store_error(error)
@@ -105,10 +106,11 @@ class Download:
         if chunk := self._remote.read(ONE_READ):
             self._copy.write(chunk)
             return
+        # A file that ends before the size that it had when it was opened has been replaced.
         stated_size = getattr(self._remote, "size", None)
         if isinstance(stated_size, int) and self._copy.tell() < stated_size:
-            raise changed()
-        self._is_whole = True
+            raise changed_error()
+        self._is_complete = True
         self._opened.close()
 
 

@@ -15,7 +15,8 @@ from .files import File, chunks_of
 from .read_errors import read_error
 from .scratch import Spooled, spool
 
-# Flask's `name` is that of the form's field, so `filename` comes first.
+# The attributes in which web frameworks keep an upload's name and type. Flask's `name` is that of
+# the form's field, so `filename` comes first.
 _NAMES = ("filename", "name")
 _TYPES = ("content_type", "mimetype", "type")
 
@@ -39,10 +40,14 @@ def type_of(upload: Any) -> str | None:
 
 def url_of(upload: Any) -> str | None:
     """Return the address in an attachment that is only a link."""
-    link = (upload.source or upload.url) if isinstance(upload, Attachment) else None
-    if isinstance(link, bytes) and link is upload.url:
+    if not isinstance(upload, Attachment):
+        return None
+    link = upload.source or upload.url
+    if isinstance(link, bytes) and link is upload.url:  # Bytes in `source` are content.
         link = link.decode(errors="replace")
-    return link if isinstance(link, str) and is_url(link) else None
+    if isinstance(link, str) and is_url(link):
+        return link
+    return None
 
 
 def take(upload: Any) -> File:
@@ -54,14 +59,15 @@ def take(upload: Any) -> File:
             return _from_attachment(upload, name, stated)
         if _is_blob(upload):
             return _from_blob(upload, name, stated)
-        content = _content(upload)
+        content = _copy_content(upload)
     except InvalidInputError:
         raise
     except (OSError, ValueError) as error:
         raise read_error(error) from None
+    # A file from `open` has a true path for its name, and so gets the same ids as that path.
     if name and _is_open_at(upload, name):
         return File(name, content)
-    return _identified(name, content, stated)
+    return _file_with_digest(name, content, stated)
 
 
 def _is_blob(value: object) -> bool:
@@ -69,23 +75,30 @@ def _is_blob(value: object) -> bool:
 
 
 def _first_text(upload: Any, attributes: tuple[str, ...]) -> str | None:
-    values = (getattr(upload, attribute, None) for attribute in attributes)
-    texts = (os.fspath(value) if isinstance(value, Path) else value for value in values)
-    return next((text for text in texts if text and isinstance(text, str)), None)
+    """Return the first of some attributes that holds a text or a path."""
+    for attribute in attributes:
+        value = getattr(upload, attribute, None)
+        if isinstance(value, Path):
+            return os.fspath(value)
+        if isinstance(value, str) and value:
+            return value
+    return None
 
 
-def _identified(name: str | None, content: bytes | Spooled, stated: str | None) -> File:
+def _file_with_digest(name: str | None, content: bytes | Spooled, stated: str | None) -> File:
+    """Return a file that its digest tells from others, since uploads often share a name."""
     digest = File("", content).sha256()
     if name:
         return File(name, content, stated_type=stated, identity=digest)
     return File(f"sha256:{digest[:16]}", content, stated_type=stated)
 
 
-def _content(upload: Any) -> bytes | Spooled:
+def _copy_content(upload: Any) -> bytes | Spooled:
     if not hasattr(upload, "read"):
         return bytes(upload)
-    # Starlette's `read` only waits for that of its `file`.
-    stream = getattr(upload, "file", upload) if inspect.iscoroutinefunction(upload.read) else upload
+    stream = upload
+    if inspect.iscoroutinefunction(upload.read):
+        stream = getattr(upload, "file", upload)  # Starlette's `UploadFile` wraps a sync file.
     if inspect.iscoroutinefunction(stream.read):
         raise InvalidInputError(
             "It can only be read with await. "
@@ -108,16 +121,18 @@ def _from_blob(blob: Any, name: str | None, stated: str | None) -> File:
     if blob.data is None and blob.path:
         return File(name or str(blob.path), Path(blob.path), stated_type=stated)
     if isinstance(blob.data, str):
-        return _identified(name, blob.data.encode(), stated or "text/plain")
-    return _identified(name, blob.as_bytes(), stated)
+        return _file_with_digest(name, blob.data.encode(), stated or "text/plain")
+    return _file_with_digest(name, blob.as_bytes(), stated)
 
 
 def _from_attachment(attachment: Attachment, name: str | None, stated: str | None) -> File:
     # `identify` would hold in memory a stream that cannot rewind.
     if hasattr(attachment.source, "read"):
-        return _identified(name or name_of(attachment.source), _content(attachment.source), stated)
+        return _file_with_digest(
+            name or name_of(attachment.source), _copy_content(attachment.source), stated
+        )
     content, _ = identify(attachment, sys.maxsize)
     assert not isinstance(content, Remote)  # A link became a `Url`.
     name = name or (content.name and well_formed(content.name))
     with content.open() as file:
-        return _identified(name, spool(chunks_of(file)), stated or content.declared_type)
+        return _file_with_digest(name, spool(chunks_of(file)), stated or content.declared_type)

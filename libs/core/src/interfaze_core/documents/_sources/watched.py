@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import IO
 
-from .read_errors import changed
+from .read_errors import changed_error
 
 
 class Watched:
@@ -27,20 +27,21 @@ class Watched:
     def check(self) -> None:
         """Raise if what has been read so far may not all be of one version."""
         try:
-            if self._seen and not self._has_changed and not self._is_as(self._seen):
+            if self._seen and not self._has_changed and not self._is_unchanged_since(self._seen):
                 self._has_changed = True
         except FileNotFoundError:
             self._has_changed = True
         if self._has_changed:
-            raise changed()
+            raise changed_error()
 
-    def _is_as(self, seen: os.stat_result) -> bool:
+    def _is_unchanged_since(self, seen: os.stat_result) -> bool:
         now = self._path.stat()
         if (now.st_size, now.st_mtime_ns) != (seen.st_size, seen.st_mtime_ns):
             return False
         if now.st_ctime_ns == seen.st_ctime_ns or self.sha256 is None:
             return True
-        # A copy can keep the date, but new permissions or a tag change this time too.
+        # Only its ctime is new. That comes of a copy that kept the date, but also of new
+        # permissions or a tag, so the content decides.
         with self._path.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != self.sha256:
                 return False
