@@ -1,32 +1,39 @@
 """Traces extracted data to the document, with no further request.
 
-sources -> document -> finding (texts, numbers, dates, codes) -> placing and tables -> units
+The steps, and the file that does each:
+
+1. `leaves` flattens the data into its single values, and notes which of them can be checked.
+2. `sources` turns what the caller gave into page models. `document` joins their words into one
+   searchable text, which knows the page, row and cell of each position.
+3. `finding` lists every place where each value is printed. It uses `texts` and `unpunctuated` for
+   words, and `numbers`, `dates` and `codes` for values that can be written in several ways.
+4. `choosing` picks one of those places for each value, or marks the value as misplaced:
+   - The values of a list go by their rows (`tables`). `anchors` gives each item its main row, and
+     `swaps` and `columns` catch a value that was taken from another row or column.
+   - Any other value goes by the label beside it (`placing`, with `labels` and `roles`).
+   - A currency or a scale goes by the nearest place that names one (`units`).
+5. This file turns each chosen place into `Evidence`.
+
+Two terms recur. A *folded* text has one case and one Unicode form (`_matching.folded`), and all
+searching is done in folded text. A *place* is an `Occurrence` of a value in that text.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from ..._layout.model import PageModel, PlacedWord
 from .._ocr import Match
-from .anchors import ItemValue
-from .columns import Columns
-from .document import Occurrence, SearchText
-from .finding import Finder, is_amount
-from .labels import Labels
+from .choosing import choose_places
+from .document import VERIFIED, Occurrence, SearchText
 from .leaves import Leaf, leaves_of
-from .placing import place_alone
 from .sources import pages_of
-from .tables import ItemRows
-from .units import Units, is_a_currency, is_a_scale
+from .units import is_a_scale
 
 Status: TypeAlias = Literal[
     "exact", "equivalent", "approximate", "misplaced", "not_found", "unchecked"
 ]
-_SIBLINGS = 4
-_VERIFIED = ("exact", "equivalent")
 # What a model writes where a schema leaves it no null.
 _PLACEHOLDER = re.compile(
     r"(?i)[\W_]*(?:n\W?a|none|null|nil|unknown|unspecified|tbd|missing|"
@@ -49,7 +56,7 @@ class Evidence:
     @property
     def verified(self) -> bool:
         """Whether it is `exact` or `equivalent`: OCR read this there, rightly or not."""
-        return self.status in _VERIFIED
+        return self.status in VERIFIED
 
 
 def ground(data: object, results: object, *, schema: object = None) -> dict[str, Evidence]:
@@ -64,7 +71,7 @@ def ground(data: object, results: object, *, schema: object = None) -> dict[str,
             are enums, and which are marked `"inferred": true`. Those are not checked.
     """
     leaves = leaves_of(data, schema)
-    return _traced(leaves, pages_of(results)).evidence
+    return _trace_leaves(leaves, pages_of(results)).evidence
 
 
 class Traced(NamedTuple):
@@ -85,93 +92,38 @@ class Traced(NamedTuple):
 
 
 def trace(data: object, pages: Sequence[PageModel], schema: object = None) -> Traced:
-    """Do as `ground`, for pages whose models are at hand."""
-    return _traced(leaves_of(data, schema), pages)
+    """Ground data in pages that are laid out already, and keep the words of each match."""
+    return _trace_leaves(leaves_of(data, schema), pages)
 
 
-def _traced(leaves: Sequence[Leaf], pages: Sequence[PageModel]) -> Traced:
+def _trace_leaves(leaves: Sequence[Leaf], pages: Sequence[PageModel]) -> Traced:
     document = SearchText(pages)
-    places = dict(_places(leaves, document))
-    places |= _places_of_units(leaves, places, document)
-    traced = Traced({}, {})
+    places = choose_places(leaves, document)
+    evidence, words = {}, {}
     for leaf in leaves:
         place = places.get(leaf.path)
-        if not leaf.checked or (_says_nothing(leaf) and not _is_verified(place)):
-            traced.evidence[leaf.path] = Evidence(leaf.value, "unchecked")
+        if _is_unchecked(leaf, place):
+            evidence[leaf.path] = Evidence(leaf.value, "unchecked")
         elif place is None:
-            traced.evidence[leaf.path] = Evidence(leaf.value, "not_found")
+            evidence[leaf.path] = Evidence(leaf.value, "not_found")
         else:
             status = cast("Status", place.status)
-            traced.evidence[leaf.path] = Evidence(leaf.value, status, document.match(place))
+            evidence[leaf.path] = Evidence(leaf.value, status, document.match(place))
             tokens = [document.tokens[token] for token in place.tokens]
-            traced.words[leaf.path] = [(token.page, token.word) for token in tokens]
-    return traced
+            words[leaf.path] = [(token.page, token.word) for token in tokens]
+    return Traced(evidence, words)
 
 
-def _is_verified(place: Occurrence | None) -> bool:
-    return place is not None and place.status in _VERIFIED
+def _is_unchecked(leaf: Leaf, place: Occurrence | None) -> bool:
+    if not leaf.checked:
+        return True
+    if place is not None and place.is_verified:
+        return False
+    return _is_placeholder(leaf)
 
 
-def _says_nothing(leaf: Leaf) -> bool:
-    """Whether a value stands for the lack of one, which no document need print."""
+def _is_placeholder(leaf: Leaf) -> bool:
+    """Whether a value means "none", as "N/A" or a scale of 1 does. No document need print it."""
     if isinstance(leaf.value, str):
         return bool(_PLACEHOLDER.fullmatch(leaf.value))
     return leaf.value == 1 and is_a_scale(leaf.path, leaf.value)
-
-
-def _places_of_units(
-    leaves: Sequence[Leaf], places: Mapping[str, Occurrence], document: SearchText
-) -> dict[str, Occurrence]:
-    """Look for each currency and scale from the row of its object's first figure."""
-    scales = [leaf for leaf in leaves if is_a_scale(leaf.path, leaf.value)]
-    currencies = [
-        leaf
-        for leaf in leaves
-        if is_a_currency(leaf.value) and not _is_verified(places.get(leaf.path))
-    ]
-    parents = {leaf.parent for leaf in (*scales, *currencies)}
-    rows: dict[str, int] = {}
-    for leaf in leaves:
-        place = places.get(leaf.path) if leaf.parent in parents else None
-        if place and is_amount(leaf.value) and not is_a_scale(leaf.path, leaf.value):
-            rows.setdefault(leaf.parent, document.row_of(place))
-    units = Units(document)
-    found = {leaf.path: units.scale(leaf.value, rows.get(leaf.parent)) for leaf in scales}
-    found |= {leaf.path: units.currency(leaf.value, rows.get(leaf.parent)) for leaf in currencies}
-    return {path: place for path, place in found.items() if place}
-
-
-def _places(leaves: Sequence[Leaf], document: SearchText) -> Iterator[tuple[str, Occurrence]]:
-    checked = [leaf for leaf in leaves if leaf.checked]
-    finder, labels = Finder(document, (leaf.value for leaf in checked)), Labels(document)
-    listed: dict[str, list[Leaf]] = defaultdict(list)
-    for leaf in leaves:
-        listed[_without_indexes(leaf.item)].append(leaf)
-    # The lists of all items of a list count as one, as the sections of a table do.
-    lists: dict[str, dict[str, list[ItemValue]]] = defaultdict(lambda: defaultdict(list))
-    objects: dict[str, list[ItemValue]] = defaultdict(list)
-    for leaf in checked:
-        column = _without_indexes(leaf.path.removeprefix(leaf.item))
-        cell = ItemValue(
-            leaf.path, column, leaf.label, leaf.value, finder.places(leaf.value, leaf.label)
-        )
-        if leaf.item:
-            lists[_without_indexes(leaf.item)][leaf.item].append(cell)
-        else:
-            objects[leaf.parent].append(cell)
-    item_rows: set[int] = set()
-    for name, items in lists.items():
-        columns = Columns(listed[name], document)
-        table = ItemRows(list(items.values()), document, finder, labels, columns)
-        item_rows.update(table.rows)
-        yield from table.place()
-    for cells in objects.values():
-        for at, cell in enumerate(cells):
-            siblings = [*cells[max(0, at - _SIBLINGS) : at], *cells[at + 1 : at + 1 + _SIBLINGS]]
-            found = cell if cell.places else cell._replace(places=finder.misread(cell.value))
-            if place := place_alone(found, siblings, item_rows, labels):
-                yield cell.path, place
-
-
-def _without_indexes(path: str) -> str:
-    return re.sub(r"\[\d+\]", "[]", path)

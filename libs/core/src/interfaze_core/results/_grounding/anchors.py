@@ -1,186 +1,237 @@
-"""Gives each item of a list its row: where most of its values stand, in the order of the list."""
+"""Gives each item of a list its anchor: the row in which most of its values are printed.
+
+It is a beam search over the items, in order. A row scores for the item's values in and near it, and
+for following the row of the item before. Two repairs follow: an item that only repeats another's
+row moves to a free one, and equal items take their rows from the top down.
+
+Equal values share one `places` object (see `Finder.places`), so its `id` stands for the value.
+"""
 
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from .finding import OccurrencesByRow
+from .finding import FieldValue, OccurrencesByRow
 from .labels import Labels
 
-# What a row scores for an item. Each value that stands in it counts 1.
-_NEARBY = {1: 0.28, -1: 0.27, 2: 0.26, -2: 0.25, 3: 0.24}
-"""For a value so many rows below it, on a further line of the item."""
-_LABELLED = 0.4
+# What a row scores for an item. Each of the item's values in the row counts 1.
+_NEARBY_SCORES = {1: 0.28, -1: 0.27, 2: 0.26, -2: 0.25, 3: 0.24}
+"""For a value that is this many rows below, on a further line of the item. The nearest wins."""
+_LABEL_BONUS = 0.4
 """For a row that has the list's name, as "Revenue" does for `revenue`."""
-_IN_ORDER = 0.45
+_NEXT_ROW_BONUS = 0.45
 """For the row right after that of the item before. This is what tells equal items apart."""
-_FOR_A_GAP = 0.06
-"""Lost for the logarithm of the distance from that row."""
-_SAME_ROW = 0.3
-"""For the row of the item before, as a figure's periods share one."""
-_OTHER_LINE = 0.15
-"""Lost if none of the same fields stand in it: items of several lines should all go by one."""
+_GAP_PENALTY = 0.06
+"""Multiplied by the logarithm of the distance from the row of the item before."""
+_SAME_ROW_BONUS = 0.3
+"""For the row of the item before, since one row may hold a figure for several periods."""
+_OTHER_FIELDS_PENALTY = 0.15
+"""For a row with none of the fields of the anchor before: items should anchor on like lines."""
 
 # What a value weighs, in place of 1.
-_CONSTANT = 0.1
+_CONSTANT_WEIGHT = 0.1
 """A value that every item has, such as a currency, says little about any of them."""
-_COMMON = 0.5
+_COMMON_WEIGHT = 0.5
 """A value that the document has far more often than the list, such as a 1, may be chance."""
 
 # Bounds that keep the work linear.
-_FEW = 8
-_PATHS = 4
-_MOST_TRIED = 50
+_BEAM_WIDTH = 4
+_FEW_ROWS = 8
+"""A value that is in no more rows than this is tried in all of them."""
 _MOST_ROWS_FOR_THE_FIRST_ITEM = 400
+"""The first item has no row to start from, so it may try many more."""
 _NEXT_ROWS = 3
+"""A commoner value is tried in this many of its rows, from the end of each path on."""
+_MOST_FREE_ROWS = 50
+"""How many of a value's rows, on each side, are tried for an item that has to move."""
 
-
-class ItemValue(NamedTuple):
-    """One checked value of a list's item."""
-
-    path: str
-    column: str
-    """Its path within the item."""
-    label: str
-    value: object
-    places: OccurrencesByRow
+_NO_ROW = -1
 
 
 class _Path(NamedTuple):
-    """One way to give rows to the items so far."""
+    """One way to give rows to the items so far, as a linked list from the last item back."""
 
     score: float
     row: int
-    before: "_Path | None"
+    previous: "_Path | None"
     columns: frozenset[str] = frozenset()
-    """Those of the last item that stand in its row."""
+    """The fields of the last item that are in its row."""
 
 
-def anchors_of(items: Sequence[Sequence[ItemValue]], labels: Labels) -> list[int | None]:
-    """Return each item's row, or `None` if none of its values stands anywhere."""
-    uses = Counter((cell.column, id(cell.places)) for item in items for cell in item)
-    rows_of = {id(cell.places): cell.places for item in items for cell in item}
-    sorted_rows = {key: list(places) for key, places in rows_of.items()}
-    paths, placed = [_Path(0, -1, None)], []
-    for index, item in enumerate(items):
-        if cells := [cell for cell in item if cell.places]:
-            weights = _weights(cells, uses, len(items))
-            rows = {
-                row
-                for cell, weight in zip(cells, weights, strict=True)
-                if weight >= 1
-                for row in _worth_trying(sorted_rows[id(cell.places)], paths)
-            }
-            paths = _extended(paths, cells, weights, rows, labels)
-            placed.append(index)
-    anchors: list[int | None] = [None] * len(items)
-    path = paths[0]
-    for index in reversed(placed):
-        anchors[index], path = path.row, path.before or path
-    _spread(items, anchors, sorted_rows)
+def choose_anchors(items: Sequence[Sequence[FieldValue]], labels: Labels) -> list[int | None]:
+    """Return each item's row, or `None` if none of its values is printed anywhere."""
+    rows_by_value: dict[int, list[int]] = {}
+    for field in chain.from_iterable(items):
+        if id(field.places) not in rows_by_value:
+            rows_by_value[id(field.places)] = list(field.places)
+    anchors = _beam_search(items, rows_by_value, labels)
+    _move_intruders(items, anchors, rows_by_value)
     _order_equal_items(items, anchors)
     return anchors
 
 
-def _weights(cells: Sequence[ItemValue], uses: Counter[tuple[str, int]], items: int) -> list[float]:
-    """Return how much each value says of its item's row. The most telling weighs 1."""
-    weights = [_weight(len(c.places), uses[c.column, id(c.places)], items) for c in cells]
-    return [weight / max(weights) for weight in weights]
+def find_intruders(
+    items: Sequence[Sequence[FieldValue]], anchors: Sequence[int | None]
+) -> set[int]:
+    """Return the indexes of the items that have nothing of their own in their row.
 
-
-def _extended(
-    paths: list[_Path],
-    cells: Sequence[ItemValue],
-    weights: list[float],
-    rows: set[int],
-    labels: Labels,
-) -> list[_Path]:
-    """Return the best paths that go on to one of some rows for the next item: a beam search."""
-    list_name = cells[0].label.partition(" ")[0]
-    extended = []
-    for row in sorted(rows):
-        score = sum(w * _support(c.places, row) for c, w in zip(cells, weights, strict=True))
-        if len(rows) > 1:
-            score += _LABELLED * labels.in_row(list_name, row)
-        columns = frozenset(cell.column for cell in cells if row in cell.places)
-        scores = [path.score + _step(path, row, columns) for path in paths]
-        best = max(scores)
-        extended.append(_Path(best + score, row, paths[scores.index(best)], columns))
-    return sorted(extended, key=lambda path: -path.score)[:_PATHS]
-
-
-def _spread(
-    items: Sequence[Sequence[ItemValue]],
-    anchors: list[int | None],
-    sorted_rows: dict[int, list[int]],
-) -> None:
-    """Move an item that shares its row to a free one with most of its values, if there is one."""
-    taken = set(anchors)
-    for index in sorted(intruders(items, anchors)):
-        row, found = anchors[index] or 0, [cell.places for cell in items[index] if cell.places]
-        votes = Counter[int]()
-        for rows in (sorted_rows[id(places)] for places in found):
-            at = bisect_left(rows, row)
-            votes.update(set(rows[max(0, at - _MOST_TRIED) : at + _MOST_TRIED]) - taken)
-        best = max(votes, key=lambda free: (votes[free], -abs(free - row)), default=None)
-        if best is not None and 2 * votes[best] > len(found):
-            anchors[index] = best
-            taken.add(best)
-
-
-def _order_equal_items(items: Sequence[Sequence[ItemValue]], anchors: list[int | None]) -> None:
-    equals = defaultdict(list)
-    for index, item in enumerate(items):
-        if anchors[index] is not None:
-            equals[tuple((cell.column, id(cell.places)) for cell in item)].append(index)
-    for indexes in equals.values():
-        for index, row in zip(indexes, sorted(anchors[i] or 0 for i in indexes), strict=True):
-            anchors[index] = row
-
-
-def intruders(items: Sequence[Sequence[ItemValue]], anchors: Sequence[int | None]) -> set[int]:
-    """Return the items that have nothing of their own in their row, as when a model repeats one."""
+    Other items account for all of an intruder's values there, as when a model repeats an item.
+    """
     sharing = defaultdict(list)
     for index, row in enumerate(anchors):
         if row is not None:
             sharing[row].append(index)
-    found = set()
+    intruders = set()
     for row, indexes in sharing.items():
-        held = {i: [cell.places for cell in items[i] if row in cell.places] for i in indexes}
-        used = Counter[int]()
-        for index in sorted(indexes, key=lambda i: -len(held[i])):
-            if all(used[id(places)] >= len(places[row]) for places in held[index]):
-                found.add(index)
-            used.update(map(id, held[index]))
-    return found
+        in_row = {index: _values_in_row(items[index], row) for index in indexes}
+        claimed = Counter[int]()
+        # The item with the most values in the row claims them first.
+        for index in sorted(indexes, key=lambda index: -len(in_row[index])):
+            if all(claimed[id(places)] >= len(places[row]) for places in in_row[index]):
+                intruders.add(index)
+            claimed.update(map(id, in_row[index]))
+    return intruders
 
 
-def _weight(rows: int, uses: int, items: int) -> float:
-    if uses == items > 1:
-        return _CONSTANT
-    return _COMMON if rows > 2 * (uses + _FEW) else 1
+def _values_in_row(item: Sequence[FieldValue], row: int) -> list[OccurrencesByRow]:
+    return [field.places for field in item if row in field.places]
 
 
-def _worth_trying(rows: list[int], paths: list[_Path]) -> list[int]:
-    """Of a common value, only the next few rows are tried, which keeps the work linear."""
-    if len(rows) <= _FEW or (paths[0].row < 0 and len(rows) <= _MOST_ROWS_FOR_THE_FIRST_ITEM):
+def _beam_search(
+    items: Sequence[Sequence[FieldValue]], rows_by_value: dict[int, list[int]], labels: Labels
+) -> list[int | None]:
+    uses = Counter(map(_column_and_value, chain.from_iterable(items)))
+    paths = [_Path(0, _NO_ROW, None)]
+    placed = []
+    for index, item in enumerate(items):
+        fields = [field for field in item if field.places]
+        if not fields:
+            continue
+        weights = _weights(fields, uses, len(items))
+        rows: set[int] = set()
+        for field, weight in zip(fields, weights, strict=True):
+            if weight >= 1:  # Only the most telling values propose rows.
+                rows.update(_rows_to_try(rows_by_value[id(field.places)], paths))
+        paths = _extend_paths(paths, fields, weights, rows, labels)
+        placed.append(index)
+
+    # Walk the best path back from its last item.
+    anchors: list[int | None] = [None] * len(items)
+    path = paths[0]
+    for index in reversed(placed):
+        anchors[index] = path.row
+        path = path.previous or path
+    return anchors
+
+
+def _column_and_value(field: FieldValue) -> tuple[str, int]:
+    return field.column, id(field.places)
+
+
+def _weights(
+    fields: Sequence[FieldValue], uses: Counter[tuple[str, int]], item_count: int
+) -> list[float]:
+    """Return how much each value says of its item's row. The most telling weighs 1."""
+    weights: list[float] = []
+    for field in fields:
+        items_with_it = uses[_column_and_value(field)]
+        if items_with_it == item_count > 1:
+            weights.append(_CONSTANT_WEIGHT)
+        elif len(field.places) > 2 * (items_with_it + _FEW_ROWS):
+            weights.append(_COMMON_WEIGHT)
+        else:
+            weights.append(1)
+    heaviest = max(weights)
+    return [weight / heaviest for weight in weights]
+
+
+def _rows_to_try(rows: list[int], paths: list[_Path]) -> list[int]:
+    """Return all the rows of a rare value, and of a common one those where the paths end."""
+    is_first_item = paths[0].row == _NO_ROW
+    if len(rows) <= (_MOST_ROWS_FOR_THE_FIRST_ITEM if is_first_item else _FEW_ROWS):
         return rows
-    starts = {bisect_left(rows, path.row) for path in paths}
-    return [row for start in starts for row in rows[max(0, start - 1) : start + _NEXT_ROWS]]
+    nearby = []
+    for start in {bisect_left(rows, path.row) for path in paths}:
+        nearby += rows[max(0, start - 1) : start + _NEXT_ROWS]
+    return nearby
 
 
-def _support(places: OccurrencesByRow, row: int) -> float:
+def _extend_paths(
+    paths: list[_Path],
+    fields: Sequence[FieldValue],
+    weights: list[float],
+    rows: set[int],
+    labels: Labels,
+) -> list[_Path]:
+    """Return the best paths that give the next item one of some rows, the best first."""
+    list_name = fields[0].label.partition(" ")[0]
+    extended = []
+    for row in sorted(rows):
+        score = sum(
+            weight * _value_score(field.places, row)
+            for field, weight in zip(fields, weights, strict=True)
+        )
+        if len(rows) > 1:
+            score += _LABEL_BONUS * labels.in_row(list_name, row)
+        columns = frozenset(field.column for field in fields if row in field.places)
+        totals = [path.score + _transition_score(path, row, columns) for path in paths]
+        best = max(totals)
+        extended.append(_Path(best + score, row, paths[totals.index(best)], columns))
+    return sorted(extended, key=lambda path: -path.score)[:_BEAM_WIDTH]
+
+
+def _value_score(places: OccurrencesByRow, row: int) -> float:
     if row in places:
         return 1
-    return next((score for step, score in _NEARBY.items() if row + step in places), 0)
+    for distance, score in _NEARBY_SCORES.items():
+        if row + distance in places:
+            return score
+    return 0
 
 
-def _step(path: _Path, row: int, columns: frozenset[str]) -> float:
-    if path.row < 0:
+def _transition_score(path: _Path, row: int, columns: frozenset[str]) -> float:
+    """Return how well a row follows the row of the item before."""
+    if path.row == _NO_ROW or row < path.row:
         return 0
-    if row <= path.row:
-        return _SAME_ROW if row == path.row else 0
-    score = _IN_ORDER - _FOR_A_GAP * math.log(row - path.row)
-    return score - _OTHER_LINE if columns.isdisjoint(path.columns) else score
+    if row == path.row:
+        return _SAME_ROW_BONUS
+    score = _NEXT_ROW_BONUS - _GAP_PENALTY * math.log(row - path.row)
+    if columns.isdisjoint(path.columns):
+        score -= _OTHER_FIELDS_PENALTY
+    return score
+
+
+def _move_intruders(
+    items: Sequence[Sequence[FieldValue]],
+    anchors: list[int | None],
+    rows_by_value: dict[int, list[int]],
+) -> None:
+    """Move each intruder to a free row that has most of its values, if there is one."""
+    taken = set(anchors)
+    for index in sorted(find_intruders(items, anchors)):
+        row = anchors[index] or 0
+        values = [rows_by_value[id(field.places)] for field in items[index] if field.places]
+        votes = Counter[int]()
+        for rows in values:
+            at = bisect_left(rows, row)
+            nearby = rows[max(0, at - _MOST_FREE_ROWS) : at + _MOST_FREE_ROWS]
+            votes.update(set(nearby) - taken)
+        best = max(votes, key=lambda free: (votes[free], -abs(free - row)), default=None)
+        if best is not None and votes[best] > len(values) / 2:
+            anchors[index] = best
+            taken.add(best)
+
+
+def _order_equal_items(items: Sequence[Sequence[FieldValue]], anchors: list[int | None]) -> None:
+    """Give items with the same values their rows from the top down."""
+    equals = defaultdict(list)
+    for index, item in enumerate(items):
+        if anchors[index] is not None:
+            equals[tuple(map(_column_and_value, item))].append(index)
+    for indexes in equals.values():
+        rows = sorted(anchors[index] or 0 for index in indexes)
+        for index, row in zip(indexes, rows, strict=True):
+            anchors[index] = row

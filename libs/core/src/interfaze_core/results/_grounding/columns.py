@@ -1,66 +1,88 @@
-"""Sees when an item takes its figure from another item's column, such as another year's."""
+"""Detects a figure that an item took from another item's column, such as another year's.
+
+An item may name its column in one of its fields, as `{"year": 2024, "revenue": 120}` does. Its
+figure is in the wrong column if the header above it has a rival name, here another year.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..._layout.model import Block, text_of
 from ..._layout.wording import YEAR
-from .anchors import ItemValue
 from .document import Occurrence, SearchText
-from .finding import written
+from .finding import FieldValue, folded_value
 from .leaves import Leaf
+
+
+class _KeyField(NamedTuple):
+    """A field by which the items of a list choose their column in one table."""
+
+    name_by_item: dict[str, str]
+    names_by_column: dict[int, set[str]]
+    """The names over each column, of those that the field could hold."""
+
+    def rules_out(self, item: str, column: int) -> bool:
+        """Say whether an item names a column, and this one has a rival name."""
+        names = self.names_by_column.get(column)
+        if not names or item not in self.name_by_item:
+            return False
+        return self.name_by_item[item] not in names
 
 
 class Columns:
     """The columns that the items of a list name: by a year, or by a column's whole name.
 
     Args:
-        leaves: All of the list's, with those that are not checked, such as a period's label.
+        leaves: All of the list's leaves, including those that are not checked.
     """
 
     def __init__(self, leaves: Sequence[Leaf], document: SearchText) -> None:
         self._document = document
-        self._item_of = {leaf.path: leaf.item for leaf in leaves}
+        self._item_by_path = {leaf.path: leaf.item for leaf in leaves}
         # For each field, the name that each item gives in it.
         self._names: dict[str, dict[str, str]] = defaultdict(dict)
         for leaf in leaves:
             if leaf.value is not None and not isinstance(leaf.value, float):
                 field = leaf.path.removeprefix(leaf.item)
-                self._names[field][leaf.item] = _name(written(leaf.value))
-        self._keys: dict[int, list[tuple[dict[str, str], dict[int, set[str]]]]] = {}
+                self._names[field][leaf.item] = _column_name(leaf.value)
+        self._keys_by_table: dict[int, list[_KeyField]] = {}
 
-    def is_anothers(self, cell: ItemValue, place: Occurrence) -> bool:
+    def is_wrong_column(self, field: FieldValue, place: Occurrence) -> bool:
         """Say whether a place is in a column that the list names, and its own item does not."""
         token = self._document.tokens[place.tokens[0]]
         table = self._document.tables.get(token.row)
         if not table or not table.header_rows or token.word.start < _body_start(table):
             return False
-        if id(table) not in self._keys:
-            self._keys[id(table)] = self._keys_of(table)
-        item = self._item_of[cell.path]
-        return any(
-            item in names and headed.get(token.cell) and names[item] not in headed[token.cell]
-            for names, headed in self._keys[id(table)]
-        )
+        if id(table) not in self._keys_by_table:
+            self._keys_by_table[id(table)] = self._key_fields(table)
+        item = self._item_by_path[field.path]
+        return any(key.rules_out(item, token.cell) for key in self._keys_by_table[id(table)])
 
-    def _keys_of(self, table: Block) -> list[tuple[dict[str, str], dict[int, set[str]]]]:
-        """Return each field by which the items choose a column, and its names over each column."""
+    def _key_fields(self, table: Block) -> list[_KeyField]:
         headers = _headers(table)
-        known = {name for names in headers.values() for name in names}
+        printed = set[str]().union(*headers.values())
         keys = []
-        for names in self._names.values():
-            given = set(names.values())
-            # Fiscal years may be named a year off the dates that are printed, so all must be there.
-            if given <= known and (len(given) > 1 or all(map(YEAR.fullmatch, given))):
-                rivals = given | {name for name in known if YEAR.fullmatch(name)}
-                rivals = rivals if all(map(YEAR.fullmatch, given)) else given
-                headed = {column: own & rivals for column, own in headers.items()}
-                keys.append((names, headed))
+        for name_by_item in self._names.values():
+            if rivals := _rival_names(set(name_by_item.values()), printed):
+                names_by_column = {column: names & rivals for column, names in headers.items()}
+                keys.append(_KeyField(name_by_item, names_by_column))
         return keys
 
 
-def _name(text: str) -> str:
-    """A text with one year in it, such as "FY2024", names that year."""
+def _rival_names(given: set[str], printed: set[str]) -> set[str]:
+    """Return the headers among which a field's values choose, or none if they name no columns."""
+    # A fiscal year may be named a year off the dates that are printed, so all must be there.
+    if not given <= printed:
+        return set()
+    if all(map(YEAR.fullmatch, given)):
+        return set(filter(YEAR.fullmatch, printed))
+    return given if len(given) > 1 else set()
+
+
+def _column_name(value: object) -> str:
+    """Return a value as folded text. One with a single year, such as "FY2024", names that year."""
+    text = folded_value(value)
     years = YEAR.findall(text)
     return years[0] if len(years) == 1 else text
 
@@ -76,7 +98,7 @@ def _headers(table: Block) -> dict[int, set[str]]:
         name = ""
         for column, cell in enumerate(row.cells[1:], 1):
             if cell or index == table.header_rows:
-                name = _name(written(text_of(cell)))
+                name = _column_name(text_of(cell))
             if name:
                 headers[column].add(name)
     return headers

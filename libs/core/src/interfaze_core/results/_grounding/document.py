@@ -1,4 +1,7 @@
-"""All the pages as one folded text, which knows the word, cell and row at each position."""
+"""Joins all the pages into one folded text, which knows the word, cell and row at each position.
+
+A *token* is one word of that text, and is passed around as its index in `SearchText.tokens`.
+"""
 
 import re
 from bisect import bisect_right
@@ -12,8 +15,15 @@ from ..._layout.wording import standing
 from .._matching import folded
 from .._ocr import Match, match_on_page
 
-# In heights of the text. Beside a figure, a gap is more likely to be a column's.
-_WIDEST_GAP_IN_A_TEXT, _WIDEST_SPACE = 1.5, 1.1
+VERIFIED = ("exact", "equivalent")
+"""The statuses of a value that the document confirms."""
+
+# The widest gap between two words of one text, in heights of the text.
+_WIDEST_GAP = 1.5
+_WIDEST_GAP_BESIDE_A_FIGURE = 1.1
+"""Narrower, since beside a figure a gap is more likely to part two columns."""
+_ROWS_BELOW = 2
+"""A wrapped text may go on this many rows down, since another column's line may come between."""
 
 
 class Token(NamedTuple):
@@ -30,16 +40,25 @@ class Token(NamedTuple):
 
 
 class Occurrence(NamedTuple):
-    """Where a value stands."""
+    """One place of a value: its span in the folded text, and the tokens that it covers."""
 
     start: int
     end: int
     tokens: Sequence[int]
     status: str
 
+    @property
+    def is_verified(self) -> bool:
+        """Whether it confirms the value."""
+        return self.status in VERIFIED
+
+    def as_misplaced(self) -> "Occurrence":
+        """Return the same place, marked as belonging to another field or item."""
+        return self._replace(status="misplaced")
+
 
 class SearchText:
-    """The text is in reading order. Rows are counted through all the pages."""
+    """The folded text of some pages, in reading order. Rows are counted through all the pages."""
 
     def __init__(self, pages: Sequence[PageModel]) -> None:
         self.pages = pages
@@ -69,9 +88,12 @@ class SearchText:
 
     def place(self, start: int, end: int, status: str) -> Occurrence:
         """Return the place of a stretch of the text."""
-        return Occurrence(
-            start, end, range(self.token_at(start), self.token_at(end - 1) + 1), status
-        )
+        tokens = range(self.token_at(start), self.token_at(end - 1) + 1)
+        return Occurrence(start, end, tokens, status)
+
+    def text_at(self, place: Occurrence) -> str:
+        """Return the folded text from the start of a place to its end."""
+        return self.text[place.start : place.end]
 
     def is_one_figure(self, place: Occurrence) -> bool:
         """Say whether a number is neither a part of one, nor made of two columns."""
@@ -80,6 +102,7 @@ class SearchText:
             return True
         if " " in self.text[start : place.start] + self.text[place.end : end]:
             return False
+        # "1 399" is one number, unless a cell ends at the space.
         return not any(
             self._ends_a_cell(token)
             for token in place.tokens[:-1]
@@ -116,8 +139,8 @@ class SearchText:
             first, row = token, self.tokens[token].row
             while first and not self._ends_a_cell(first - 1):
                 first -= 1
-            for below in self.rows[row + 1 : row + 3]:
-                following += self._under(first, token, below)
+            for below in self.rows[row + 1 : row + 1 + _ROWS_BELOW]:
+                following += self._token_under(first, token, below)
         return list(dict.fromkeys(following))
 
     def match(self, place: Occurrence) -> Match:
@@ -135,20 +158,24 @@ class SearchText:
         here = self.tokens[token]
         return self.text[here.end] == "\n" or self.tokens[token + 1].cell != here.cell
 
-    def _under(self, first: int, last: int, row: range) -> list[int]:
-        left, right = self.edges(first), self.edges(last)
-        if not (left and right):
+    def _token_under(self, first: int, last: int, row: range) -> list[int]:
+        """Return the first token of a row that is under the tokens from `first` to `last`."""
+        first_box, last_box = self.edges(first), self.edges(last)
+        if not (first_box and last_box):
             return []
+        cell_left, cell_right = first_box[0], last_box[2]
         for token in row:
-            if (box := self.edges(token)) and box[2] > left[0]:
-                return [token] if box[0] < right[2] else []
+            if box := self.edges(token):
+                left, _, right, _ = box
+                if right > cell_left:
+                    return [token] if left < cell_right else []
         return []
 
     def _add_row(self, row: Row, block: Block, page: int) -> None:
-        """A line break follows each row, each cell of a table, and each line of such a cell."""
+        """Append a row. A line break ends it, and each cell of a table and each line in one."""
         first, number = len(self.tokens), len(self.rows)
         for index, cell in enumerate(row.cells):
-            for word, text in zip(cell, _standing_texts(cell), strict=True):
+            for word, text in zip(cell, _unstruck_texts(cell), strict=True):
                 if block.kind == "table" and len(self.tokens) > first:
                     before = self.tokens[-1]
                     if before.cell != index or _is_under(word, before.word):
@@ -165,8 +192,8 @@ class SearchText:
                 self.tables[number] = block
 
 
-def _standing_texts(cell: Sequence[PlacedWord]) -> list[str]:
-    """Return each word's text. A strike may run over several words, so they are read together."""
+def _unstruck_texts(cell: Sequence[PlacedWord]) -> list[str]:
+    """Return each word's text without what is struck out, which may run over several words."""
     texts = [word.text for word in cell]
     whole = " ".join(texts)
     if (kept := standing(whole)) == whole:
@@ -186,7 +213,11 @@ def match_of_words(text: str, words: Sequence[PlacedWord], page: PageModel) -> M
 
 
 def _is_under(word: PlacedWord, other: PlacedWord) -> bool:
-    return bool(word.rect and other.rect and word.rect[1] + word.rect[3] > 2 * other.rect[3])
+    """Whether the middle of a word is below the bottom of another."""
+    if not (word.rect and other.rect):
+        return False
+    _, top, _, bottom = word.rect
+    return (top + bottom) / 2 > other.rect[3]
 
 
 def _may_be_one_text(word: PlacedWord, following: PlacedWord) -> bool:
@@ -194,5 +225,5 @@ def _may_be_one_text(word: PlacedWord, following: PlacedWord) -> bool:
     assert following.rect
     _, top, right, bottom = word.rect
     has_digits = any(map(str.isdigit, word.text + following.text))
-    widest = _WIDEST_SPACE if has_digits else _WIDEST_GAP_IN_A_TEXT
+    widest = _WIDEST_GAP_BESIDE_A_FIGURE if has_digits else _WIDEST_GAP
     return following.rect[0] - right < widest * (bottom - top)

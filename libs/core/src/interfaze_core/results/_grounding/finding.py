@@ -1,4 +1,8 @@
-"""Finds all the places where each value stands."""
+"""Finds all the places where each value is printed, as it is or in another notation.
+
+Texts are found in one pass over the document (`texts`). For each other kind of value, the document
+is read once into an index, from what a figure means to where it is printed.
+"""
 
 import re
 import warnings
@@ -8,14 +12,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..._extras import how_to_install
 from .._matching import folded
 from . import codes, dates, numbers
 from .dates import Day
 from .document import Occurrence, SearchText
-from .texts import Misreadings, exact_places, key_of
+from .texts import Misreadings, exact_places, search_key
 from .unpunctuated import Unpunctuated
 
 OccurrencesByRow: TypeAlias = dict[int, list[Occurrence]]
@@ -30,23 +34,42 @@ _OUTLAY = re.compile(
 )
 # No amount, date, time or IBAN is longer.
 _LONGEST_FIGURE = 42
+# A string of this many digits may be a code, which matches wherever it is printed.
 _SHORTEST_CODE = 5
 # A place that is longer has jumped to a later row, and covers none of the text between.
 _LONGEST_UNBROKEN_PLACE = 1000
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:z|[+-]\d\d:?\d\d)?")
+_TIMESTAMP = re.compile(
+    r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:z|[+-]\d\d:?\d\d)?"
+)
 
 
-def written(value: Any) -> str:
+class FieldValue(NamedTuple):
+    """One checked value of the data, with all its places."""
+
+    path: str
+    column: str
+    """Its path within its list item, without indexes."""
+    label: str
+    value: object
+    places: OccurrencesByRow
+
+    @property
+    def is_a_tag(self) -> bool:
+        """Whether it is in an inner list of plain values, which has no column of its own."""
+        return self.column.endswith("]")
+
+
+def folded_value(value: Any) -> str:
     """Return a value as folded text."""
+    if isinstance(value, time) and len(value.isoformat()) == len("hh:mm:ss"):
+        return value.isoformat().removesuffix(":00")
     if isinstance(value, date | time):
-        text = value.isoformat()
-        return (
-            text.removesuffix(":00") if isinstance(value, time) and len(text) == 8 else text.lower()
-        )
+        return value.isoformat().lower()
     if isinstance(value, float):
-        # 0.1 + 0.2 stands for 0.3.
+        # A float has 15 reliable digits, so 0.1 + 0.2 stands for 0.3.
         value = Decimal(f"{value:.15g}")
-    return " ".join(folded(f"{value:f}" if isinstance(value, Decimal) else str(value)).split())
+    text = f"{value:f}" if isinstance(value, Decimal) else str(value)
+    return " ".join(folded(text).split())
 
 
 class Finder:
@@ -54,8 +77,8 @@ class Finder:
 
     def __init__(self, document: SearchText, values: Iterable[Any]) -> None:
         self._document = document
-        texts = {written(value) for value in values if not _is_number(value)}
-        self._exact = exact_places(document, filter(None, map(key_of, texts)))
+        texts = {folded_value(value) for value in values if not _is_number(value)}
+        self._exact = exact_places(document, filter(None, map(search_key, texts)))
         self._known: dict[tuple[bool, bool, str], OccurrencesByRow] = {}
         self._misread: dict[str, OccurrencesByRow] = {}
         self._misreadings = Misreadings(document)
@@ -63,44 +86,52 @@ class Finder:
         self._has_warned = False
 
     def places(self, value: Any, label: str = "") -> OccurrencesByRow:
-        """Return where a value stands, as it is or written otherwise."""
-        is_number, text = _is_number(value), written(value)
-        key = is_number, is_number and bool(_OUTLAY.search(label)), text
+        """Return where a value is printed. Equal values get the very same object."""
+        text = folded_value(value)
+        is_number = _is_number(value)
+        is_an_outlay = is_number and bool(_OUTLAY.search(label))
+        key = is_number, is_an_outlay, text
         if key not in self._known:
-            found = self._of_number(text) if is_number else self._of_text(text)
-            if key[1] and not text.startswith("-"):
-                found += filter(self._is_an_outlay, self._of_number(f"-{text}"))
-            self._known[key] = self._by_row(found)
+            found = self._find_number(text) if is_number else self._find_text(text)
+            if is_an_outlay and not text.startswith("-"):
+                found += filter(self._is_an_outlay, self._find_number(f"-{text}"))
+            self._known[key] = self._group_by_row(found)
         return self._known[key]
 
     def misread(self, value: Any, row: int | None = None) -> OccurrencesByRow:
         """Return where a text stands approximately: in a row, or anywhere."""
-        text = written(value)
-        if _is_number(value) or not re.search(r"[^\W\d_]", text) or _is_figure(text):
+        text = folded_value(value)
+        has_letters = re.search(r"[^\W\d_]", text)
+        # A figure that is nearly right is wrong.
+        if _is_number(value) or not has_letters or _is_figure(text):
             return {}
         if row is None:
             if text not in self._misread:
-                self._misread[text] = self._by_row(self._misreadings.anywhere(text))
+                self._misread[text] = self._group_by_row(self._misreadings.anywhere(text))
             return self._misread[text]
-        near = self._by_row(self._misreadings.near(text, [row])).get(row, [])
-        # What is exactly another of the values is no misreading of this one.
-        near = [p for p in near if not self._exact.get(key_of(self._document.words(p.tokens)))]
+        near = self._group_by_row(self._misreadings.near(text, [row])).get(row, [])
+        near = [place for place in near if not self._is_another_value(place)]
         return {row: near} if near else {}
 
     def dated_row(self, value: Any, row: int) -> int | None:
         """Return the last row up to this one that has any date, if the value is a date."""
-        if _is_number(value) or not dates.days_in(written(value)):
+        if _is_number(value) or not dates.days_in(folded_value(value)):
             return None
         at = bisect_right(self._dated_rows, row)
         return self._dated_rows[at - 1] if at else None
 
+    def _is_another_value(self, place: Occurrence) -> bool:
+        """Whether a place is exactly one of the data's texts, and so no misreading of another."""
+        return bool(self._exact.get(search_key(self._document.words(place.tokens))))
+
     def _is_an_outlay(self, place: Occurrence) -> bool:
-        """The row must say so too: in a list of purchases, brackets show a refund."""
+        """Whether it is in brackets in a row that names an outlay. Elsewhere it may be a refund."""
         document = self._document
         row = document.words(document.rows[document.row_of(place)])
-        return "(" in document.text[place.start : place.end] and bool(_OUTLAY.search(row))
+        return "(" in document.text_at(place) and bool(_OUTLAY.search(row))
 
-    def _by_row(self, places: Iterable[Occurrence]) -> OccurrencesByRow:
+    def _group_by_row(self, places: Iterable[Occurrence]) -> OccurrencesByRow:
+        """Group places by row. Of two that overlap the first is kept, or else the exact one."""
         rows: OccurrencesByRow = defaultdict(list)
         end = -1
         for place in sorted(places, key=lambda p: (p.start, p.status != "exact")):
@@ -110,60 +141,70 @@ class Finder:
                 end = place.end if is_unbroken else place.start + 1
         return dict(sorted(rows.items()))
 
-    def _of_number(self, text: str) -> list[Occurrence]:
+    def _find_number(self, text: str) -> list[Occurrence]:
         value = Decimal(text)
         if not value.is_finite():
             return []
-        found = self._of_amounts([value], text, f"{text}.0")
-        if not found and re.fullmatch(r"[12]\d{3}", text):
+        if found := self._find_amounts([value], text, f"{text}.0"):
+            return found
+        # It may be the year of a date, or a phone number that the schema made a number.
+        if re.fullmatch(r"[12]\d{3}", text):
             return self._look_up(self._days, [int(text)], text)
-        if not found and text.isdecimal():
+        if text.isdecimal():
             return self._look_up(self._phones, [text, f"+{text}"], text)
-        return found
+        return []
 
-    def _of_text(self, text: str) -> list[Occurrence]:
-        exact = self._exact.get(key_of(text), [])
-        if moment := _MOMENT.fullmatch(text):
-            return exact or self._of_moment(*moment.groups())
+    def _find_text(self, text: str) -> list[Occurrence]:
+        """Find a text as it is, and in the other notations of the kind of value that it holds."""
+        exact = self._exact.get(search_key(text), [])
+        if timestamp := _TIMESTAMP.fullmatch(text):
+            return exact or self._find_timestamp(*timestamp.groups())
         if iban := codes.iban_key(text):
             return exact + self._look_up(self._ibans, [iban], text)
-        if not re.search(r"\d", text) or len(text) > _LONGEST_FIGURE:
-            return exact or self._unpunctuated.places(text)
-        if meant := dates.days_in(text):
+        if _may_be_a_figure(text):
+            return self._find_figure_text(text, exact)
+        return exact or self._unpunctuated.places(text)
+
+    def _find_figure_text(self, text: str, exact: list[Occurrence]) -> list[Occurrence]:
+        """Find a short text with digits: as a date, a time, an amount or a phone number."""
+        if days := dates.days_in(text):
             # 03/04/2027 could be either day, so only the same figures show that it is right.
-            return exact + (self._of_day(meant[0], text) if len(meant) == 1 else [])
+            return exact + (self._find_day(days[0], text) if len(days) == 1 else [])
         if clock := dates.clock_in(text):
             return exact + self._look_up(self._clocks, [clock], text)
-        phones = codes.phone_keys(text)
-        found = self._look_up(self._phones, phones, text) if phones else []
+        phone_keys = codes.phone_keys(text)
+        phones = self._look_up(self._phones, phone_keys, text) if phone_keys else []
         # Leading zeros make it a code.
         if not re.match(r"0\d", text) and (values := numbers.amount_in(text)):
-            return self._of_written_amount(text, values, exact) + found
-        return (exact or self._unpunctuated.places(text)) + found
+            return self._find_amount_text(text, values, exact) + phones
+        return (exact or self._unpunctuated.places(text)) + phones
 
-    def _of_written_amount(
+    def _find_amount_text(
         self, text: str, values: list[Decimal], exact: list[Occurrence]
     ) -> list[Occurrence]:
+        """Find an amount that the data gives as a string, such as "$1,200"."""
         is_plain = bool(re.fullmatch(r"-?\d+(\.\d+)?", text))
-        meant = [Decimal(text)] if is_plain else values[:1] if "%" in text else values
+        if is_plain:
+            values = [Decimal(text)]
+        elif "%" in text:
+            values = values[:1]  # As it is printed, and not as a fraction.
         amounts = [
             place
-            for place in self._of_amounts(meant, text)
-            if not numbers.currencies_differ(text, self._document.text[place.start : place.end])
+            for place in self._find_amounts(values, text)
+            if not numbers.currencies_differ(text, self._document.text_at(place))
         ]
         is_a_code = text.isdecimal() and len(text) >= _SHORTEST_CODE
         if is_plain and not is_a_code:
-            # The same figures may stand in brackets, or in a date.
-            starts = {token for place in amounts for token in place.tokens}
-            exact = [place for place in exact if place.tokens[0] in starts]
+            # The same digits may be in brackets or in a date, where they are another value.
+            exact = _starting_within(exact, amounts)
         # Of "1,012", only the same figures show which reading is right.
-        return exact + amounts if len(meant) == 1 else exact
+        return exact + amounts if len(values) == 1 else exact
 
-    def _of_amounts(self, values: list[Decimal], *forms: str) -> list[Occurrence]:
+    def _find_amounts(self, values: list[Decimal], *forms: str) -> list[Occurrence]:
         found = self._look_up(self._amounts, values, *forms)
         return list(filter(self._document.is_one_figure, found))
 
-    def _of_day(self, day: Day, text: str) -> list[Occurrence]:
+    def _find_day(self, day: Day, text: str) -> list[Occurrence]:
         found = self._look_up(self._days, [day], text)
         # A statement names the year once, and not in each row.
         if day.day and day.year and (day.year in self._days or day.year in self._amounts):
@@ -177,35 +218,44 @@ class Finder:
             )
         return found
 
-    def _of_moment(self, day: str, clock: str) -> list[Occurrence]:
-        days, times = (
-            self.places(day),
-            self.places(clock.removesuffix(":00") if clock[5:] else clock),
-        )
+    def _find_timestamp(self, day: str, clock: str) -> list[Occurrence]:
+        """Find a date that has its time in the same row, or in the row below or above."""
+        has_seconds = len(clock) > len("hh:mm")
+        is_midnight = not clock.strip("0:")
+        days = self.places(day)
+        times = self.places(clock.removesuffix(":00") if has_seconds else clock)
         found = []
         for row, places in days.items():
-            near = [other for at in (row, row + 1, row - 1) for other in times.get(at, ())]
-            for place in places if near or not clock.strip("0:") else ():
-                tokens = sorted({*place.tokens, *(near[0].tokens if near else ())})
+            near = [times[at][0] for at in (row, row + 1, row - 1) if at in times]
+            # A schema may force a time on a plain date, so midnight need not be printed.
+            if not near and not is_midnight:
+                continue
+            time_tokens = near[0].tokens if near else ()
+            for place in places:
+                tokens = sorted({*place.tokens, *time_tokens})
                 found.append(place._replace(tokens=tokens, status="equivalent"))
         return found
 
     def _look_up(
-        self, index: _SpansByValue, keys: Iterable[Hashable], *forms: str
+        self, index: _SpansByValue, keys: Iterable[Hashable], *exact_forms: str
     ) -> list[Occurrence]:
-        text, place = self._document.text, self._document.place
-        found = [
-            place(start, end, "exact" if text[start:end] in forms else "equivalent")
-            for key in keys
-            for start, end in index.get(key, ())
-        ]
-        found = [p for p in found if not self._document.spans_cells(p)]
-        return [p._replace(status="equivalent") if self._has_other_digits(p) else p for p in found]
+        """Return the places of some keys. Those printed in one of `exact_forms` are exact."""
+        found = []
+        for key in keys:
+            for start, end in index.get(key, ()):
+                place = self._document.place(start, end, "equivalent")
+                if self._document.spans_cells(place):
+                    continue
+                is_the_same = self._document.text_at(place) in exact_forms
+                if is_the_same and not self._has_non_ascii_digits(place):
+                    place = place._replace(status="exact")
+                found.append(place)
+        return found
 
-    def _has_other_digits(self, place: Occurrence) -> bool:
+    def _has_non_ascii_digits(self, place: Occurrence) -> bool:
         return bool(re.search(r"[^\D0-9]", self._document.tokens[place.tokens[0]].word.text))
 
-    def _index(self, read: _ValueReader) -> _SpansByValue:
+    def _build_index(self, read: _ValueReader) -> _SpansByValue:
         index: _SpansByValue = defaultdict(list)
         for offset, stop in self._document.parts:
             for start, end, keys in read(self._document.text[offset:stop]):
@@ -215,49 +265,71 @@ class Finder:
 
     @cached_property
     def _amounts(self) -> _SpansByValue:
-        return self._index(lambda text: numbers.amounts(text, numbers.decimal_marks(text)))
+        return self._build_index(lambda text: numbers.amounts(text, numbers.decimal_marks(text)))
 
     @cached_property
     def _days(self) -> _SpansByValue:
-        return self._index(_days_and_years)
+        return self._build_index(_days_and_years)
 
     @cached_property
     def _dated_rows(self) -> list[int]:
-        document = self._document
-        spans = (s for key, found in self._days.items() if isinstance(key, Day) for s in found)
-        return sorted({document.tokens[document.token_at(start)].row for start, _ in spans})
+        rows = set()
+        for key, spans in self._days.items():
+            if isinstance(key, Day):
+                tokens = (self._document.token_at(start) for start, _ in spans)
+                rows.update(self._document.tokens[token].row for token in tokens)
+        return sorted(rows)
 
     @cached_property
     def _clocks(self) -> _SpansByValue:
-        return self._index(dates.clocks)
+        return self._build_index(dates.clocks)
 
     @cached_property
     def _phones(self) -> _SpansByValue:
-        return self._index(codes.phones)
+        return self._build_index(codes.phones)
 
     @cached_property
     def _ibans(self) -> _SpansByValue:
-        return self._index(codes.ibans)
+        return self._build_index(codes.ibans)
 
 
 def _days_and_years(text: str) -> Iterator[tuple[int, int, list[Hashable]]]:
-    for start, end, meant in dates.days(text):
-        months = [day._replace(day=None) for day in meant]
-        yield start, end, [*meant, *months, *(day.year for day in meant)]
+    """Yield each date, which is also a place of its month and of its year."""
+    for start, end, readings in dates.days(text):
+        months = [day._replace(day=None) for day in readings]
+        yield start, end, [*readings, *months, *(day.year for day in readings)]
+
+
+def _starting_within(places: list[Occurrence], others: list[Occurrence]) -> list[Occurrence]:
+    """Return the places whose first token belongs to one of the others."""
+    tokens = {token for other in others for token in other.tokens}
+    return [place for place in places if place.tokens[0] in tokens]
 
 
 def is_amount(value: Any) -> bool:
     """Say whether a value is a number, or a text that is one."""
-    return _is_number(value) or (isinstance(value, str) and bool(numbers.amount_in(written(value))))
+    if isinstance(value, str):
+        return bool(numbers.amount_in(folded_value(value)))
+    return _is_number(value)
 
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, int | float | Decimal)
 
 
+def _may_be_a_figure(text: str) -> bool:
+    return len(text) <= _LONGEST_FIGURE and bool(re.search(r"\d", text))
+
+
 def _is_figure(text: str) -> bool:
     """Whether a text with letters is an amount, a date, a time or an IBAN all the same."""
-    if len(text) > _LONGEST_FIGURE or not re.search(r"\d", text):
+    if not _may_be_a_figure(text):
         return False
-    readers = (_MOMENT.fullmatch, numbers.amount_in, dates.days_in, dates.clock_in, codes.iban_key)
+    readers = (
+        _TIMESTAMP.fullmatch,
+        numbers.amount_in,
+        dates.days_in,
+        dates.clock_in,
+        codes.iban_key,
+    )
     return any(read(text) for read in readers)

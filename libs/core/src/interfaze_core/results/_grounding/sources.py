@@ -62,7 +62,7 @@ class _SourceSorter:
             self._add_string(part)
         elif hasattr(part, "passages"):
             self._ready += _of_loaded(part)
-        elif _text_of_passage(part) is not None:
+        elif text_of_passage(part) is not None:
             self._passages.append(part)
         else:
             self._add_reply(part)
@@ -106,7 +106,7 @@ class _SourceSorter:
         for message in [reply, *items(attribute(reply, "messages"))]:
             self._conversation.add_message(message)
             found = _parts(attribute(message, "artifact"))
-            self._passages += (one for one in found if _text_of_passage(one) is not None)
+            self._passages += (one for one in found if text_of_passage(one) is not None)
 
 
 def _parts(given: Any) -> Iterator[Any]:
@@ -178,7 +178,7 @@ def _own_page(typed: list[Page], models: list[PageModel]) -> Page | None:
     return None
 
 
-def _text_of_passage(value: Any) -> str | None:
+def text_of_passage(value: Any) -> str | None:
     """Return the text of one of our passages, a LangChain document or a LlamaIndex node."""
     if not isinstance(attribute(value, "metadata"), Mapping):
         return None
@@ -195,7 +195,7 @@ def _of_passages(passages: Sequence[Any]) -> Iterator[Unplaced]:
     for passage in passages:
         metadata = dict(attribute(passage, "metadata"))
         boxes = metadata.pop("boxes", None)
-        page = from_document(_text_of_passage(passage) or "", metadata)
+        page = from_document(text_of_passage(passage) or "", metadata)
         identity = (page.source, page.number, metadata.get("start_seconds"), page.markdown)
         if identity not in seen:
             seen.add(identity)

@@ -1,96 +1,138 @@
-"""Sees when two neighbouring items fit the page better with one field's values exchanged."""
+"""Detects two neighbouring items that have one field's values swapped.
+
+Rows alone miss two kinds of swap. The wrong value may also be in the item's row, in another column.
+Or it may be on a line between the two items, which could belong to either.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import median
+from typing import NamedTuple
 
-from .anchors import ItemValue
 from .document import Occurrence, SearchText
+from .finding import FieldValue
 
 _SAMPLES = 15
-_NEAR = 6
+"""How many of a column's values show where it lies. The bound keeps the work linear."""
+_REACH = 6
+"""How many rows from its anchor a further line of an item is looked for."""
+
+
+class _Entry(NamedTuple):
+    """One item's value in a column."""
+
+    item: Sequence[FieldValue]
+    anchor: int
+    field: FieldValue
+
+
+class _Extent(NamedTuple):
+    """How far something reaches across the page."""
+
+    left: float
+    right: float
 
 
 class Swaps:
-    """Catches what rows alone do not: a value that is also in another column, or on a sub-line."""
+    """Compares each value of a list with the same field of the items before and after."""
 
     def __init__(
         self,
-        items: Sequence[Sequence[ItemValue]],
+        items: Sequence[Sequence[FieldValue]],
         anchors: Sequence[int | None],
         document: SearchText,
     ) -> None:
-        self._items, self._anchors, self._document = items, anchors, document
+        self._document = document
         self._anchor_rows = set(anchors)
-        self._spans: dict[str, tuple[float, float] | None] = {}
-        # For each column, the items that have it, in order.
-        self._columns: dict[str, list[tuple[int, ItemValue]]] = defaultdict(list)
+        self._extents: dict[str, _Extent | None] = {}
+        self._columns: dict[str, list[_Entry]] = defaultdict(list)
         self._positions: dict[str, int] = {}
-        for index, item in enumerate(items):
-            for cell in item:
-                if anchors[index] is not None and cell.places:
-                    self._positions[cell.path] = len(self._columns[cell.column])
-                    self._columns[cell.column].append((index, cell))
+        """By a value's path, its index in its column."""
+        for item, anchor in zip(items, anchors, strict=True):
+            for field in item:
+                if anchor is not None and field.places:
+                    column = self._columns[field.column]
+                    self._positions[field.path] = len(column)
+                    column.append(_Entry(item, anchor, field))
 
-    def true_row(self, index: int, cell: ItemValue) -> int | None:
-        """Return the neighbour's row in which a value stands, if it plainly belongs there."""
-        at, row = self._positions.get(cell.path), self._anchors[index]
-        if at is None or row is None or cell.column.endswith("]"):
+    def swapped_row(self, field: FieldValue) -> int | None:
+        """Return the neighbour's row in which a value is printed, if it plainly belongs there."""
+        at = self._positions.get(field.path)
+        if at is None or field.is_a_tag:
             return None
-        for other, theirs in self._columns[cell.column][max(0, at - 1) : at + 2]:
-            their_row = self._anchors[other]
-            if theirs.places is cell.places or their_row is None or their_row == row:
+        column = self._columns[field.column]
+        ours = column[at]
+        for theirs in column[max(0, at - 1) : at + 2]:
+            if theirs.field.places is field.places or theirs.anchor == ours.anchor:
                 continue
-            if row in cell.places:
-                is_crossed = row in theirs.places and their_row in cell.places
-                if is_crossed and self._is_displaced(cell, theirs, row, their_row):
-                    return their_row
-            elif not self._shared_rows(cell, index, row):
-                found = self._shared_rows(cell, other, their_row)
-                if (nearer := self._nearer_to(theirs, their_row, found, row)) is not None:
-                    return nearer
-        return None
-
-    def _nearer_to(
-        self, theirs: ItemValue, their_row: int, found: Iterable[int], own_row: int
-    ) -> int | None:
-        """Return the first of some rows that is a neighbour's, and lacks the neighbour's value."""
-        for row in found:
-            # A row halfway between two items goes with the upper one.
-            is_nearer = (abs(row - their_row), their_row) < (abs(row - own_row), own_row)
-            is_a_thirds = row != their_row and row in self._anchor_rows
-            if is_nearer and row not in theirs.places and not is_a_thirds:
+            if ours.anchor in field.places:
+                if self._are_crossed(ours, theirs):
+                    return theirs.anchor
+            elif (row := self._neighbours_line(ours, theirs)) is not None:
                 return row
         return None
 
     def fits(self, column: str, place: Occurrence) -> bool:
         """Say whether a place is under the other values of its column, as far as boxes show."""
-        if column not in self._spans:
-            self._spans[column] = self._span_of(column)
-        span, own = self._spans[column], self._span(place)
-        return not span or not own or (own[0] < span[1] and span[0] < own[1])
+        if column not in self._extents:
+            self._extents[column] = self._column_extent(column)
+        usual, own = self._extents[column], self._extent(place)
+        if usual is None or own is None:
+            return True
+        return own.left < usual.right and usual.left < own.right
 
-    def _is_displaced(self, cell: ItemValue, theirs: ItemValue, row: int, their_row: int) -> bool:
-        def is_under(one: ItemValue, at: int) -> bool:
-            return any(self.fits(cell.column, place) for place in one.places[at])
+    def _are_crossed(self, ours: _Entry, theirs: _Entry) -> bool:
+        """Whether each value is under the column in the other's row, and ours is not in its own."""
+        if ours.anchor not in theirs.field.places or theirs.anchor not in ours.field.places:
+            return False
+        return (
+            not self._is_under_column(ours.field, ours.anchor)
+            and self._is_under_column(theirs.field, ours.anchor)
+            and self._is_under_column(ours.field, theirs.anchor)
+        )
 
-        return not is_under(cell, row) and is_under(theirs, row) and is_under(cell, their_row)
+    def _is_under_column(self, field: FieldValue, row: int) -> bool:
+        return any(self.fits(field.column, place) for place in field.places[row])
 
-    def _shared_rows(self, cell: ItemValue, index: int, row: int) -> list[int]:
-        """Return the rows near an item in which a value stands with one of its other fields."""
-        others = [c.places for c in self._items[index] if c.column != cell.column]
-        near = (at for at in range(row - _NEAR, row + _NEAR + 1) if at in cell.places)
-        return [at for at in near if any(at in places for places in others)]
-
-    def _span_of(self, column: str) -> tuple[float, float] | None:
-        cells = self._columns[column]
-        spread = cells[:: 1 + len(cells) // _SAMPLES]
-        found = (cell.places.get(self._anchors[index] or 0, []) for index, cell in spread)
-        spans = [span for places in found if len(places) == 1 and (span := self._span(places[0]))]
-        if len(spans) < 2:
+    def _neighbours_line(self, ours: _Entry, theirs: _Entry) -> int | None:
+        """Return a line of the neighbour that has our value in place of the neighbour's."""
+        if _shared_rows(ours.field, ours):
             return None
-        return median(left for left, _ in spans), median(right for _, right in spans)
+        for row in _shared_rows(ours.field, theirs):
+            # A row halfway between two items goes with the upper one.
+            to_theirs = abs(row - theirs.anchor), theirs.anchor
+            to_ours = abs(row - ours.anchor), ours.anchor
+            is_a_third_items = row != theirs.anchor and row in self._anchor_rows
+            if to_theirs < to_ours and row not in theirs.field.places and not is_a_third_items:
+                return row
+        return None
 
-    def _span(self, place: Occurrence) -> tuple[float, float] | None:
+    def _column_extent(self, column: str) -> _Extent | None:
+        """Return the median extent of a column's values, of those that their row has just once."""
+        entries = self._columns[column]
+        extents = []
+        for entry in entries[:: 1 + len(entries) // _SAMPLES]:
+            places = entry.field.places.get(entry.anchor, [])
+            if len(places) == 1 and (extent := self._extent(places[0])):
+                extents.append(extent)
+        if len(extents) < 2:
+            return None
+        lefts, rights = zip(*extents, strict=True)
+        return _Extent(median(lefts), median(rights))
+
+    def _extent(self, place: Occurrence) -> _Extent | None:
         boxes = [box for token in place.tokens if (box := self._document.edges(token))]
-        return (min(box[0] for box in boxes), max(box[2] for box in boxes)) if boxes else None
+        if not boxes:
+            return None
+        lefts, _, rights, _ = zip(*boxes, strict=True)
+        return _Extent(min(lefts), max(rights))
+
+
+def _shared_rows(field: FieldValue, entry: _Entry) -> list[int]:
+    """Return the rows near an item that have both a value and one of the item's other fields."""
+    others = [other.places for other in entry.item if other.column != field.column]
+    return [
+        row
+        for row in range(entry.anchor - _REACH, entry.anchor + _REACH + 1)
+        if row in field.places and any(row in places for places in others)
+    ]

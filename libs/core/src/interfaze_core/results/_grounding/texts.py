@@ -26,7 +26,7 @@ _MOST_ROWS = 50
 """A group of letters in more rows than this does not show where to look."""
 
 
-def key_of(text: str) -> str:
+def search_key(text: str) -> str:
     """Return a folded text without spacing, except between two digits."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(text.split()))
 
