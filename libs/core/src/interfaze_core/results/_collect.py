@@ -149,7 +149,7 @@ def _entries(value: Any) -> Iterator[Any]:
     elif isinstance(value, Mapping) and "result" in value:
         yield from runs_in(value)
     elif value is not None:
-        is_an_answer = (attribute(value, "role") or attribute(value, "type")) not in _NOT_THE_MODEL
+        is_an_answer = role_of(value) not in _NOT_THE_MODEL
         in_answer = _held(value, (*_MESSAGE, *_TEXT) if is_an_answer else _MESSAGE)
         yield from trusted_entries(_held(value, _PRECONTEXT), in_answer)
         yield from _held(value, _OTHER_REPLIES)
@@ -162,6 +162,11 @@ def _held(value: Any, names: tuple[str, ...]) -> list[Any]:
 def attribute(value: Any, name: str) -> Any:
     """Return an attribute of a framework's object, or the same of its form as a dict."""
     return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+
+
+def role_of(message: Any) -> Any:
+    """Return who a message is from, which LangChain calls its `type`."""
+    return attribute(message, "role") or attribute(message, "type")
 
 
 def _is_typed_entry(value: object) -> bool:

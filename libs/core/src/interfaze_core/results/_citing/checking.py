@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cache, cached_property, lru_cache
 
 from ..._layout.wording import YEAR
-from .._grounding import codes, dates, numbers
+from .._grounding import codes, dates, numbers, times
 from .._grounding.dates import Day
 from .._matching import folded
 from .amounts import Amount, amount_of, bears_out, decimal_marks_in, ordinal, spelled_out
@@ -16,7 +16,7 @@ from .index import Index, digits_in, significant
 from .quotes import Quote
 
 _READERS: dict[str, Callable[[str], Iterable[tuple[int, int, Sequence[FigureValue]]]]] = {
-    "time": dates.clocks,
+    "time": times.times,
     "phone": codes.phones,
     "iban": codes.ibans,
 }

@@ -6,12 +6,12 @@ from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..._layout.wording import YEAR
-from .._grounding import codes, dates, numbers
+from .._grounding import codes, dates, numbers, times
 from .._matching import folded
 from .amounts import decimal_marks_in
 
 FigureKind: TypeAlias = Literal["iban", "date", "time", "phone", "code", "amount"]
-FigureValue: TypeAlias = Decimal | dates.Day | dates.Clock | str
+FigureValue: TypeAlias = Decimal | dates.Day | times.TimeOfDay | str
 
 _CODE = re.compile(r"[a-z0-9]+(?:[-/_.:][a-z0-9]+|(?<=\d),\d{3})*")
 _LETTERED_CODE = re.compile(r"[A-Z][-/_]\d|\d[-/_][A-Z](?![a-z])")
@@ -105,7 +105,7 @@ def _readings(text: str) -> Iterator[_FigureSpan]:
     found: dict[FigureKind, Iterable[tuple[int, int, Sequence[FigureValue]]]] = {
         "iban": codes.ibans(text),
         "date": dates.days(text),
-        "time": dates.clocks(text),
+        "time": times.times(text),
         "phone": ((start, end, codes.phone_keys(text[start:end])) for start, end in phones),
         "code": ((*c.span(), [c[0]]) for c in _CODE.finditer(text) if re.search(r"\d", c[0])),
         "amount": numbers.amounts(text, decimal_marks_in(text)),

@@ -16,10 +16,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..._extras import how_to_install
 from .._matching import folded
-from . import codes, dates, numbers
+from . import codes, dates, numbers, times
 from .dates import Day
 from .document import Occurrence, SearchText
-from .texts import Misreadings, exact_places, search_key
+from .misreadings import Misreadings
+from .texts import exact_places, search_key
 from .unpunctuated import Unpunctuated
 
 OccurrencesByRow: TypeAlias = dict[int, list[Occurrence]]
@@ -170,8 +171,8 @@ class Finder:
         if days := dates.days_in(text):
             # 03/04/2027 could be either day, so only the same figures show that it is right.
             return exact + (self._find_day(days[0], text) if len(days) == 1 else [])
-        if clock := dates.clock_in(text):
-            return exact + self._look_up(self._clocks, [clock], text)
+        if clock := times.time_in(text):
+            return exact + self._look_up(self._times, [clock], text)
         phone_keys = codes.phone_keys(text)
         phones = self._look_up(self._phones, phone_keys, text) if phone_keys else []
         # Leading zeros make it a code.
@@ -223,10 +224,10 @@ class Finder:
         has_seconds = len(clock) > len("hh:mm")
         is_midnight = not clock.strip("0:")
         days = self.places(day)
-        times = self.places(clock.removesuffix(":00") if has_seconds else clock)
+        time_places = self.places(clock.removesuffix(":00") if has_seconds else clock)
         found = []
         for row, places in days.items():
-            near = [times[at][0] for at in (row, row + 1, row - 1) if at in times]
+            near = [time_places[at][0] for at in (row, row + 1, row - 1) if at in time_places]
             # A schema may force a time on a plain date, so midnight need not be printed.
             if not near and not is_midnight:
                 continue
@@ -273,7 +274,7 @@ class Finder:
 
     @cached_property
     def _dated_rows(self) -> list[int]:
-        rows = set()
+        rows: set[int] = set()
         for key, spans in self._days.items():
             if isinstance(key, Day):
                 tokens = (self._document.token_at(start) for start, _ in spans)
@@ -281,8 +282,8 @@ class Finder:
         return sorted(rows)
 
     @cached_property
-    def _clocks(self) -> _SpansByValue:
-        return self._build_index(dates.clocks)
+    def _times(self) -> _SpansByValue:
+        return self._build_index(times.times)
 
     @cached_property
     def _phones(self) -> _SpansByValue:
@@ -329,7 +330,7 @@ def _is_figure(text: str) -> bool:
         _TIMESTAMP.fullmatch,
         numbers.amount_in,
         dates.days_in,
-        dates.clock_in,
+        times.time_in,
         codes.iban_key,
     )
     return any(read(text) for read in readers)

@@ -1,4 +1,8 @@
-"""Reads the label beside a value, and measures how like a field's name it is."""
+"""Reads the label beside a value, and measures how similar it is to a field's name.
+
+Both are reduced to sets of word stems. The similarity is mostly the share of the name's stems that
+the label has.
+"""
 
 import re
 from collections import defaultdict
@@ -8,22 +12,28 @@ from typing import NamedTuple
 
 from ..._layout.model import text_of
 from .._matching import folded, unaccented
+from .affixes import CURRENCY
 from .document import Occurrence, SearchText
-from .numbers import CURRENCY
 from .roles import role_of_label, words_of_name
 
-_STEM = 4
-_FILLERS = frozenset(("and", "of", "the", "for", "per", "de"))
-# Against a label that stands just before the value.
-_ELSEWHERE_IN_THE_ROW, _IN_THE_ROW_ABOVE = 0.8, 0.4
-# Of a label's likeness, this much depends on its having no other words.
-_FOR_NO_OTHER_WORDS = 0.2
-# More words than this are a sentence.
+_STEM_LENGTH = 4
+"""Cutting words short stands in for a stemmer, in any language."""
+_STOP_WORDS = frozenset(("and", "of", "the", "for", "per", "de"))
+# What a label weighs by where it is. One just before the value weighs 1.
+_SAME_ROW_WEIGHT = 0.8
+_ROW_ABOVE_WEIGHT = 0.4
+_OTHER_WORDS_PENALTY = 0.2
+"""The most of its similarity that a label loses for words that the name does not have."""
 _LONGEST_LABEL = 8
+"""In words. More than this are a sentence."""
+
+# An amount, a date or a time, as one token.
 _FIGURE = re.compile(rf"[(\-+]*(?:{CURRENCY})?[(\-+]*\d[\d.,'/:-]*\)?(?:{CURRENCY})?[-)*]?")
+# A token with a digit, unless it ends as part of a label does: "21%", "(2)" or "2:".
 _CODE = re.compile(r"\S*\d\S*(?<![%:)])")
+# A currency or punctuation on its own.
 _SIGN = re.compile(rf"\(?(?:{CURRENCY})?[\W_]*")
-_AMOUNT = re.compile(r"\d[.,]\d\d(?![\d%])")
+_CENTS = re.compile(r"\d[.,]\d\d(?![\d%])")
 
 
 class Label(NamedTuple):
@@ -43,7 +53,7 @@ def stems_of_name(name: str) -> frozenset[str]:
 def stems(text: str) -> frozenset[str]:
     """Return the starts of a folded text's words, so that `total` is like "Totaal"."""
     words = re.findall(r"[^\W\d_]{2,}", unaccented(text))
-    return frozenset(word[:_STEM] for word in words if word not in _FILLERS)
+    return frozenset(word[:_STEM_LENGTH] for word in words if word not in _STOP_WORDS)
 
 
 class Labels:
@@ -51,27 +61,29 @@ class Labels:
 
     def __init__(self, document: SearchText) -> None:
         self._document = document
-        self._of_row: dict[int, frozenset[str]] = {}
+        self._stems_by_row: dict[int, frozenset[str]] = {}
 
     def in_row(self, name: str, row: int) -> float:
         """Return from 0 to 1 how well a row is labelled. Other words in it count against it."""
-        return _likeness(stems_of_name(name), self._row(row))
+        return _similarity(stems_of_name(name), self._row_stems(row))
 
     def beside(self, name: str, place: Occurrence) -> float:
         """Return how well a place is labelled: just before it, else in its row, else above it."""
         row, label = self._document.row_of(place), self.of(place.tokens[0])
         return max(
-            _likeness(stems_of_name(name), stems(label.text)) if label else 0,
-            _ELSEWHERE_IN_THE_ROW * self.in_row(name, row),
-            _IN_THE_ROW_ABOVE * self.in_row(name, row - 1) if row else 0,
+            _similarity(stems_of_name(name), stems(label.text)) if label else 0,
+            _SAME_ROW_WEIGHT * self.in_row(name, row),
+            _ROW_ABOVE_WEIGHT * self.in_row(name, row - 1) if row else 0,
         )
 
     def of(self, token: int) -> Label | None:
         """Return the label of the value at a token: before it in its row, or over its column."""
         first = self._document.rows[self._document.tokens[token].row].start
+        # Going left, skip any other figures, and then take the words up to the value before them.
         end, is_adjacent = token, True
-        while end > first and self._is_no_word(end - 1):
-            is_adjacent = is_adjacent and not _FIGURE.fullmatch(self._text(end - 1))
+        while end > first and self._is_figure_or_sign(end - 1):
+            if _FIGURE.fullmatch(self._text(end - 1)):
+                is_adjacent = False
             end -= 1
         start = end
         while start > first and not self._ends_a_value(start - 1):
@@ -91,7 +103,7 @@ class Labels:
 
     def rows_like(self, name: str) -> list[int]:
         """Return the rows that have the rarest word of a name."""
-        found = (self._rows_with.get(stem) for stem in sorted(stems_of_name(name)))
+        found = (self._rows_by_stem.get(stem) for stem in sorted(stems_of_name(name)))
         return min(filter(None, found), key=len, default=[])
 
     @cached_property
@@ -108,18 +120,18 @@ class Labels:
         """Say whether no word follows a figure, as one would in a sentence."""
         tokens, here = self._document.tokens, self._document.tokens[token]
         following = range(token + 1, self._document.rows[here.row].stop)
-        return all(self._is_no_word(n) for n in following if tokens[n].cell == here.cell)
+        return all(self._is_figure_or_sign(n) for n in following if tokens[n].cell == here.cell)
 
     def _text(self, token: int) -> str:
         return self._document.words([token])
 
-    def _is_no_word(self, token: int) -> bool:
+    def _is_figure_or_sign(self, token: int) -> bool:
         return bool(_FIGURE.fullmatch(self._text(token)) or _SIGN.fullmatch(self._text(token)))
 
     def _ends_a_value(self, token: int) -> bool:
-        """A label starts after the value before it. A rate, as in "VAT 21 %", is part of it."""
+        """Whether a token is an earlier value. A rate, as in "VAT 21 %", is part of the label."""
         text, following = self._text(token), self._text(token + 1)
-        is_a_value = _AMOUNT.search(text) or (_CODE.fullmatch(text) and len(text) > 2)
+        is_a_value = _CENTS.search(text) or (_CODE.fullmatch(text) and len(text) > 2)
         return bool(is_a_value) and not following.startswith("%")
 
     def _column_name(self, token: int) -> Label | None:
@@ -130,25 +142,28 @@ class Labels:
         header = table.rows[table.header_rows - 1]
         if here.word.start < header.end or here.cell >= len(header.cells):
             return None
-        # In a longer table the header names every row, and so none.
+        # A header over several rows is the label of all of them, and so singles out none.
         is_one_row = len(table.rows) == table.header_rows + 1
         return Label(folded(text_of(header.cells[here.cell])), is_one_row)
 
-    def _row(self, row: int) -> frozenset[str]:
-        if row not in self._of_row:
-            self._of_row[row] = stems(self._document.words(self._document.rows[row]))
-        return self._of_row[row]
+    def _row_stems(self, row: int) -> frozenset[str]:
+        if row not in self._stems_by_row:
+            self._stems_by_row[row] = stems(self._document.words(self._document.rows[row]))
+        return self._stems_by_row[row]
 
     @cached_property
-    def _rows_with(self) -> dict[str, list[int]]:
+    def _rows_by_stem(self) -> dict[str, list[int]]:
         rows = defaultdict(list)
         for row in range(len(self._document.rows)):
-            for stem in self._row(row):
+            for stem in self._row_stems(row):
                 rows[stem].append(row)
         return rows
 
 
-def _likeness(wanted: frozenset[str], found: frozenset[str]) -> float:
-    if not (shared := len(wanted & found)):
+def _similarity(name: frozenset[str], label: frozenset[str]) -> float:
+    shared = len(name & label)
+    if not shared:
         return 0
-    return shared / len(wanted) * (1 - _FOR_NO_OTHER_WORDS * (1 - shared / len(found)))
+    recall = shared / len(name)
+    precision = shared / len(label)
+    return recall * (1 - _OTHER_WORDS_PENALTY * (1 - precision))

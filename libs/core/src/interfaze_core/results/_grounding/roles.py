@@ -1,4 +1,4 @@
-"""Knows the amounts that stand at the foot of a bill apart, by a label or by a field's name."""
+"""Tells which amount of a bill a label or a field's name means: its total, its tax, and so on."""
 
 import re
 from functools import lru_cache
@@ -7,7 +7,7 @@ from .._matching import folded, unaccented
 
 _TAX = r"\b(?:gst|vat|sst|hst|tax(?:es)?|mwst|ust|btw|tva|iva|moms)\b"
 _TOTAL = r"tota|\bamount\b|\bamt\b|\bdue\b|payable|summe|gesamt|endbetrag|te betalen|a payer"
-# The first that fits holds, so that "Total qty" is a quantity and "Total incl. VAT" a total.
+# The first pattern that matches wins, so "Total qty" is a quantity and "Total incl. VAT" a total.
 _ROLES = [
     (role, re.compile(pattern))
     for role, pattern in (
@@ -25,9 +25,10 @@ _ROLES = [
         ("total", _TOTAL),
     )
 ]
-# What was paid may well be printed only as the total, and a count has many labels.
+# A field is never held to "payment", which may be printed only as the total, or to "quantity",
+# which has too many labels.
 _ROLES_OF_FIELDS = ("total", "subtotal", "tax", "discount", "change", "shipping", "tip")
-# A name with any other word, such as `total_assets`, is of no bill.
+# A name with any other word, such as `total_assets`, is not from a bill.
 _WORDS_OF_A_BILL = re.compile(
     rf"{_TAX}|\b(?:sub|(?:sub)?totaa?le?|amount|amt|due|payable|balance|grand|final|gross|invoice|"
     r"receipt|order|bill|sales|price|cost|value|sum|incl?|excl?|including|excluding|with|before|"
@@ -45,7 +46,10 @@ def role_of_label(label: str) -> str | None:
 def role_of_field(name: str) -> str | None:
     """Return which amount of a bill a field is, if its name says nothing else."""
     words = words_of_name(name)
-    role = None if _WORDS_OF_A_BILL.sub("", words).strip() else role_of_label(words)
+    other_words = _WORDS_OF_A_BILL.sub("", words).strip()
+    if other_words:
+        return None
+    role = role_of_label(words)
     return role if role in _ROLES_OF_FIELDS else None
 
 

@@ -1,7 +1,11 @@
-"""Turns whatever holds a document's text into page models."""
+"""Turns whatever holds a document's text into page models, for `ground` and for `cite`.
+
+Sources may be typed results, a loader's result, passages, a framework's documents or nodes,
+replies, messages or an agent's state. Core imports no framework, so each is known by its fields.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -12,7 +16,6 @@ from ..._layout.stored import lines_in
 from ..._layout.text.alignment import with_boxes
 from .._collect import Results, attribute, get_results, web_sources
 from .._conversation.messages import Conversation
-from .._conversation.naming import name_of_scan, name_of_speech
 from .._ocr import OcrResult, Page
 from .._page_models import Unplaced, lines_of, markdown_of, models_of
 from .._texts import ScrapedPage, SearchHit, Segment, Transcript
@@ -31,14 +34,14 @@ def pages_of(given: object) -> list[PageModel]:
 
 
 def unplaced_pages_of(given: object, *, strings_are_text: bool) -> list[Unplaced]:
-    """Do as `pages_of`, but leave the boxes for later.
+    """Return the pages in some sources, whose boxes are worked out only when they are asked for.
 
     Args:
         given: The sources.
         strings_are_text: Whether a plain string is a source. Otherwise it is a reply's content.
     """
     sources = _SourceSorter(strings_are_text)
-    for part in _parts(given):
+    for part in _flatten(given):
         sources.add(part)
     return sources.pages()
 
@@ -61,7 +64,7 @@ class _SourceSorter:
         elif isinstance(part, str):
             self._add_string(part)
         elif hasattr(part, "passages"):
-            self._ready += _of_loaded(part)
+            self._ready += _loaded_pages(part)
         elif text_of_passage(part) is not None:
             self._passages.append(part)
         else:
@@ -73,9 +76,9 @@ class _SourceSorter:
         return [
             *self._ready,
             *map(Unplaced, typed + spoken),
-            *_of_passages(self._passages),
+            *_passage_pages(self._passages),
             *self._conversation.pages(),
-            *map(Unplaced, _of_results(get_results(self._entries), self._conversation)),
+            *map(Unplaced, _result_pages(get_results(self._entries), self._conversation)),
         ]
 
     def _add_view(self, view: View) -> None:
@@ -105,61 +108,77 @@ class _SourceSorter:
             self._conversation.add_state(reply)
         for message in [reply, *items(attribute(reply, "messages"))]:
             self._conversation.add_message(message)
-            found = _parts(attribute(message, "artifact"))
+            found = _flatten(attribute(message, "artifact"))
             self._passages += (one for one in found if text_of_passage(one) is not None)
 
 
-def _parts(given: Any) -> Iterator[Any]:
+def _flatten(given: Any) -> Iterator[Any]:
+    """Yield the single sources within lists, engines' responses and scored nodes."""
     if hasattr(given, "source_nodes"):
-        yield from _parts(given.source_nodes)
+        yield from _flatten(given.source_nodes)
     elif isinstance(given, tuple) and isinstance(attribute(given, "values"), Mapping):
         yield attribute(given, "values")  # LangGraph's snapshot of a state.
     elif isinstance(given, list | tuple | Iterator):
         for part in given:
-            yield from _parts(part)
+            yield from _flatten(part)
     else:
         yield getattr(given, "node", given)
 
 
-def _of_results(results: Results, conversation: Conversation) -> Iterator[PageModel]:
-    files, addresses = conversation.files, conversation.addresses
-    several = len(results.ocr) + len(results.transcripts) > 1
+def _result_pages(results: Results, conversation: Conversation) -> Iterator[PageModel]:
+    """Yield the pages of the built-in tools' results, each under the best name that is known."""
+    has_several = len(results.ocr) + len(results.transcripts) > 1
+
+    def name_of(result: OcrResult | Transcript, position: str) -> str | None:
+        name = conversation.url_of(result) or conversation.file_name_of(result)
+        # A position is a name only where there are several results to tell apart.
+        return name or (position if has_several else None)
+
     for index, scan in enumerate(results.ocr):
-        name = addresses.get(id(scan.raw)) or name_of_scan(scan, files)
+        name = name_of(scan, f"ocr[{index}]")
         for page in models_of(list(zip(scan.pages, markdown_of(scan), strict=True))):
-            yield replace(page, source=name or (f"ocr[{index}]" if several else None))
+            yield replace(page, source=name)
     for index, speech in enumerate(results.transcripts):
-        name = addresses.get(id(speech.raw)) or name_of_speech(files)
         page = from_speech(speech.segments or [Segment(speech.text)])
-        yield replace(page, source=name or (f"transcripts[{index}]" if several else None))
+        yield replace(page, source=name_of(speech, f"transcripts[{index}]"))
     for index, scraped in enumerate(results.scraped):
-        name = addresses.get(id(scraped.raw)) or scraped.title or f"scraped[{index}]"
+        name = conversation.url_of(scraped) or scraped.title or f"scraped[{index}]"
         yield replace(from_text(scraped.text), source=name)
     for hit in web_sources(results.raw):
         yield replace(from_text(hit.text), source=hit.url)
 
 
-def _of_loaded(loaded: Any) -> Iterator[Unplaced]:
+def _loaded_pages(loaded: Any) -> Iterator[Unplaced]:
     """Read a loader's result. Its passages have the text, and its typed results boxes and times."""
-    typed: dict[int | None, list[Page]] = defaultdict(list)
-    for page in getattr(loaded, "pages", ()):
-        typed[page.number].append(page)
     segments = getattr(loaded, "segments", ())
-    spoken = [p for p in loaded.passages if segments and "start_seconds" in p.metadata]
-    written = [p for p in loaded.passages if not (segments and "start_seconds" in p.metadata)]
-    by_page = groupby(_of_passages(written), lambda one: (one.page.source, one.page.number))
-    for (_, number), group in by_page:
-        chunks = list(group)
-        own = _own_page(typed[number], [chunk.page for chunk in chunks])
-        for chunk in chunks:
-            yield chunk._replace(place=partial(_on_page, own)) if own and not chunk.place else chunk
+    written, recordings = [], set()
+    for passage in loaded.passages:
+        if segments and "start_seconds" in passage.metadata:
+            recordings.add(passage.metadata["source"])
+        else:
+            written.append(passage)
+    yield from _add_typed_boxes(_passage_pages(written), getattr(loaded, "pages", ()))
     if segments:
-        names = {passage.metadata["source"] for passage in spoken}
-        source = names.pop() if len(names) == 1 else getattr(loaded, "source", None)
+        source = recordings.pop() if len(recordings) == 1 else getattr(loaded, "source", None)
         yield Unplaced(replace(from_speech(segments), source=source))
 
 
-def _on_page(typed: Page, model: PageModel) -> PageModel:
+def _add_typed_boxes(chunks: Iterable[Unplaced], typed_pages: Iterable[Page]) -> Iterator[Unplaced]:
+    """Let each chunk that has no boxes of its own take those of its typed page."""
+    typed_by_number: dict[int | None, list[Page]] = defaultdict(list)
+    for page in typed_pages:
+        typed_by_number[page.number].append(page)
+    for (_, number), group in groupby(chunks, lambda chunk: (chunk.page.source, chunk.page.number)):
+        page_chunks = list(group)
+        typed = _take_typed_page(typed_by_number[number], [chunk.page for chunk in page_chunks])
+        for chunk in page_chunks:
+            if typed and not chunk.place:
+                yield chunk._replace(place=partial(_with_typed_boxes, typed))
+            else:
+                yield chunk
+
+
+def _with_typed_boxes(typed: Page, model: PageModel) -> PageModel:
     return replace(with_boxes(model, lines_of(typed)), width=typed.width, height=typed.height)
 
 
@@ -167,13 +186,17 @@ def _with_stored_boxes(boxes: Any, model: PageModel) -> PageModel:
     return with_boxes(model, lines_in(boxes))
 
 
-def _own_page(typed: list[Page], models: list[PageModel]) -> Page | None:
-    """Take the typed page of some text. A converted file has none, and must not take another's."""
+def _take_typed_page(typed: list[Page], models: list[PageModel]) -> Page | None:
+    """Remove and return the first typed page that has most of its words in some text.
+
+    A number alone does not tell: a converted file has no typed page, and must not take another's.
+    """
     ours = {word.text for model in models for word in model.words()}
     text = " ".join(model.markdown for model in models)
     for index, page in enumerate(typed):
         theirs = page.text.split()
-        if 2 * sum(word in ours or word in text for word in theirs) > len(theirs):
+        shared = sum(word in ours or word in text for word in theirs)
+        if shared > len(theirs) / 2:
             return typed.pop(index)
     return None
 
@@ -189,7 +212,7 @@ def text_of_passage(value: Any) -> str | None:
     return text if isinstance(text, str) else None
 
 
-def _of_passages(passages: Sequence[Any]) -> Iterator[Unplaced]:
+def _passage_pages(passages: Sequence[Any]) -> Iterator[Unplaced]:
     """Yield each passage once. Two retrievers may find the same."""
     seen = set()
     for passage in passages:

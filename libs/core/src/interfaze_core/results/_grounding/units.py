@@ -10,19 +10,19 @@ from typing import Any
 from .document import Occurrence, SearchText
 from .roles import words_of_name
 
-_DOLLARS = {"usd": "us", "cad": "ca?", "aud": "au?", "nzd": "nz", "sgd": "sg?", "hkd": "hk"}
+_DOLLAR_PREFIXES = {"usd": "us", "cad": "ca?", "aud": "au?", "nzd": "nz", "sgd": "sg?", "hkd": "hk"}
+# For each currency code, a pattern for its signs and names.
 _SIGNS = {
-    **{code: rf"(?:{prefix})?\$|dollars?" for code, prefix in _DOLLARS.items()},
+    **{code: rf"(?:{prefix})?\$|dollars?" for code, prefix in _DOLLAR_PREFIXES.items()},
     **{"eur": "€|euros?", "gbp": "£|sterling", "jpy": "¥|円|yen", "cny": "¥|元|rmb|yuan"},
     **{"inr": r"₹|rs\.?|rupees?", "krw": "₩|원", "brl": r"r\$", "mxn": r"(?:mx)?\$|pesos?"},
     **{"myr": "rm|ringgit", "idr": r"rp\.?|rupiah", "chf": r"s?fr\.", "pln": "zł", "czk": "kč"},
     **{"thb": "฿|baht", "vnd": "₫", "php": "₱", "try": "₺", "rub": "₽", "ils": "₪", "uah": "₴"},
     **{"ngn": "₦", "sek": r"kr\.?", "nok": r"kr\.?", "dkk": r"kr\.?"},
 }
-# These codes are also words.
-_WORDS = ("try", "php", "rub")
+_CODES_THAT_ARE_WORDS = ("try", "php", "rub")
 _NAMES = {
-    code: re.compile(signs if code in _WORDS else f"{code}|{signs}")
+    code: re.compile(signs if code in _CODES_THAT_ARE_WORDS else f"{code}|{signs}")
     for code, signs in _SIGNS.items()
 }
 _ANY_NAME = "|".join(dict.fromkeys(pattern.pattern for pattern in _NAMES.values()))
@@ -63,29 +63,33 @@ class Units:
         if row is not None:
             at = bisect_left(rows, row)
             rows = sorted(rows[max(0, at - 1) : at + 1], key=lambda near: abs(near - row))[:1]
-        places = (place for at in rows for place in self._currencies[at])
-        return next((place for place in places if self._names(code.strip().lower(), place)), None)
+        code = code.strip().lower()
+        for at in rows:
+            for place in self._currencies[at]:
+                if self._means_currency(code, place):
+                    return place
+        return None
 
     def scale(self, factor: float, row: int | None) -> Occurrence | None:
         """Return the word for a scale: in a row, or in the last heading above it that names one."""
-        words, headings = self._scales
-        if row is None:
-            return next((own[factor] for own in words.values() if factor in own), None)
-        above = headings[: bisect_right(headings, row)][-1:] or headings[:1]
-        return next(
-            (words[at][factor] for at in (row, *above) if factor in words.get(at, ())), None
-        )
+        by_row, headings = self._scales
+        rows = list(by_row) if row is None else [row, *_heading_for(row, headings)]
+        for at in rows:
+            if factor in by_row.get(at, ()):
+                return by_row[at][factor]
+        return None
 
-    def _names(self, code: str, place: Occurrence) -> bool:
-        """A sign that several currencies share is that of the ones whose code is on its page."""
-        sign, page = self._text(place), self._document.tokens[place.tokens[0]].page
-        sharing = {other for other in self._codes[page] if _NAMES[other].fullmatch(sign)}
+    def _means_currency(self, code: str, place: Occurrence) -> bool:
+        """Whether a sign means a currency. On a page that has "CAD", a "$" means only that."""
+        sign = self._document.text_at(place)
+        on_page = self._codes_by_page[self._page_of(place)]
+        sharing = {other for other in on_page if _NAMES[other].fullmatch(sign)}
         return code in sharing if sharing else bool(_NAMES[code].fullmatch(sign))
 
-    def _text(self, place: Occurrence) -> str:
-        return self._document.text[place.start : place.end]
+    def _page_of(self, place: Occurrence) -> int:
+        return self._document.tokens[place.tokens[0]].page
 
-    def _found(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, Occurrence]]:
+    def _find(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, Occurrence]]:
         for found in pattern.finditer(self._document.text):
             place = self._document.place(*found.span(), "equivalent")
             yield self._document.row_of(place), place
@@ -93,7 +97,7 @@ class Units:
     @cached_property
     def _currencies(self) -> dict[int, list[Occurrence]]:
         rows: dict[int, list[Occurrence]] = {}
-        for row, place in self._found(_CURRENCY):
+        for row, place in self._find(_CURRENCY):
             rows.setdefault(row, []).append(place)
         return rows
 
@@ -102,12 +106,14 @@ class Units:
         return list(self._currencies)
 
     @cached_property
-    def _codes(self) -> dict[int, set[str]]:
+    def _codes_by_page(self) -> dict[int, set[str]]:
         """The codes, such as `cad`, that stand on each page."""
         pages = defaultdict(set)
         for places in self._currencies.values():
-            for place in filter(lambda place: self._text(place) in _SIGNS, places):
-                pages[self._document.tokens[place.tokens[0]].page].add(self._text(place))
+            for place in places:
+                name = self._document.text_at(place)
+                if name in _SIGNS:
+                    pages[self._page_of(place)].add(name)
         return pages
 
     @cached_property
@@ -116,8 +122,14 @@ class Units:
         words: dict[int, dict[float, Occurrence]] = {}
         headings = set()
         for factor, pattern in _SCALES.items():
-            for row, place in self._found(pattern):
+            for row, place in self._find(pattern):
                 words.setdefault(row, {}).setdefault(factor, place)
                 if not _AFTER_A_FIGURE.search(self._document.text, place.start - 2, place.start):
                     headings.add(row)
         return words, sorted(headings)
+
+
+def _heading_for(row: int, headings: list[int]) -> list[int]:
+    """Return the last heading up to a row, or else the first one below it, if there is any."""
+    index = max(0, bisect_right(headings, row) - 1)
+    return headings[index : index + 1]

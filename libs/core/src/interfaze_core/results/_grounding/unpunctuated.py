@@ -1,4 +1,7 @@
-"""Finds a long text that differs from the document only in hyphens, quotes or punctuation."""
+"""Finds a long text that differs from the document only in hyphens, quotes or punctuation.
+
+Both are compared without their marks and spaces. A match must start and end with a whole word.
+"""
 
 import re
 import unicodedata
@@ -6,6 +9,7 @@ from collections import defaultdict
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from ..._layout.model import PageModel
 from .document import Occurrence, SearchText
 
 # In a shorter text, or in one word such as a mail address, a mark may be all that tells two apart.
@@ -21,7 +25,7 @@ class Unpunctuated:
 
     def places(self, text: str) -> list[Occurrence]:
         """Return the places of a folded text, which must have the same numbers there."""
-        wanted = _bare(text)
+        wanted = _without_marks(text)
         has_words = len(text.split()) >= _FEWEST_WORDS or not text.isascii()
         if len(wanted) < _FEWEST_CHARACTERS or not has_words:
             return []
@@ -34,7 +38,8 @@ class Unpunctuated:
 
     def _place(self, first: int, stop: int) -> Occurrence:
         own = self._tokens[first:stop]
-        while not _bare(self._document.words(own[-1:])):
+        # A word that is only marks is no part of the match if it comes last.
+        while not _without_marks(self._document.words(own[-1:])):
             own.pop()
         tokens = self._document.tokens
         return Occurrence(tokens[own[0]].start, tokens[own[-1]].end, own, "equivalent")
@@ -46,20 +51,14 @@ class Unpunctuated:
 
     @cached_property
     def _tokens(self) -> list[int]:
-        margins = {
-            (index, word.start)
-            for index, page in enumerate(self._document.pages)
-            for block in page.blocks
-            if block.kind == "margin"
-            for row in block.rows
-            for word in row.words
-        }
+        """The tokens that are in no page header or footer."""
+        margins = [_margin_starts(page) for page in self._document.pages]
         tokens = enumerate(self._document.tokens)
-        return [n for n, token in tokens if (token.page, token.word.start) not in margins]
+        return [index for index, token in tokens if token.word.start not in margins[token.page]]
 
     @cached_property
     def _words(self) -> list[str]:
-        return [_bare(self._document.words([token])) for token in self._tokens]
+        return [_without_marks(self._document.words([token])) for token in self._tokens]
 
     @cached_property
     def _text(self) -> str:
@@ -73,19 +72,30 @@ class Unpunctuated:
 
     @cached_property
     def _starts_by_beginning(self) -> dict[str, list[int]]:
+        """The offset of each word, by the first characters of the text from there on."""
         starts = defaultdict(list)
         for start in self._index_at:
             starts[self._text[start : start + _FEWEST_CHARACTERS]].append(start)
         return starts
 
 
+def _margin_starts(page: PageModel) -> set[int]:
+    """Return where each word of a page's header and footer starts."""
+    starts: set[int] = set()
+    for block in page.blocks:
+        if block.kind == "margin":
+            starts.update(word.start for row in block.rows for word in row.words)
+    return starts
+
+
 @lru_cache(maxsize=4096)
-def _bare(text: str) -> str:
+def _without_marks(text: str) -> str:
     return text if text.isalnum() else "".join(filter(_has_meaning, text))
 
 
 def _has_meaning(character: str) -> bool:
-    """Unicode counts % and & as punctuation, and a backtick as a symbol."""
+    """Whether it is no punctuation, space or control character."""
+    # Unicode counts % and & as punctuation, and the accents that serve as quotes as symbols.
     if character in "%&":
         return True
     return character not in "`\u00b4" and unicodedata.category(character)[0] not in "PZC"
