@@ -10,7 +10,7 @@ from .._errors import InvalidInputError
 from .._tasks.entries import failure_of, search_hits, task_by_shape, task_of
 from .._tasks.reader import entries_in_answer, runs_in, trusted_entries
 from ._detections import Detections
-from ._ocr import OcrResult
+from ._ocr import OcrResult, Page
 from ._texts import Forecast, ScrapedPage, SearchHit, Transcript, Translation
 from ._view import View, field, items, unique
 
@@ -33,7 +33,7 @@ class Results(View):
     @cached_property
     def ocr(self) -> list[OcrResult]:
         """The images and documents that were read."""
-        return [OcrResult(result) for result in self._of("ocr")]
+        return [OcrResult(result) for result in self._results_of("ocr")]
 
     @property
     def unread_pages(self) -> list[int]:
@@ -45,42 +45,44 @@ class Results(View):
         unread: set[int] = set()
         for total in {scan.total_pages for scan in self.ocr if scan.total_pages}:
             pages = [page for scan in self.ocr if scan.total_pages == total for page in scan.pages]
-            read = {page.number for page in pages}
-            lacking = [n for n in range(1, min(total, _MOST_PAGES) + 1) if n not in read]
-            unread.update(lacking[sum(page.number is None for page in pages) :])
+            unread.update(_missing_numbers(pages, total))
         return sorted(unread)
 
     @cached_property
     def transcripts(self) -> list[Transcript]:
         """The recordings that were transcribed."""
-        return [Transcript(result) for result in self._of("speech_to_text")]
+        return [Transcript(result) for result in self._results_of("speech_to_text")]
 
     @cached_property
     def search_hits(self) -> list[SearchHit]:
         """The hits of all searches, in order."""
         return [
-            SearchHit(hit) for found in self._of("web_search") for hit in items(search_hits(found))
+            SearchHit(hit)
+            for found in self._results_of("web_search")
+            for hit in items(search_hits(found))
         ]
 
     @cached_property
     def scraped(self) -> list[ScrapedPage]:
         """The web pages that were scraped."""
-        return [ScrapedPage(result) for result in self._of("scraper")]
+        return [ScrapedPage(result) for result in self._results_of("scraper")]
 
     @cached_property
     def detections(self) -> list[Detections]:
         """The searches for objects or screen elements."""
-        return [Detections(result) for result in self._of("object_detection", "gui_detection")]
+        return [
+            Detections(result) for result in self._results_of("object_detection", "gui_detection")
+        ]
 
     @cached_property
     def translations(self) -> list[Translation]:
         """The translations."""
-        return [Translation(result) for result in self._of("translate")]
+        return [Translation(result) for result in self._results_of("translate")]
 
     @cached_property
     def forecasts(self) -> list[Forecast]:
         """The forecasts."""
-        return [Forecast(result) for result in self._of("forecast")]
+        return [Forecast(result) for result in self._results_of("forecast")]
 
     @property
     def errors(self) -> list[str]:
@@ -88,7 +90,7 @@ class Results(View):
         failures = ((entry, failure_of(field(entry, "result"))) for entry in items(self.raw))
         return [f"{entry.get('name')}: {failure}" for entry, failure in failures if failure]
 
-    def _of(self, *tasks: str) -> list[Any]:
+    def _results_of(self, *tasks: str) -> list[Any]:
         results = (field(e, "result") for e in items(self.raw) if task_of(e) in tasks)
         return unique(result for result in results if result and not failure_of(result))
 
@@ -113,7 +115,7 @@ def get_results(reply: object) -> Results:
         )
     # A framework may keep the same entries in two places, and a self-hosted server sends a task's
     # result twice.
-    return Results(unique(_given(reply)))
+    return Results(unique(_top_level_entries(reply)))
 
 
 def web_sources(reply: object) -> list[SearchHit]:
@@ -128,17 +130,27 @@ def web_sources(reply: object) -> list[SearchHit]:
     return list(by_url.values())
 
 
-def _given(reply: object) -> Iterator[Any]:
-    if task := _task_of_bare(reply):
+def _missing_numbers(pages: list[Page], total: int) -> list[int]:
+    """Return the numbers up to `total` that no page has. Pages with none take the first ones."""
+    numbers = [page.number for page in pages]
+    read = set(numbers)
+    missing = [number for number in range(1, min(total, _MOST_PAGES) + 1) if number not in read]
+    return missing[numbers.count(None) :]
+
+
+def _top_level_entries(reply: object) -> Iterator[Any]:
+    """Yield the entries in what the caller gave. Only at this level may a result be bare."""
+    if task := _task_of_bare_result(reply):
         yield {"name": task, "result": reply}
     elif isinstance(reply, list | tuple):
         for item in reply:
-            yield from _given(item)
+            yield from _top_level_entries(item)
     else:
         yield from _entries(reply)
 
 
 def _entries(value: Any) -> Iterator[Any]:
+    """Yield the entries anywhere in a value. An entry is a tool's `name` with its `result`."""
     if _is_typed_entry(value):
         value = {name: item for name, item in value if item is not None}
     if isinstance(value, str):
@@ -149,13 +161,19 @@ def _entries(value: Any) -> Iterator[Any]:
     elif isinstance(value, Mapping) and "result" in value:
         yield from runs_in(value)
     elif value is not None:
-        is_an_answer = role_of(value) not in _NOT_THE_MODEL
-        in_answer = _held(value, (*_MESSAGE, *_TEXT) if is_an_answer else _MESSAGE)
-        yield from trusted_entries(_held(value, _PRECONTEXT), in_answer)
-        yield from _held(value, _OTHER_REPLIES)
+        yield from _entries_in_reply(value)
 
 
-def _held(value: Any, names: tuple[str, ...]) -> list[Any]:
+def _entries_in_reply(reply: Any) -> Iterator[Any]:
+    """Yield the entries of a completion, a message or a response, and of the replies within it."""
+    # Only the model's own text counts, since anyone can write what looks like a result.
+    holders = _MESSAGE if role_of(reply) in _NOT_THE_MODEL else (*_MESSAGE, *_TEXT)
+    in_answer = _entries_under(reply, holders)
+    yield from trusted_entries(_entries_under(reply, _PRECONTEXT), in_answer)
+    yield from _entries_under(reply, _OTHER_REPLIES)
+
+
+def _entries_under(value: Any, names: tuple[str, ...]) -> list[Any]:
     return [entry for name in names for entry in _entries(attribute(value, name))]
 
 
@@ -174,10 +192,13 @@ def _is_typed_entry(value: object) -> bool:
     return isinstance(value, BaseModel) and {"name", "result"} == type(value).model_fields.keys()
 
 
-def _task_of_bare(value: object) -> str | None:
+def _task_of_bare_result(value: object) -> str | None:
     """Return the task of what `client.tasks` returned, which has no name beside it."""
-    is_bare = isinstance(value, dict) and not (
-        value.keys() & {*_HOLDERS, "role", "type", "content", "result"}
-        or entries_in_answer(str(value.get("text")))
-    )
-    return task_by_shape(value) or (task_by_shape(value, loosely=True) if is_bare else None)
+    if task := task_by_shape(value):
+        return task
+    if not isinstance(value, dict):
+        return None
+    has_reply_keys = value.keys() & {*_HOLDERS, "role", "type", "content", "result"}
+    if has_reply_keys or entries_in_answer(str(value.get("text"))):
+        return None
+    return task_by_shape(value, loosely=True)

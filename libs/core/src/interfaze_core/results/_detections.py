@@ -65,8 +65,13 @@ class Detections(View):
         marks = [_draw.Mark(found.box, found.label) for found in shown if found.box]
         if shown and not marks:
             raise InvalidInputError(_draw.NO_BOXES)
-        sizes = (s for s in items(field(self.raw, "pages")) if count(field(s, "page")) == page)
-        return _draw.draw(image, marks, number(field(next(sizes, self.raw), "width")))
+        return _draw.draw(image, marks, self._width_of(page))
+
+    def _width_of(self, page: int) -> float | None:
+        for size in items(field(self.raw, "pages")):
+            if count(field(size, "page")) == page:
+                return number(field(size, "width"))
+        return number(field(self.raw, "width"))
 
     def _only_page(self) -> int:
         pages = sorted({found.page or 1 for found in self.objects})

@@ -25,6 +25,12 @@ NO_BOXES = "This result has no boxes to draw. Compact precontext and text files 
 _CONVERTED = ("image/heic", "image/heif", "image/tiff")
 _PLAIN = (0, 102, 221)
 _HIGHLIGHT = (230, 60, 0)
+_HIGHLIGHT_ALPHA = 60
+"""Out of 255, so that the text shows through."""
+# Lines and labels grow with the picture, so that they look the same at any size. In pixels.
+_SIDE_PER_STROKE = 500
+_FONT_PER_STROKE = 8
+_SMALLEST_FONT = 12
 
 MissingPillowError = MissingExtraError
 """The name under which stored errors look for their class."""
@@ -46,17 +52,18 @@ def draw(
         from PIL import ImageDraw, ImageFont
     image = _open(picture, page_width, page)
     scale = image.width / page_width if page_width else 1
-    stroke = max(1, round(max(image.size) / 500))
-    font = ImageFont.load_default(max(12, 8 * stroke))
+    stroke = max(1, round(max(image.size) / _SIDE_PER_STROKE))
+    font = ImageFont.load_default(max(_SMALLEST_FONT, _FONT_PER_STROKE * stroke))
     pen = ImageDraw.Draw(image, "RGBA")
     for box, label, highlighted in marks:
         # Pillow walks every pixel of a line, also far outside the picture.
         corners = [
-            (_near(x * scale, image.width), _near(y * scale, image.height)) for x, y in box.corners
+            (_clamp(x * scale, image.width), _clamp(y * scale, image.height))
+            for x, y in box.corners
         ]
         colour = _HIGHLIGHT if highlighted else _PLAIN
         if highlighted:
-            pen.polygon(corners, fill=(*colour, 60))
+            pen.polygon(corners, fill=(*colour, _HIGHLIGHT_ALPHA))
         pen.line([*corners, corners[0]], fill=colour, width=stroke, joint="curve")
         if label:
             _, _, width, height = pen.textbbox((0, 0), label, font)
@@ -67,7 +74,7 @@ def draw(
     return image
 
 
-def _near(position: float, size: int) -> float:
+def _clamp(position: float, size: int) -> float:
     return max(-size, min(position, 2 * size))
 
 
@@ -81,7 +88,7 @@ def _open(picture: ImageSource, page_width: float | None, page: int | None) -> I
     try:
         if isinstance(picture, str | os.PathLike):
             picture = Path(picture).expanduser().read_bytes()
-        data = picture if isinstance(picture, bytes) else _whole(picture)
+        data = picture if isinstance(picture, bytes) else _read_from_start(picture)
         with PIL.Image.open(io.BytesIO(_as_sent(data, page))) as file:
             return _as_read(file, page_width)
     except (OSError, ValueError, AttributeError, PIL.Image.DecompressionBombError) as error:
@@ -90,7 +97,7 @@ def _open(picture: ImageSource, page_width: float | None, page: int | None) -> I
         ) from None
 
 
-def _whole(file: IO[bytes]) -> bytes:
+def _read_from_start(file: IO[bytes]) -> bytes:
     if file.seekable():
         file.seek(0)
     return file.read()

@@ -13,6 +13,7 @@ _CORNERS = ("top_left", "top_right", "bottom_right", "bottom_left")
 _ALL_CORNERS = itemgetter(*_CORNERS)
 _FLAT_CORNERS = itemgetter("top_left_x", "top_left_y", "bottom_right_x", "bottom_right_y")
 _FAR = 1e9
+"""A bound on coordinates, which keeps infinities and huge integers off the fast path."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +43,9 @@ def box_of(item: Any) -> Box | None:
     known = [corner for corner in corners if corner]
     if len(known) == len(_CORNERS):
         return Box(tuple(known))
-    if corners[0] and not corners[2] and (size := point(bounds.get("width"), bounds.get("height"))):
-        known.append((corners[0][0] + size[0], corners[0][1] + size[1]))
+    top_left, _, bottom_right, _ = corners
+    if top_left and not bottom_right:
+        known += _corner_from_size(top_left, bounds)
     return around(known) if len(known) > 1 else None
 
 
@@ -87,9 +89,18 @@ def point(x: Any, y: Any) -> Point | None:
 
 
 def _corner(bounds: dict[str, Any], name: str) -> Point | None:
-    if isinstance(nested := bounds.get(name), dict) and (
-        found := point(nested.get("x"), nested.get("y"))
-    ):
+    """Read a corner that is given as `top_left: {x, y}`, or as `top_left_x` and `top_left_y`."""
+    nested = bounds.get(name)
+    if isinstance(nested, dict) and (found := point(nested.get("x"), nested.get("y"))):
         return found
     x = bounds.get(f"{name}_x")
     return None if x is None else point(x, bounds.get(f"{name}_y"))
+
+
+def _corner_from_size(top_left: Point, bounds: dict[str, Any]) -> list[Point]:
+    """Return the bottom right corner, if the bounds have a width and a height."""
+    size = point(bounds.get("width"), bounds.get("height"))
+    if size is None:
+        return []
+    (left, top), (width, height) = top_left, size
+    return [(left + width, top + height)]

@@ -12,6 +12,7 @@ from itertools import accumulate, groupby, pairwise
 
 from .._layout.wording import UNSPACED
 
+# Curly quotes, dashes and Arabic separators become plain. Invisible marks are dropped.
 _PLAIN_MARKS = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212\u066b\u066c",
     "''\"\"----.,",
@@ -24,7 +25,7 @@ _NUMBER_ENDS = r"(?![.,']\d)"
 
 
 def pattern_for(text: str) -> re.Pattern[str]:
-    """Compile a text that is not blank."""
+    """Return a pattern that finds a text in folded words. The text must not be blank."""
     wanted = " ".join(folded(text).split())
     if IBAN.fullmatch(compact := wanted.replace(" ", "")):
         return re.compile(r"\s*".join(compact))
@@ -32,7 +33,7 @@ def pattern_for(text: str) -> re.Pattern[str]:
         return re.compile("(?!)")
     parts = [_NUMBER_BEGINS if wanted[0].isdigit() else "", re.escape(wanted[0])]
     for (_, before), (space, character) in pairwise(re.findall(r"( ?)(\S)", wanted)):
-        if before.isdigit() and character.isdigit():
+        if before.isdigit() and character.isdigit():  # Only between digits does spacing count.
             parts.append(r"\s+" if space else "")
         else:
             parts.append(r"\s*")
@@ -63,10 +64,14 @@ class Words:
 
 def splits_a_word(text: str, at: int) -> bool:
     """Say whether a position is between two letters or digits of one word."""
-    return 0 < at < len(text) and all(
-        unicodedata.category(character)[0] in "LMN" and not UNSPACED.match(character)
-        for character in text[at - 1 : at + 1]
-    )
+    if not 0 < at < len(text):
+        return False
+    return _is_word_character(text[at - 1]) and _is_word_character(text[at])
+
+
+def _is_word_character(character: str) -> bool:
+    """Whether it is a letter, a mark or a number, of a script that parts its words by spaces."""
+    return unicodedata.category(character)[0] in "LMN" and not UNSPACED.match(character)
 
 
 def folded(text: str) -> str:

@@ -138,14 +138,12 @@ class OcrResult(View):
     @cached_property
     def pages(self) -> list[Page]:
         """The pages that were read. A blank one may be left out."""
-        sections = items(field(self.raw, "sections"))
-        if not any(Page(section).text.strip() for section in sections):
-            whole = text_in(self.raw, "extracted_text")
-            sections = [{"text": whole}] if whole.strip() else sections
         total = self.total_pages or 1
+        sections = self._sections()
         numbered = any(count(field(section, "page")) for section in sections)
         # Equal sections are repeats, unless they can be two like pages or two like paragraphs.
-        if numbered or (len(sections) != total and any(field(s, "lines") for s in sections)):
+        has_lines = any(field(section, "lines") for section in sections)
+        if numbered or (has_lines and len(sections) != total):
             sections = unique(sections)
         by_position = not numbered and len(sections) == total
         return [
@@ -189,6 +187,14 @@ class OcrResult(View):
         if only.text and not marks:
             raise InvalidInputError(_draw.NO_BOXES)
         return _draw.draw(image, marks, only.width, only.number)
+
+    def _sections(self) -> list[Any]:
+        """Return the sections, or one with the whole text if they have no text themselves."""
+        sections = items(field(self.raw, "sections"))
+        if any(Page(section).text.strip() for section in sections):
+            return sections
+        whole = text_in(self.raw, "extracted_text")
+        return [{"text": whole}] if whole.strip() else sections
 
     def _only_page(self, wanted: int | None) -> Page:
         shown = [page for page in self.pages if wanted in (None, page.number)]
@@ -236,17 +242,22 @@ def match_on_page(
         page,
         box_around(rects) if rects else None,
         min(scores, default=None),
-        boxes=tuple(map(box_around, _by_line(rects))),
+        boxes=tuple(map(box_around, _group_by_line(rects))),
         page_size=(width, height) if width and height else None,
     )
 
 
-def _by_line(rects: Sequence[Rect]) -> list[list[Rect]]:
+def _group_by_line(rects: Sequence[Rect]) -> list[list[Rect]]:
     lines: list[list[Rect]] = []
     for rect in rects:
-        middle = (rect[1] + rect[3]) / 2
-        if lines and lines[-1][-1][1] <= middle <= lines[-1][-1][3]:
+        if lines and _is_level_with(rect, lines[-1][-1]):
             lines[-1].append(rect)
         else:
             lines.append([rect])
     return lines
+
+
+def _is_level_with(rect: Rect, other: Rect) -> bool:
+    _, top, _, bottom = rect
+    _, other_top, _, other_bottom = other
+    return other_top <= (top + bottom) / 2 <= other_bottom

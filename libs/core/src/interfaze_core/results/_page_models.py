@@ -1,4 +1,4 @@
-"""From the service's OCR results to the page model."""
+"""Makes page models from the service's OCR results."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -18,12 +18,17 @@ def markdown_of(result: OcrResult) -> list[str | None]:
     texts = [page.text for page in pages]
     if not pages or not adds_structure(result.text, "\n\n".join(texts)):
         return [None] * len(pages)
-    if not result.total_pages and not any(page.number or page.lines for page in pages):
+    if _are_paragraphs(result):
         return [*join_markdown(result.text, texts)]
     return [
         markdown if markdown and adds_structure(markdown, text) else None
         for text, markdown in zip(texts, cut_markdown(result.text, texts), strict=True)
     ]
+
+
+def _are_paragraphs(result: OcrResult) -> bool:
+    """Whether a result's sections are no true pages, as for a Word file on a self-hosted server."""
+    return not result.total_pages and not any(page.number or page.lines for page in result.pages)
 
 
 def models_of(pages: Sequence[tuple[Page, str | None]]) -> list[PageModel]:

@@ -93,11 +93,16 @@ class ScrapedPage(View):
         """The texts found for each field. The service names the fields after the prompt."""
         content = self.raw if isinstance(self.raw, str) else field(self.raw, "scraped_content")
         named = content if isinstance(content, dict) else {"content": content}
-        if found := {name: texts for name, value in named.items() if (texts := _texts(value))}:
-            return found
+        found = {name: texts for name, value in named.items() if (texts := _texts(value))}
+        return found or self._element_fields()
+
+    def _element_fields(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
         for element in items(field(self.raw, "scraped_elements")):
-            if texts := _texts([text_in(result) for result in items(field(element, "results"))]):
-                found.setdefault(string(field(element, "key")) or "content", []).extend(texts)
+            name = string(field(element, "key")) or "content"
+            results = items(field(element, "results"))
+            if texts := _texts([text_in(result) for result in results]):
+                found.setdefault(name, []).extend(texts)
         return found
 
     @property

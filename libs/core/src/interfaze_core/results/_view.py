@@ -65,7 +65,9 @@ def number(value: Any) -> float | None:
 def count(value: Any) -> int | None:
     """Return what should be a whole number from 1 up."""
     parsed = number(value)
-    return int(parsed) if parsed and parsed >= 1 and parsed.is_integer() else None
+    if parsed is None or parsed < 1 or not parsed.is_integer():
+        return None
+    return int(parsed)
 
 
 def unique(values: Iterable[T]) -> list[T]:
@@ -73,17 +75,17 @@ def unique(values: Iterable[T]) -> list[T]:
     kept: list[T] = []
     alike: dict[Hashable, list[T]] = {}
     for value in values:
-        others = alike.setdefault(_outline(value, depth=5), [])
+        others = alike.setdefault(_rough_hash(value, depth=5), [])
         if value not in others:
             others.append(value)
             kept.append(value)
     return kept
 
 
-def _outline(value: Any, depth: int) -> Hashable:
+def _rough_hash(value: Any, depth: int) -> Hashable:
     """Return a key that equal values share and others seldom do, without reading every word."""
     if isinstance(value, dict) and depth:
-        return frozenset((key, _outline(item, depth - 1)) for key, item in value.items())
+        return frozenset((key, _rough_hash(item, depth - 1)) for key, item in value.items())
     if isinstance(value, list) and depth:
-        return len(value), *(_outline(item, depth - 1) for item in value[:2] + value[-1:])
+        return len(value), *(_rough_hash(item, depth - 1) for item in value[:2] + value[-1:])
     return value if isinstance(value, str | int | float) else None

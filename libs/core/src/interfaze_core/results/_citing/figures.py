@@ -1,4 +1,9 @@
-"""Finds the figures of a statement, with the readers of numbers, dates and codes of `ground`."""
+"""Finds the figures of a statement: its numbers, dates, times and codes.
+
+1. Each of the readers that `ground` uses reads the whole text, so their spans overlap.
+2. Spans that do not overlap are chosen by precedence, so that "5 May 2024" is one figure.
+3. Each figure keeps every reading that covers it, since a source may confirm any of them.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,10 +20,14 @@ FigureValue: TypeAlias = Decimal | dates.Day | times.TimeOfDay | str
 
 _CODE = re.compile(r"[a-z0-9]+(?:[-/_.:][a-z0-9]+|(?<=\d),\d{3})*")
 _LETTERED_CODE = re.compile(r"[A-Z][-/_]\d|\d[-/_][A-Z](?![a-z])")
-_PLAINLY_A_PHONE = re.compile(r"\+\d|\(\d+\) ?\d|0\d")
+_PHONE_START = re.compile(r"\+\d|\(\d+\) ?\d|0\d")
+# In "4 March 12 people", the 12 is no year.
 _SHORT_YEAR = re.compile(r"[^\W\d].*\s\d\d$")
-_PAGE = re.compile(r"\b(?:pages?|pp?\.|slides?) ?(?:\d+(?:-|, | and | to ))?\Z")
+_PAGE_BEFORE = re.compile(r"\b(?:pages?|pp?\.|slides?) ?(?:\d+(?:-|, | and | to ))?\Z")
+_LONGEST_PAGE_PREFIX = 20
+"""In characters. It is room enough for "pages 100 and "."""
 _PERIOD = re.compile(rf"(?i)(?:fy)?{YEAR.pattern}|fy\d\d|[qh][1-4]")
+# "$4B" and "4.2B" are billions, but "4B" may be a flat or a seat.
 _BILLIONS = re.compile(r"(?:[$\u00a3\u20ac]\d[\d.,]*|\d\.\d+)B\b")
 
 
@@ -41,7 +50,7 @@ class _FigureSpan(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """A number, a date or a code. It is borne out if any of its readings is."""
+    """A number, a date or a code. It is verified if any of its readings is."""
 
     written: str
     readings: tuple[FigureReading, ...]
@@ -66,26 +75,30 @@ def figures_in(words: str) -> list[Figure]:
     if not re.search(r"\d", words):
         return []
     text, origins = _folded_with_origins(words)
-    found = list(_readings(text))
+    found = list(_all_spans(text))
 
     def written(one: _FigureSpan) -> str:
         return words[origins[one.start] : origins[one.end - 1] + 1]
 
-    plain = [one for one in found if _is_plain(one.reading, written(one))]
+    unmistakable = [one for one in found if _is_unmistakable(one.reading, written(one))]
+    code_spans = [one for one in found if one.reading.kind == "code"]
     figures = []
-    for one in _apart(plain, [one for one in found if one.reading.kind == "code"]):
+    for one in _choose_spans(unmistakable, code_spans):
         readings = tuple(other.reading for other in found if _covers(other, one))
-        figures.append(Figure(_bare(written(one)), readings, _page(text, one)))
+        figures.append(Figure(_trim(written(one)), readings, _page_number(text, one)))
     return figures
 
 
-def _apart(plain: list[_FigureSpan], codes: list[_FigureSpan]) -> list[_FigureSpan]:
+def _choose_spans(
+    unmistakable: list[_FigureSpan], code_spans: list[_FigureSpan]
+) -> list[_FigureSpan]:
     """Return stretches that do not overlap, in order, and that hold every digit between them."""
     taken: list[_FigureSpan] = []
-    for one in plain:
+    for one in unmistakable:
         if not any(map(one.overlaps, taken)):
             taken.append(one)
-    for code in codes:
+    # A digit that no other reading explains makes its whole word a code.
+    for code in code_spans:
         if _has_a_digit_left(code, taken):
             taken = [*(one for one in taken if not one.overlaps(code)), code]
     return sorted(taken, key=lambda one: one.start)
@@ -96,18 +109,18 @@ def _folded_with_origins(words: str) -> tuple[str, list[int]]:
     pieces = ["" if character in "*`" else folded(character) for character in words]
     for found in _BILLIONS.finditer(words):
         pieces[found.end() - 1] = "bn"
-    return "".join(pieces), [at for at, piece in enumerate(pieces) for _ in piece]
+    origins = [at for at, piece in enumerate(pieces) for _ in piece]
+    return "".join(pieces), origins
 
 
-def _readings(text: str) -> Iterator[_FigureSpan]:
-    """Yield them in order of precedence, so that "5" is no figure of its own in "5 May 2024"."""
-    phones = [(start, end) for start, end, _ in codes.phones(text)]
+def _all_spans(text: str) -> Iterator[_FigureSpan]:
+    """Yield every reading in order of precedence: by kind, and then the longest first."""
     found: dict[FigureKind, Iterable[tuple[int, int, Sequence[FigureValue]]]] = {
         "iban": codes.ibans(text),
         "date": dates.days(text),
         "time": times.times(text),
-        "phone": ((start, end, codes.phone_keys(text[start:end])) for start, end in phones),
-        "code": ((*c.span(), [c[0]]) for c in _CODE.finditer(text) if re.search(r"\d", c[0])),
+        "phone": _phones(text),
+        "code": _codes(text),
         "amount": numbers.amounts(text, decimal_marks_in(text)),
     }
     for kind, spans in found.items():
@@ -115,38 +128,61 @@ def _readings(text: str) -> Iterator[_FigureSpan]:
             yield _FigureSpan(FigureReading(kind, text[start:end], tuple(values)), start, end)
 
 
-def _is_plain(reading: FigureReading, written: str) -> bool:
+def _phones(text: str) -> Iterator[tuple[int, int, list[str]]]:
+    for start, end, _ in codes.phones(text):
+        yield start, end, codes.phone_keys(text[start:end])
+
+
+def _codes(text: str) -> Iterator[tuple[int, int, list[str]]]:
+    for found in _CODE.finditer(text):
+        if re.search(r"\d", found[0]):
+            yield *found.span(), [found[0]]
+
+
+def _is_unmistakable(reading: FigureReading, written: str) -> bool:
     """Whether it is surely of its kind, unlike the date in "clause 5 may apply"."""
     if reading.kind == "date":
-        is_whole = all(isinstance(d, dates.Day) and d.year and d.day for d in reading.values)
-        return not _SHORT_YEAR.search(written) and (is_whole or not written.islower())
+        if _SHORT_YEAR.search(written):
+            return False
+        return all(map(_is_a_full_date, reading.values)) or not written.islower()
     if reading.kind == "phone":
-        return bool(_PLAINLY_A_PHONE.match(written))
+        return bool(_PHONE_START.match(written))
     if reading.kind == "code":
         return bool(_LETTERED_CODE.search(written))
-    return reading.kind != "iban" or written.isupper()
+    if reading.kind == "iban":
+        return written.isupper()
+    return True
+
+
+def _is_a_full_date(value: FigureValue) -> bool:
+    return isinstance(value, dates.Day) and bool(value.year and value.day)
 
 
 def _has_a_digit_left(code: _FigureSpan, taken: list[_FigureSpan]) -> bool:
-    digits = (code.start + digit.start() for digit in re.finditer(r"\d", code.reading.text))
-    return any(not any(one.start <= at < one.end for one in taken) for at in digits)
+    """Whether a code has a digit that is in none of the spans taken."""
+    for digit in re.finditer(r"\d", code.reading.text):
+        at = code.start + digit.start()
+        if not any(one.start <= at < one.end for one in taken):
+            return True
+    return False
 
 
 def _covers(other: _FigureSpan, figure: _FigureSpan) -> bool:
-    """Whether it is another way to read all of a figure. An amount is more than its digits."""
+    """Whether it is another way to read all of a figure."""
+    # As a code, "950" would match whatever its sign or scale in the source.
     is_just_digits = other.reading.kind == "code" and not re.search("[a-z]", other.reading.text)
     if figure.reading.kind == "amount" and is_just_digits:
         return False
     return other.start <= figure.start and figure.end <= other.end
 
 
-def _page(text: str, figure: _FigureSpan) -> int | None:
+def _page_number(text: str, figure: _FigureSpan) -> int | None:
     digits = figure.reading.text
-    is_a_page = _PAGE.search(text, max(0, figure.start - 20), figure.start)
+    is_a_page = _PAGE_BEFORE.search(text, max(0, figure.start - _LONGEST_PAGE_PREFIX), figure.start)
     return int(digits) if is_a_page and re.fullmatch(r"\d{1,5}", digits) else None
 
 
-def _bare(written: str) -> str:
+def _trim(written: str) -> str:
     """Drop the brackets of an aside, and the full stop that a date may share with its sentence."""
     if written.startswith("(") and written.endswith(")"):
         return written[1:-1].strip()

@@ -1,4 +1,4 @@
-"""An inverted index of the quotes of all sources."""
+"""An inverted index of the quotes of all sources, by their terms and by their numbers."""
 
 import math
 import re
@@ -13,13 +13,13 @@ _DIGITS = re.compile("[0-9]+")
 _NUMBER = re.compile(r"\d+(?:[.,']\d+)+")
 _SPACED_NUMBER = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?")
 _NO_DIGITS = re.compile(r"\D+")
-_ENDING = 6
-"""In digits. A phone number has this many in common with its international form."""
+_ENDING_DIGITS = 6
+"""A phone number has at least this many in common with its international form."""
 _UNSEEN_QUOTES = 20
-"""Added to their number, so that in a source of one sentence a word still has some weight."""
+"""Smoothing: added to the number of quotes, so that a word has weight in a one-line source."""
 
 
-class Index:
+class QuoteIndex:
     """Finds quotes, by their positions in `quotes`."""
 
     def __init__(self, pages: Sequence[PageModel]) -> None:
@@ -38,18 +38,18 @@ class Index:
         return self._with_term.get(term, ())
 
     def with_digits(self, digits: str) -> Sequence[int]:
-        """Return the quotes that have a number with these `significant` digits."""
+        """Return the quotes that have a number with these `significant_digits`."""
         return self._with_digits.get(digits, ())
 
     def with_ending(self, code: str) -> Sequence[int]:
         """Return the quotes that have the last digits of a long code, however they are grouped."""
-        ending = _NO_DIGITS.sub("", code)[-_ENDING:]
-        if len(ending) < _ENDING:
+        ending = _NO_DIGITS.sub("", code)[-_ENDING_DIGITS:]
+        if len(ending) < _ENDING_DIGITS:
             return ()
-        return [at for at, digits in enumerate(self._digits) if ending in digits]
+        return [at for at, digits in enumerate(self._all_digits) if ending in digits]
 
     @cached_property
-    def _digits(self) -> list[str]:
+    def _all_digits(self) -> list[str]:
         return [_NO_DIGITS.sub("", quote.text) for quote in self.quotes]
 
     def weight(self, count: int) -> float:
@@ -58,14 +58,15 @@ class Index:
 
 
 def digits_in(text: str) -> set[str]:
-    """Return the `significant` digits of each number in a text, and of each part of one."""
+    """Return the `significant_digits` of each number in a text, and of each part of one."""
     runs = _DIGITS.findall(text)
+    parts = {run.strip("0") for run in runs}
     if len(runs) < 2:
-        return {run.strip("0") for run in runs}
+        return parts
     numbers = _NUMBER.findall(text) + _SPACED_NUMBER.findall(text)
-    return {run.strip("0") for run in runs} | set(map(significant, numbers))
+    return parts | set(map(significant_digits, numbers))
 
 
-def significant(number: str) -> str:
+def significant_digits(number: str) -> str:
     """Return the digits that any notation has: 195 for 1,950.00 and for 1.95 thousand."""
     return _NO_DIGITS.sub("", number).strip("0")

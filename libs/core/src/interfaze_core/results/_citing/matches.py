@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from ..._layout.model import Cell, PageModel, PlacedWord, text_of
+from .._geometry import Box
 from .._grounding.document import match_of_words
 from .._ocr import Match
 from .._page_models import Unplaced
 from .quotes import Quote
 
 
-class Matcher:
-    """Knows the places of the quotes of some pages."""
+class MatchMaker:
+    """Makes the matches for the quotes of some pages."""
 
     def __init__(self, pages: Sequence[Unplaced]) -> None:
         self._unplaced = {id(one.page): one for one in pages}
@@ -19,22 +21,32 @@ class Matcher:
 
     def match(self, quote: Quote, columns: list[int]) -> Match:
         """Return a quote's match. Given columns, a row has the boxes of those and of its label."""
-        key = id(quote.page)
-        if key not in self._placed:
-            self._placed[key] = self._unplaced[key].placed()
-        page = self._placed[key]
-        filled = [column for column, cell in enumerate(quote.cells) if cell]
-        shown = sorted({filled[0], *columns}) if columns else filled
-        cells = [_placed_words(page, quote.cells[column]) for column in shown]
-        text = text_of(word for cell in quote.cells for word in cell)
-        match = match_of_words(text, [word for cell in cells for word in cell], page)
+        page = self._with_boxes(quote.page)
+        text = text_of(chain.from_iterable(quote.cells))
+        cells = [_placed_words(page, cell) for cell in _shown_cells(quote, columns)]
+        match = match_of_words(text, list(chain.from_iterable(cells)), page)
         if not columns:
             return match
-        each = [match_of_words(text, cell, page) for cell in cells]
-        return replace(match, boxes=tuple(box for own in each for box in own.boxes))
+        # Each cell keeps its own box, since one box for the line would cover the cells between.
+        boxes: list[Box] = []
+        for cell in cells:
+            boxes += match_of_words(text, cell, page).boxes
+        return replace(match, boxes=tuple(boxes))
+
+    def _with_boxes(self, page: PageModel) -> PageModel:
+        if id(page) not in self._placed:
+            self._placed[id(page)] = self._unplaced[id(page)].placed()
+        return self._placed[id(page)]
+
+
+def _shown_cells(quote: Quote, columns: list[int]) -> list[Cell]:
+    filled = [column for column, cell in enumerate(quote.cells) if cell]
+    shown = sorted({filled[0], *columns}) if columns else filled
+    return [quote.cells[column] for column in shown]
 
 
 def _placed_words(page: PageModel, cell: Cell) -> Sequence[PlacedWord]:
+    """Return the words that a page with boxes has in the span of a cell."""
     start, end = cell[0].start, cell[-1].end
     blocks = tuple(block for block in page.blocks if block.start < end and start < block.end)
     words = replace(page, blocks=blocks).words()

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from ..._layout.model import Block, Cell, PageModel, PlacedWord, Row, text_of
+from ..._layout.model import Block, Cell, PageModel, PlacedWord, Row, Span, text_of
 from ..._layout.wording import standing
 from .._matching import folded
-from .sentences import no_longer_than, sentences_in
+from .sentences import sentences_in, split_if_longer
 from .terms import terms_in
 
 _LONGEST_QUOTE = 700
@@ -18,7 +18,7 @@ _LONGEST_QUOTE = 700
 _LIST_MARK = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
 _ADDRESS = re.compile(r"(?<=\])\([^\s()]*\)|https?://\S+")
 _NOT_ASCII = re.compile(r"[a-zA-Z]?[^\x00-\x7f]+")
-_LEAD_IN = 300
+_CAPTION_LENGTH = 300
 """The characters before a table that are taken for its caption."""
 
 
@@ -32,7 +32,7 @@ class QuotedTable:
     @cached_property
     def columns(self) -> list[str]:
         """The folded header of each column. A cell holds for the empty ones to its right."""
-        header = [_spread(row) for row in self.block.rows[: self.block.header_rows]]
+        header = [_header_texts(row) for row in self.block.rows[: self.block.header_rows]]
         return [folded(" ".join(texts)) for texts in zip_longest(*header, fillvalue="")]
 
     def header_of(self, column: int) -> str:
@@ -43,7 +43,7 @@ class QuotedTable:
     def caption(self) -> str:
         """The folded text just above it."""
         start = self.block.start
-        return folded(self.page.markdown[max(0, start - _LEAD_IN) : start])
+        return folded(self.page.markdown[max(0, start - _CAPTION_LENGTH) : start])
 
 
 @dataclass(eq=False, slots=True)
@@ -68,7 +68,7 @@ def quotes_in(page: PageModel) -> Iterator[Quote]:
         if block.kind == "table":
             yield from _rows(QuotedTable(page, block))
             continue
-        yield from (_quote(page, cells, heading) for cells in _sentences(page.markdown, block))
+        yield from (_make_quote(page, cells, heading) for cells in _sentences(page.markdown, block))
         if block.kind == "heading":
             heading = folded(page.markdown[block.start : block.end])
 
@@ -77,25 +77,29 @@ def _rows(table: QuotedTable) -> Iterator[Quote]:
     section = ""
     for row in table.block.rows:
         if any(row.cells):
-            quote = _quote(table.page, row.cells, section, table)
+            quote = _make_quote(table.page, row.cells, section, table)
             yield quote
-            if not any(row.cells[1:]):
+            if not any(row.cells[1:]):  # A label with no values heads a section.
                 section = quote.text
 
 
 def _sentences(markdown: str, block: Block) -> Iterator[Sequence[Cell]]:
     if not block.rows:
         return
-    words = [word for row in block.rows for cell in row.cells for word in cell]
+    words = [word for row in block.rows for word in row.words]
     starts = [word.start for word in words]
+    for start, end in _sentence_spans(markdown, block):
+        if own := _words_in(markdown, words, starts, start, end):
+            yield (own,)
+
+
+def _sentence_spans(markdown: str, block: Block) -> Iterator[Span]:
     mark = _LIST_MARK.match(markdown, block.start) if block.kind == "item" else None
     first = mark.end() if mark else block.start
     # Lines with wide gaps, as on a receipt, stand alone.
     may_be_wrapped = all(len(row.cells) == 1 for row in block.rows)
     for span in sentences_in(markdown, first, block.end, may_be_wrapped=may_be_wrapped):
-        for start, end in no_longer_than(_LONGEST_QUOTE, markdown, span):
-            if own := _words_in(markdown, words, starts, start, end):
-                yield (own,)
+        yield from split_if_longer(_LONGEST_QUOTE, markdown, span)
 
 
 def _words_in(
@@ -106,7 +110,10 @@ def _words_in(
     if first and words[first - 1].end > start:
         first -= 1
     own = words[first : bisect_left(starts, end)]
-    for at in {0, len(own) - 1} if own else ():
+    if not own:
+        return ()
+    # Cut the first and the last word down to the span.
+    for at in {0, len(own) - 1}:
         word = own[at]
         if word.start < start or word.end > end:
             left, right = max(word.start, start), min(word.end, end)
@@ -114,21 +121,24 @@ def _words_in(
     return tuple(own)
 
 
-def _quote(
+def _make_quote(
     page: PageModel, cells: Sequence[Cell], above: str, table: QuotedTable | None = None
 ) -> Quote:
-    text = _folded(standing("\n".join(map(text_of, cells))))
+    text = _fold_quickly(standing("\n".join(map(text_of, cells))))
     if "](" in text or "://" in text:
         text = _ADDRESS.sub("", text)
     return Quote(page, cells, text, terms_in(text), above, table)
 
 
-def _folded(text: str) -> str:
-    """Do as `folded`. It is slow beyond ASCII, and most sentences have only a curly quote."""
-    return text.lower() if text.isascii() else _NOT_ASCII.sub(lambda w: folded(w[0]), text).lower()
+def _fold_quickly(text: str) -> str:
+    """Fold a text. `folded` is slow beyond ASCII, so it gets only the runs that need it."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: folded(run[0]), text)
+    return text.lower()
 
 
-def _spread(row: Row) -> list[str]:
+def _header_texts(row: Row) -> list[str]:
+    """Return a header row's texts, each repeated in the blanks to its right, but for the first."""
     texts = [text_of(cell) for cell in row.cells]
     for at in range(2, len(texts)):
         texts[at] = texts[at] or texts[at - 1]

@@ -1,4 +1,8 @@
-"""Cuts prose into sentences, in the same way for an answer and for its sources."""
+"""Cuts prose into sentences, in the same way for an answer and for its sources.
+
+Each closing mark and line break may end a sentence. It does not if a lower-case letter follows, if
+it belongs to an abbreviation, or if the line was only wrapped.
+"""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +27,9 @@ _ABBREVIATION_BEFORE_A_NUMBER = re.compile(
     r"(?i)\b(?:nos?|nr|pp?|figs?|art|sec|vol|ch|ca?|approx|est|tel|ext|ref|rs|rp|fr|kr"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\Z"
 )
+# In characters: how far to look before a full stop, and after it.
 _LONGEST_ABBREVIATION = 8
+_LONGEST_MONTH = 20
 _FIRST_WORD = re.compile(r"\w+(?![\w.])")
 _NUMBER_AND_WORD = re.compile(r"(?<![\w.,])\d\d?\. \w+")
 _WRAPPED_WIDTHS = range(45, 121)
@@ -34,17 +40,18 @@ _FULL_LINE = 0.8
 
 def sentences_in(text: str, start: int, end: int, *, may_be_wrapped: bool) -> Iterator[Span]:
     """Yield the span of each sentence of a paragraph, without the space around it."""
-    wraps = _wraps(text, start, end) if may_be_wrapped else set()
+    soft_breaks = _soft_line_breaks(text, start, end) if may_be_wrapped else set()
     for found in _END.finditer(text, start, end):
-        if found.start() not in wraps and _ends_a_sentence(text, found):
+        if found.start() not in soft_breaks and _ends_a_sentence(text, found):
             yield from trimmed(text, start, found.end())
             start = found.end()
     yield from trimmed(text, start, end)
 
 
-def no_longer_than(longest: int, text: str, sentence: Span) -> Iterator[Span]:
+def split_if_longer(longest: int, text: str, sentence: Span) -> Iterator[Span]:
     """Yield a sentence, or the pieces of one that is too long."""
-    if sentence[1] - sentence[0] <= longest:
+    start, end = sentence
+    if end - start <= longest:
         yield sentence
         return
     for piece in cut_to_fit(text, sentence, longest):
@@ -59,7 +66,7 @@ def trimmed(text: str, start: int, end: int) -> Iterator[Span]:
         yield first, first + len(kept)
 
 
-def _wraps(text: str, start: int, end: int) -> set[int]:
+def _soft_line_breaks(text: str, start: int, end: int) -> set[int]:
     """Return the line breaks that stand only where a line was full."""
     breaks = [found.start() + start for found in re.finditer("\n", text[start:end])]
     lengths = [after - before for before, after in pairwise([start, *breaks, end])]
@@ -83,6 +90,7 @@ def _ends_a_sentence(text: str, found: re.Match[str]) -> bool:
 
 
 def _is_abbreviated(text: str, stop: int, following: int) -> bool:
+    """Whether the full stop at `stop` ends an abbreviation or an ordinal number."""
     earliest = max(0, stop - _LONGEST_ABBREVIATION)
     if _ABBREVIATION.search(text, earliest, stop):
         # "The" starts a sentence, also after "the U.S."
@@ -90,6 +98,12 @@ def _is_abbreviated(text: str, stop: int, following: int) -> bool:
         return not (word and word[0].lower() in STOP_WORDS)
     if text[following : following + 1].isdigit():
         return bool(_ABBREVIATION_BEFORE_A_NUMBER.search(text, earliest, stop))
-    ordinal = _NUMBER_AND_WORD.search(text, max(0, stop - 2), stop + 20)
-    # As in the German "3. Mai".
-    return bool(ordinal and ordinal.start() < stop and days_in(folded(ordinal[0]) + " 2000"))
+    return _is_day_of_a_month(text, stop)
+
+
+def _is_day_of_a_month(text: str, stop: int) -> bool:
+    """Whether the full stop at `stop` is that of a date such as the German "3. Mai"."""
+    found = _NUMBER_AND_WORD.search(text, max(0, stop - len("31")), stop + _LONGEST_MONTH)
+    if not found or found.start() >= stop:
+        return False
+    return bool(days_in(f"{folded(found[0])} 2000"))  # Any leap year will do.

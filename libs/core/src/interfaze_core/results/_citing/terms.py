@@ -41,12 +41,22 @@ def terms_in(text: str) -> list[str]:
         return list(filter(None, map(_stem, _ASCII_WORD.findall(text))))
     words = _WORD.findall(unaccented(_UNSPACED_RUN.sub(" ", text)))
     runs = _UNSPACED_RUN.findall(_GRAMMAR.sub(" ", text))
-    pairs = [run[at : at + 2] for run in runs for at in range(len(run) - 1 or 1)]
-    return [*filter(None, map(_stem, words)), *pairs]
+    terms = list(filter(None, map(_stem, words)))
+    for run in runs:
+        terms += _bigrams(run)
+    return terms
+
+
+def _bigrams(run: str) -> list[str]:
+    """Return each pair of neighbouring letters, or the only letter."""
+    if len(run) == 1:
+        return [run]
+    return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
+    """Return a word's stem, which is empty for a stop word or a single letter."""
     if word in STOP_WORDS or len(word) < 2:
         return ""
     return _ENDING.sub("", word)[:_STEM]

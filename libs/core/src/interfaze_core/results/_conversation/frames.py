@@ -12,11 +12,14 @@ from .places import PackedBoxes
 _FRAME = re.compile(
     r'<attachment name="([^"]*)" id="(\w+)"( cut="true")?>\n(.*?)\n</attachment>', re.DOTALL
 )
+# A line that starts a file, a page or a stretch of speech, or that shows where a text was cut.
 _MARK = re.compile(
     r"^\[(?:File (?P<file>.*)|Page (?P<page>\d+)|(?P<start>\d+)-(?P<end>\d+) s|Cut here, .*)\]$",
     re.MULTILINE,
 )
+# The sentences in brackets with which a text may open.
 _NOTES = re.compile(r"(?:\[[^\n]*\.\](?:\n|\Z))*")
+# What was escaped in a file's own text, so that it cannot pass for a mark or a frame.
 _ESCAPED = re.compile(r"(?i)&#91;(?=\s*(?:page|file|cut here|\d))|&lt;(?=[\s/]*attachment)")
 
 
@@ -66,10 +69,12 @@ def pages_in(frame: Frame, boxes: str) -> Iterator[Unplaced]:
 
 def _sections(body: str, source: str) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield the text after each mark, with the metadata that its passage had."""
-    metadata, position = {"source": source}, 0
+    metadata = {"source": source}
+    position = 0
     for mark in _MARK.finditer(body):
         yield body[position : mark.start()].removesuffix("\n"), metadata
-        metadata, position = {"source": mark["file"] or metadata["source"]}, mark.end() + 1
+        position = mark.end() + 1
+        metadata = {"source": mark["file"] or metadata["source"]}
         if mark["page"]:
             metadata["page_label"] = mark["page"]
         elif mark["start"]:

@@ -1,7 +1,8 @@
 """The boxes and times of an attachment's words, packed for a checkpoint. It is a stored format.
 
-It is JSON in zlib and base64: for each page its width, its height, the checksum of each line, how
-many words that has, and then the words by column, each number as the step from the one before.
+It is JSON in zlib and base64, with one record for each page: its width, its height, the checksum of
+each line, the number of words in each line, and the words. Those are stored by column and delta
+encoded, which compresses well: each number is the difference from the one before.
 
 It holds none of the text, so what a redaction takes out of the text is gone. A line that was
 changed since has no boxes.
@@ -21,6 +22,7 @@ from typing import Any, NamedTuple
 from ..._layout.model import Cell, PageModel, PlacedWord
 from .._page_models import Unplaced
 
+# Whole numbers are stored: pixels and seconds in hundredths, and confidences in ten-thousandths.
 _HUNDREDTHS, _TEN_THOUSANDTHS = 100, 10_000
 _UNKNOWN = -1
 
@@ -47,16 +49,28 @@ class _PackedLine(NamedTuple):
 def record_of(page: PageModel) -> str:
     """Return one page's part of `packed`. It is empty if no word has a box or times."""
     lines, starts = _lines(page)
-    placed = (word for word in page.words() if word.rect or None not in (word.times or [None]))
+    placed = filter(_has_box_or_times, page.words())
     checksums, counts, words = [], [], []
     for at, group in groupby(placed, lambda word: bisect_right(starts, word.start) - 1):
-        own = [_stored(word, starts[at]) for word in group]
+        own = [_pack_word(word, starts[at]) for word in group]
         checksums.append(_checksum(page, lines[at]))
         counts.append(len(own))
         words += own
-    columns = [[b - a for a, b in pairwise((0, *column))] for column in zip(*words, strict=True)]
+    if not words:
+        return ""
+    columns = [_deltas(column) for column in zip(*words, strict=True)]
     record = [page.width, page.height, checksums, counts, columns]
-    return json.dumps(record, separators=(",", ":")) if words else ""
+    return json.dumps(record, separators=(",", ":"))
+
+
+def _has_box_or_times(word: PlacedWord) -> bool:
+    if word.rect:
+        return True
+    return word.times is not None and None not in word.times
+
+
+def _deltas(numbers: Iterable[int]) -> list[int]:
+    return [number - previous for previous, number in pairwise((0, *numbers))]
 
 
 def packed(records: Iterable[str]) -> str:
@@ -70,43 +84,49 @@ class PackedBoxes:
 
     def __init__(self, stored: str) -> None:
         self._lines: dict[int, deque[_PackedLine]] = defaultdict(deque)
+        """By checksum, the lines that no page has taken yet."""
+        if not stored:
+            return
         try:
-            for record in json.loads(zlib.decompress(base64.b64decode(stored))) if stored else ():
+            for record in json.loads(zlib.decompress(base64.b64decode(stored))):
                 self._add(*record)
         except (ValueError, TypeError, zlib.error):
-            self._lines.clear()  # As for a passage's `boxes`: the text is still good.
+            self._lines.clear()  # Damaged boxes are dropped, since the text is still good.
 
     def take(self, page: PageModel, *, is_speech: bool) -> Unplaced:
         """Return the next page, with what is stored of its lines."""
-        found = [
-            (text, start, waiting.popleft())
-            for text, start in (zip(*_lines(page), strict=False) if self._lines else ())
-            if (waiting := self._lines.get(_checksum(page, text)))
-        ]
-        return Unplaced(page, partial(_placed, found, is_speech) if found else None)
+        if not self._lines:
+            return Unplaced(page)
+        found = []
+        for text, start in zip(*_lines(page), strict=False):
+            if waiting := self._lines.get(_checksum(page, text)):
+                found.append((text, start, waiting.popleft()))
+        return Unplaced(page, partial(_with_stored_lines, found, is_speech) if found else None)
 
     def _add(
-        self, width: Any, height: Any, checksums: list[int], counts: list[int], steps: Any
+        self, width: Any, height: Any, checksums: list[int], counts: list[int], deltas: Any
     ) -> None:
-        columns = [list(accumulate(column)) for column in steps]
+        columns = [list(accumulate(column)) for column in deltas]
         spans = pairwise(accumulate(counts, initial=0))
         for checksum, span in zip(checksums, spans, strict=True):
             self._lines[checksum].append(_PackedLine((width, height), columns, slice(*span)))
 
 
-def _placed(
+def _with_stored_lines(
     lines: list[tuple[str, int, _PackedLine]], is_speech: bool, page: PageModel
 ) -> PageModel:
-    words = [
-        _word(_PackedWord(*stored), text, start, is_speech)
-        for text, start, line in lines
-        for stored in zip(*(column[line.words] for column in line.columns), strict=True)
-    ]
-    width, height = lines[0][2].size
+    words = []
+    for text, start, line in lines:
+        columns = [column[line.words] for column in line.columns]
+        for stored in zip(*columns, strict=True):
+            words.append(_unpack_word(_PackedWord(*stored), text, start, is_speech))
+    _, _, first_line = lines[0]
+    width, height = first_line.size
     return _with_words(replace(page, width=width, height=height), words)
 
 
 def _lines(page: PageModel) -> tuple[list[str], list[int]]:
+    """Return the lines of a page's Markdown, and where each starts."""
     lines = page.markdown.split("\n")
     return lines, list(accumulate((len(line) + 1 for line in lines), initial=0))
 
@@ -115,7 +135,7 @@ def _checksum(page: PageModel, line: str) -> int:
     return zlib.crc32(f"{page.number} {line.rstrip()}".encode(errors="replace"))
 
 
-def _stored(word: PlacedWord, line_start: int) -> _PackedWord:
+def _pack_word(word: PlacedWord, line_start: int) -> _PackedWord:
     first, last = word.times or (0, 0)
     sides = word.rect or (first or 0, 0, last or 0, 0)
     left, top, right, bottom = (round(side * _HUNDREDTHS) for side in sides)
@@ -125,7 +145,7 @@ def _stored(word: PlacedWord, line_start: int) -> _PackedWord:
     )
 
 
-def _word(stored: _PackedWord, line: str, line_start: int, is_speech: bool) -> PlacedWord:
+def _unpack_word(stored: _PackedWord, line: str, line_start: int, is_speech: bool) -> PlacedWord:
     start, end, left, top, right, bottom, score = stored
     text, span = line[start:end], (line_start + start, line_start + end)
     if is_speech:
@@ -135,6 +155,7 @@ def _word(stored: _PackedWord, line: str, line_start: int, is_speech: bool) -> P
 
 
 def _with_words(page: PageModel, placed: list[PlacedWord]) -> PageModel:
+    """Return a page whose words have the boxes or times of the placed words at the same spans."""
     placed.sort(key=lambda word: word.start)
     ends = [word.end for word in placed]
 
@@ -143,14 +164,16 @@ def _with_words(page: PageModel, placed: list[PlacedWord]) -> PageModel:
         own = placed[bisect_right(ends, word.start) : bisect_right(ends, word.end)]
         if len(own) > 1 and (own[0].start, own[-1].end) == (word.start, word.end):
             yield from own
+        elif own:
+            yield own[0]._replace(text=word.text, start=word.start, end=word.end)
         else:
-            yield PlacedWord(word.text, word.start, word.end, *own[0][3:]) if own else word
+            yield word
 
     def cell(words: Cell) -> Cell:
         return tuple(part for word in words for part in parts(word))
 
-    blocks = (
-        block._replace(rows=tuple(r._replace(cells=tuple(map(cell, r.cells))) for r in block.rows))
-        for block in page.blocks
-    )
+    blocks = []
+    for block in page.blocks:
+        rows = (row._replace(cells=tuple(map(cell, row.cells))) for row in block.rows)
+        blocks.append(block._replace(rows=tuple(rows)))
     return replace(page, blocks=tuple(blocks))
