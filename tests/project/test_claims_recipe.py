@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.documents.extract.test_mixed_packets import sorting
+from tests.documents.extract.pipeline.test_mixed_packets import sorting
 from tests.documents.filling import Filling
 from tests.documents.reading import PdfReading, pdf_with
 from tests.project.test_docs import EXAMPLE, ROOT

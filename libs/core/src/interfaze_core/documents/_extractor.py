@@ -1,17 +1,17 @@
-"""`Extractor`."""
+"""`Extractor`. Its steps are in `_extract/`."""
 
 from collections.abc import AsyncGenerator, Generator, Iterator, Mapping
 from contextlib import aclosing, closing
 from typing import Any, Unpack
 
 from ._batch import Batch
-from ._extract import labels
 from ._extract.extraction import Extraction
-from ._extract.loaded import Inputs, Loaded, expand_inputs, is_loaded
+from ._extract.inputs import Inputs, LoadedSource, expand_inputs, is_loaded
 from ._extract.options import ExtractOptions
 from ._extract.original import Original
-from ._extract.packet import Packet
-from ._extract.work import extract, extract_loaded
+from ._extract.pipeline.packet import Packet
+from ._extract.pipeline.source import extract, extract_loaded
+from ._extract.schema import labels
 from ._keywords import LoaderOptions
 from ._sources import FileSystem, Source
 from ._stages import Work
@@ -81,7 +81,7 @@ class Extractor(ExtractOptions, Batch):
                 for extraction in packet.results():
                     yield self._with_schema(extraction)
 
-    def _expand(self, sources: Inputs, fs: FileSystem | None) -> Iterator[Source | Loaded]:
+    def _expand(self, sources: Inputs, fs: FileSystem | None) -> Iterator[Source | LoadedSource]:
         return expand_inputs(sources, recursive=self.recursive, fs=fs)
 
     def _count(self, sources: Any, fs: FileSystem | None) -> int | None:
@@ -89,8 +89,8 @@ class Extractor(ExtractOptions, Batch):
             return sum(1 for _ in self._expand(sources, fs))
         return super()._count(sources, fs)
 
-    def _work(self, source: Source | Loaded) -> Work[Packet]:
-        if not isinstance(source, Loaded):
+    def _work(self, source: Source | LoadedSource) -> Work[Packet]:
+        if not isinstance(source, LoadedSource):
             return (yield from extract(source, self))
         result, pages = source.pages(self.pages)
         return (yield from extract_loaded(result, pages, Original(result.passages), self))

@@ -1,4 +1,4 @@
-"""`Extraction`."""
+"""`Extraction`: the public result, and the ways in which frameworks store it."""
 
 import html
 import json
@@ -18,10 +18,9 @@ from ..._errors import (
     restored_source_error,
 )
 from ...results import Evidence
-from . import labels
-from .corrections import corrected
+from .corrections.correction import apply_corrections
 from .findings import Findings
-from .loaded import Inputs
+from .inputs import Inputs
 from .original import Original
 from .record import (
     ExtractionRecord,
@@ -31,10 +30,10 @@ from .record import (
     restored_data,
     with_values_of,
 )
-from .reopening import reopened
-from .review import review_page
-from .schema import Schema
-from .values import as_json
+from .review.page import review_page
+from .review.reopening import reopen
+from .schema import Schema, labels
+from .schema.values import as_json
 
 
 @dataclass
@@ -85,7 +84,7 @@ class Extraction:
     def __post_init__(self, *hidden: Any) -> None:
         self._original, self._schema, checkpoint = hidden
         if checkpoint:
-            self._resume(checkpoint)
+            self._load_checkpoint(checkpoint)
         elif self.error:
             self.error = restored_source_error(self.error, self.source)
 
@@ -110,7 +109,7 @@ class Extraction:
         schema = self._known_schema()
         if schema is None:
             raise InvalidInputError(self._why_no_schema())
-        found, kept = corrected(self._findings(), schema, changes)
+        found, kept = apply_corrections(self._findings(), schema, changes)
         spans = {kept[path]: span for path, span in self._original.spans.items() if path in kept}
         return replace(
             self,
@@ -132,7 +131,7 @@ class Extraction:
             password: That of a locked PDF, which a stored or pickled extraction does not have.
         """
         findings = self._findings()
-        original = reopened(self._original, findings, source, password)
+        original = reopen(self._original, findings, source, password)
         return review_page(findings, original, self._known_schema())
 
     def to_dict(self) -> dict[str, Any]:
@@ -159,16 +158,16 @@ class Extraction:
         """
         record = read_record(stored)
         extraction = cls(record.source)
+        if schema is None:
+            schema = labels.find(record.schema_label, None)
         try:
-            extraction._take(
-                record, labels.find(record.schema_label, None) if schema is None else schema
-            )
+            extraction._load_record(record, schema)
         except StructuredOutputError as error:
             raise InvalidInputError(f"The stored data is not of this schema. {error}") from None
         return extraction
 
-    def _take(self, record: ExtractionRecord, schema: Any) -> None:
-        """Become what a record holds. If the schema refuses its data, keep the JSON and raise."""
+    def _load_record(self, record: ExtractionRecord, schema: Any) -> None:
+        """Set the fields from a record. If the schema refuses its data, keep the JSON and raise."""
         for each in fields(self):
             setattr(self, each.name, getattr(record, each.name))
         self._original = Original(sha256=record.sha256)
@@ -188,12 +187,12 @@ class Extraction:
             checkpoint["object"] = self.data
         return {each.name: stored[each.name] for each in fields(self)} | {"_checkpoint": checkpoint}
 
-    def _resume(self, checkpoint: dict[str, Any]) -> None:
+    def _load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         stored = json.loads(checkpoint["json"]) if "json" in checkpoint else vars(self) | checkpoint
         record = read_record(stored)
         # After a change of the schema, the thread must still open.
         with suppress(StructuredOutputError):
-            self._take(record, labels.find(record.schema_label, checkpoint.get("object")))
+            self._load_record(record, labels.find(record.schema_label, checkpoint.get("object")))
 
     def _known_schema(self) -> Schema | None:
         given = labels.find(self._schema, self.data)

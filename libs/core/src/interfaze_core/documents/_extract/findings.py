@@ -1,4 +1,4 @@
-"""The fields of an `Extraction` that the steps below it read."""
+"""The fields of an `Extraction` that `corrections/` and `review/` read."""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +7,7 @@ from ...results import Evidence
 
 
 class Findings(NamedTuple):
-    """Each field is as in `Extraction`, which imports those steps and so cannot be named there."""
+    """Each field is as in `Extraction`, which those two cannot import, since it imports them."""
 
     source: str
     pages: list[int]

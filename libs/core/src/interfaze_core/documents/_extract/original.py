@@ -21,7 +21,9 @@ from .._split.pdf.rendering import Viewer
 
 # A page of print is legible at this size, and takes about 100 KB.
 _MOST_PIXELS = 1100 * 1500
-_QUALITY = 55
+_JPEG_QUALITY = 55
+# A picture that is nearly small enough is not worth resampling.
+_LARGEST_SCALE_TO_RESIZE = 0.99
 _FEATURE = "Showing a page"
 
 
@@ -98,7 +100,7 @@ class Original:
             password = self.password.get_secret_value() if self.password else None
             viewer = Viewer(file, file.size(), password, max(pages))
             try:
-                yield from viewer.each(pages, _FEATURE, _of_pdf_page)
+                yield from viewer.each(pages, _FEATURE, _render_pdf_page)
             except InvalidInputError:
                 raise InvalidInputError(
                     "The PDF is locked or damaged. to_html takes its password."
@@ -110,7 +112,7 @@ class Original:
                 offsets = picture.pages()
                 for page in pages:
                     upright, _ = picture.encode(offsets[page - 1], 4 * _MOST_PIXELS)
-                    yield _encoded(PIL.Image.open(io.BytesIO(upright)))
+                    yield _as_jpeg(PIL.Image.open(io.BytesIO(upright)))
 
 
 @restores("original")
@@ -125,16 +127,17 @@ def _restored(
     return Original(passages, file, sha256)
 
 
-def _of_pdf_page(page: Any) -> PageImage:
+def _render_pdf_page(page: Any) -> PageImage:
     width, height = page.get_size()
     with closing(page.render(scale=(_MOST_PIXELS / max(1, width * height)) ** 0.5)) as bitmap:
-        return _encoded(bitmap.to_pil())
+        return _as_jpeg(bitmap.to_pil())
 
 
-def _encoded(image: Any) -> PageImage:
+def _as_jpeg(image: Any) -> PageImage:
     image = image.convert("RGB")
     scale = (_MOST_PIXELS / (image.width * image.height)) ** 0.5
-    if scale < 0.99:
+    if scale < _LARGEST_SCALE_TO_RESIZE:
         image = image.resize((max(1, int(image.width * scale)), max(1, int(image.height * scale))))
-    image.save(output := io.BytesIO(), "JPEG", quality=_QUALITY, optimize=True)
+    output = io.BytesIO()
+    image.save(output, "JPEG", quality=_JPEG_QUALITY, optimize=True)
     return PageImage(output.getvalue(), image.width, image.height)

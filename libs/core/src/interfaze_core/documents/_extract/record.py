@@ -15,10 +15,10 @@ from ..._errors import InvalidInputError, SourceError, StructuredOutputError
 from ...results import Evidence
 from ...results._geometry import box_around
 from ...results._grounding.leaves import leaves_of
-from .aliases import Aliases
-from .problems import in_words, of_pydantic
 from .schema import Schema
-from .values import as_json
+from .schema.aliases import Aliases
+from .schema.problems import describe_problems, pydantic_problems
+from .schema.values import as_json
 
 # LangGraph's serializer refuses a whole state for one value of a type that it does not know.
 _KNOWN_TO_LANGGRAPH = (str, int, float, type(None), Decimal, date, time, timedelta, UUID, Enum)
@@ -62,7 +62,7 @@ def read_record(stored: object) -> ExtractionRecord:
     try:
         record = ExtractionRecord.model_validate(stored)
     except ValidationError as error:
-        problems = in_words(of_pydantic(error.errors(), stored))
+        problems = describe_problems(pydantic_problems(error.errors(), stored))
         raise InvalidInputError(f"This is not what Extraction.to_dict gives. {problems}") from None
     if record.error and not record.error.source:
         record.error.source = record.source

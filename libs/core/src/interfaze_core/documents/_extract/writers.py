@@ -11,7 +11,7 @@ from typing import Any
 from ..._errors import InvalidInputError
 from ...results import Evidence, Match
 from .extraction import Extraction
-from .values import as_json, as_text, pages_in_words
+from .schema.values import as_json, as_text, describe_pages
 
 _COLUMNS = ("source", "field", "value", "status", "page", "confidence", "needs_review", "note")
 _NUMBER = re.compile(r"-?\d[\d.,]*(?:[eE][+-]?\d+)?", re.ASCII)
@@ -32,10 +32,10 @@ def write_jsonl(extractions: Iterable[Extraction], path: str | os.PathLike[str])
         extractions: Such as what `Extractor.extract` yields.
         path: The file, which is replaced.
     """
-    each = _each(extractions)
+    each = _as_iterable(extractions)
     with open(path, "w", encoding="utf-8", newline="\n") as file:
         for extraction in each:
-            file.write(json.dumps(_record(extraction)) + "\n")
+            file.write(json.dumps(_extraction_json(extraction)) + "\n")
             file.flush()
 
 
@@ -46,18 +46,18 @@ def write_csv(extractions: Iterable[Extraction], path: str | os.PathLike[str]) -
         extractions: Such as what `Extractor.extract` yields.
         path: The file, which is replaced.
     """
-    each = _each(extractions)
+    each = _as_iterable(extractions)
     # Excel takes a file for UTF-8 only if it starts with the byte order mark.
     with open(path, "w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.DictWriter(file, _COLUMNS)
         writer.writeheader()
         for extraction in each:
-            for row in _rows(extraction):
-                writer.writerow({name: _cell(value) for name, value in row.items()})
+            for row in _csv_rows(extraction):
+                writer.writerow({name: _safe_cell(value) for name, value in row.items()})
             file.flush()
 
 
-def _each(extractions: Iterable[Extraction]) -> Iterable[Extraction]:
+def _as_iterable(extractions: Iterable[Extraction]) -> Iterable[Extraction]:
     if isinstance(extractions, Extraction):
         return [extractions]
     if isinstance(extractions, str) or not isinstance(extractions, Iterable):
@@ -67,7 +67,7 @@ def _each(extractions: Iterable[Extraction]) -> Iterable[Extraction]:
     return extractions
 
 
-def _record(extraction: Extraction) -> dict[str, Any]:
+def _extraction_json(extraction: Extraction) -> dict[str, Any]:
     return {
         "source": extraction.source,
         "kind": extraction.kind,
@@ -78,18 +78,18 @@ def _record(extraction: Extraction) -> dict[str, Any]:
         "doubts": extraction.doubts,
         "corrections": extraction.corrections,
         "error": str(extraction.error) if extraction.error else None,
-        "evidence": {path: _described(item) for path, item in extraction.evidence.items()},
+        "evidence": {path: _evidence_json(item) for path, item in extraction.evidence.items()},
         "usage": asdict(extraction.usage),
     }
 
 
-def _described(item: Evidence) -> dict[str, Any]:
-    match = item.match and _placed(item.match)
+def _evidence_json(item: Evidence) -> dict[str, Any]:
+    match = item.match and _match_json(item.match)
     value = as_json(item.value)
     return {"value": value, "status": item.status, "verified": item.verified, "match": match}
 
 
-def _placed(match: Match) -> dict[str, Any]:
+def _match_json(match: Match) -> dict[str, Any]:
     rects = {"box": match.box and match.box.rect, "boxes": [box.rect for box in match.boxes]}
     return asdict(match) | rects
 
@@ -98,11 +98,11 @@ def _document_name(extraction: Extraction) -> str:
     """Tell the documents of one packet apart, as in `claim.pdf (invoice, pages 2-3)`."""
     if extraction.kind is None:
         return extraction.source
-    pages = f", {pages_in_words(extraction.pages)}" if extraction.pages else ""
+    pages = f", {describe_pages(extraction.pages)}" if extraction.pages else ""
     return f"{extraction.source} ({extraction.kind}{pages})"
 
 
-def _rows(extraction: Extraction) -> Iterator[dict[str, Any]]:
+def _csv_rows(extraction: Extraction) -> Iterator[dict[str, Any]]:
     source, doubts, evidence = _document_name(extraction), extraction.doubts, extraction.evidence
     if extraction.error:
         note = str(extraction.error)
@@ -125,10 +125,12 @@ def _rows(extraction: Extraction) -> Iterator[dict[str, Any]]:
         }
 
 
-def _cell(value: Any) -> str:
+def _safe_cell(value: Any) -> str:
+    """Return a cell that a spreadsheet neither runs (CSV injection) nor changes."""
     text = as_text(value)
     if _SPOILED_DIGITS.fullmatch(text):
         return f"'{text}"
     if _NUMBER.fullmatch(text):
         return text
-    return ("'" if _FORMULA.match(text) else "") + _INNER_FORMULA.sub("'", text)
+    prefix = "'" if _FORMULA.match(text) else ""
+    return prefix + _INNER_FORMULA.sub("'", text)

@@ -1,0 +1,8 @@
+"""`Extraction.correct`: applies a person's corrections. Nothing is sent.
+
+| File | Job |
+| --- | --- |
+| `edits.py` | Checks the paths that were given, and makes the changes in JSON |
+| `row_tracking.py` | Finds each row's new index, after rows were removed or sorted |
+| `correction.py` | Validates the changed values, and carries the evidence and the doubts over |
+"""
