@@ -4,7 +4,7 @@ import io
 import re
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
@@ -23,7 +23,9 @@ _PART_BYTES = 4 * 2**20
 _FILE_OVERHEAD, _OBJECT_OVERHEAD = 1000, 50
 # Streams are forgotten past either of these. Those that pages share are read again.
 _HELD_BYTES, _HELD_STREAMS = 4 * 2**20, 200
+# The operators that paint: text, an XObject, an inline image, a shading, a fill or a stroke.
 _PAINTS = re.compile(rb"""(?<![\w/])(T[jJ]|Do|BI|sh|[fFbBsS]\*?|['"])(?!\w)""")
+# The operators that show text, after their operand.
 _WRITES = re.compile(rb"""[)>\]]\s*(T[jJ]|['"])(?!\w)""")
 
 
@@ -39,7 +41,7 @@ class Group(NamedTuple):
 
 
 class _ForgetfulPdfReader(PdfReader):
-    """pypdf keeps every object that it has read, which in the end is the whole file."""
+    """A reader that can drop its cached streams. pypdf would in the end hold the whole file."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._streams: list[tuple[int, int]] = []
@@ -62,7 +64,7 @@ class _ForgetfulPdfReader(PdfReader):
 
 
 class PdfFile:
-    """Any thread may use it, for as long as its file is open. Pages are counted from 1."""
+    """A parsed PDF, which any thread may use while its file is open. Pages count from 1."""
 
     def __init__(self, file: IO[bytes], password: str | None) -> None:
         self.password: str | None = None
@@ -105,7 +107,7 @@ class PdfFile:
         held: set[int] = set()
         size = budget = 0
         for page in pages:
-            needs = self._needs(page)
+            needs = self._object_sizes(page)
             more = sum(needs[key] for key in needs.keys() - held)
             if group and (len(group) == most or size + more > budget):
                 yield Group(tuple(group), size)
@@ -122,67 +124,69 @@ class PdfFile:
 
     def cut(self, pages: Sequence[int], limit: int) -> bytes | None:
         """Return a PDF of some pages, with no lock. `None` if it is too large or cannot be made."""
-        with self._trying():
+        with self._suppress_damage():
             writer, file = PdfWriter(), io.BytesIO()
-            originals = [self._page(number) for number in pages]
+            originals = [self._trimmed_page(number) for number in pages]
             needed = {key: obj for page in originals for key, obj in objects_of(page)}
-            if sum(self._size_of(key, obj) for key, obj in needed.items()) > 2 * limit:
+            estimate = sum(self._size_of(key, obj) for key, obj in needed.items())
+            # The estimate is rough, so only a cut that is far too large is not even tried.
+            if estimate > 2 * limit:
                 return None
             for page in originals:
                 writer.add_page(page)
             for name, value in trim_catalog(self._reader.root_object, originals).items():
                 writer.root_object[NameObject(name)] = value.clone(writer)
             writer.write(file)
-            # A writer is full of cycles, so its streams would wait for the garbage collector.
-            for obj in needed.values():
-                if isinstance(obj, StreamObject) and isinstance(
-                    copy := obj.clone(writer), StreamObject
-                ):
-                    StreamObject.set_data(copy, b"")
+            _free_streams(writer, needed.values())
             return file.getvalue() if file.tell() <= limit else None
         return None
 
     def annotations(self, number: int) -> Annotations:
         """Return a page's comments and links. Ask before it is cut, which drops its links."""
-        with self._trying():
+        with self._suppress_damage():
             return annotations_of(self._pages[number - 1])
         return Annotations()
 
     def unread_content(self) -> tuple[str, ...]:
         """Return warnings of what the file holds beside its pages."""
-        with self._trying():
+        with self._suppress_damage():
             return tuple(unread_content(self._reader.root_object))
         return ()
 
     def has_hidden_layers(self) -> bool:
         """Say whether some of what its pages hold may be switched off."""
-        with self._trying():
+        with self._suppress_damage():
             return has_hidden_layers(self._reader.root_object)
         return False
 
     def paints(self, number: int) -> bool:
         """Say whether a page may put anything on the paper."""
-        with self._trying():
-            page = self._page(number)
+        with self._suppress_damage():
+            page = self._trimmed_page(number)
             return bool(page.get("/Annots") or _PAINTS.search(content_of(page)))
         return True
 
     def writes(self, number: int) -> bool:
         """Say whether a page is seen to have text of its own, which a scan or a photo has not."""
-        with self._trying():
+        with self._suppress_damage():
             return bool(_WRITES.search(content_of(self._pages[number - 1])))
         return False
 
-    def _needs(self, number: int) -> dict[int, int]:
-        """Return the size of each object that a page needs, itself included."""
-        with self._trying():
-            page = self._page(number)
+    def _object_sizes(self, number: int) -> dict[int, int]:
+        """Return the size of each object that a page needs, by the object's number.
+
+        The page itself is under its negated number. One that cannot be read counts as endless,
+        so that it is a group of its own.
+        """
+        with self._suppress_damage():
+            page = self._trimmed_page(number)
             sizes = {key: self._size_of(key, obj) for key, obj in objects_of(page)}
             return {-number: _size(page) + _OBJECT_OVERHEAD, **sizes}
         return {-number: sys.maxsize}
 
-    def _page(self, number: int) -> PageObject:
-        trim_page(page := self._pages[number - 1])
+    def _trimmed_page(self, number: int) -> PageObject:
+        page = self._pages[number - 1]
+        trim_page(page)
         return page
 
     def _size_of(self, key: int, obj: PdfObject) -> int:
@@ -191,7 +195,7 @@ class PdfFile:
         return self._sizes[key]
 
     @contextmanager
-    def _trying(self) -> Iterator[None]:
+    def _suppress_damage(self) -> Iterator[None]:
         """Leave the block if pypdf cannot read a page, which pdfium may still draw."""
         with self._lock:
             try:
@@ -206,7 +210,19 @@ class PdfFile:
                 self._reader.forget_streams()
 
 
-class _Counter(io.BytesIO):
+def _free_streams(writer: PdfWriter, originals: Iterable[PdfObject]) -> None:
+    """Empty a writer's streams. It is full of cycles, so they would wait for the collector."""
+    for original in originals:
+        if isinstance(original, StreamObject):
+            # For an object that the writer has already, `clone` returns that copy.
+            copy = original.clone(writer)
+            if isinstance(copy, StreamObject):
+                StreamObject.set_data(copy, b"")
+
+
+class _ByteCounter(io.BytesIO):
+    """A file that keeps only the number of bytes written to it."""
+
     size = 0
 
     def write(self, data: Any, /) -> int:
@@ -215,7 +231,8 @@ class _Counter(io.BytesIO):
 
 
 def _size(obj: PdfObject) -> int:
-    obj.write_to_stream(counter := _Counter())
+    counter = _ByteCounter()
+    obj.write_to_stream(counter)
     return counter.size
 
 

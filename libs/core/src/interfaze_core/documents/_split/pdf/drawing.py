@@ -1,4 +1,4 @@
-"""What a PDF's page draws, and in which order. Rectangles are left, bottom, right and top."""
+"""Lists what a PDF's page draws, and in which order: text, pictures, rules and filled areas."""
 
 import ctypes
 import functools
@@ -13,6 +13,7 @@ from ...._media.pdfium import unchecked
 _THICKEST_RULE, _SHORTEST_RULE = 3, 10
 # The line through a heading is thicker than a rule, and pdfium counts its width twice.
 _THICKEST_STRIKE = 8
+# A form is a group of objects (a form XObject), and may hold other forms.
 _DEEPEST_FORM = 15
 _FLOATS, _INTEGERS = struct.Struct("4f"), struct.Struct("4I")
 
@@ -48,9 +49,9 @@ class Drawing:
     rules: list[Rect] = field(default_factory=list)
     """Horizontal lines, such as those between a table's rows."""
     bars: list[Rect] = field(default_factory=list)
-    """Thicker ones."""
+    """Horizontal lines that are too thick for rules, but may strike out a heading."""
     segments: int = 0
-    """Of all its paths."""
+    """How many segments its paths have in all."""
     has_fields: bool = False
     """Whether it has a form's fields or typed notes, whose text is no part of the page's."""
     strike_outs: list[Rect] = field(default_factory=list)
@@ -69,7 +70,7 @@ def drawing_of(page: Any) -> Drawing:
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         drawing.has_fields |= kind in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
         if kind == raw.FPDF_ANNOT_STRIKEOUT:
-            drawing.strike_outs += _marked_by(annotation)
+            drawing.strike_outs += _annotated_rects(annotation)
         raw.FPDFPage_CloseAnnot(annotation)
     object_at = unchecked("FPDFPage_GetObject")
     objects = [object_at(handle, index) for index in range(raw.FPDFPage_CountObjects(handle))]
@@ -79,19 +80,18 @@ def drawing_of(page: Any) -> Drawing:
 
 def bounds_of(objects: list[Any], forms: list[Any]) -> list[Rect]:
     """Return where objects lie on the page. Inside a form they are measured in its own units."""
-
     get_bounds = unchecked("FPDFPageObj_GetBounds")
-    sides, (left, low, right, high) = _four(ctypes.c_float)
+    sides, (left, bottom, right, top) = _output_buffer(ctypes.c_float)
     rects: list[Any] = []
     for drawn in objects:
-        get_bounds(drawn, left, low, right, high)
+        get_bounds(drawn, left, bottom, right, top)
         rects.append(_FLOATS.unpack(sides))
     for form in forms:
         rects = [form.on_rect(*rect) for rect in rects]
     return rects
 
 
-def _marked_by(annotation: Any) -> list[Rect]:
+def _annotated_rects(annotation: Any) -> list[Rect]:
     from pypdfium2 import raw
 
     rects, quad = [], raw.FS_QUADPOINTSF()
@@ -106,13 +106,11 @@ def _add_objects(drawing: Drawing, objects: list[Any], forms: list[Any]) -> None
     from pypdfium2 import raw
 
     # A page may have an object for each letter, so a text object gets only two calls.
-    mode_of, get_fill = (
-        unchecked("FPDFTextObj_GetTextRenderMode"),
-        unchecked("FPDFPageObj_GetFillColor"),
-    )
-    no_text = raw.FPDF_TEXTRENDERMODE_UNKNOWN
+    mode_of = unchecked("FPDFTextObj_GetTextRenderMode")
+    get_fill = unchecked("FPDFPageObj_GetFillColor")
+    no_text = raw.FPDF_TEXTRENDERMODE_UNKNOWN  # The mode of any other kind of object.
     unpainted = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
-    fill, (red, green, blue, opacity) = _four(ctypes.c_uint)
+    fill, (red, green, blue, opacity) = _output_buffer(ctypes.c_uint)
     group = None
     for drawn in objects:
         mode = mode_of(drawn)
@@ -123,7 +121,8 @@ def _add_objects(drawing: Drawing, objects: list[Any], forms: list[Any]) -> None
         get_fill(drawn, red, green, blue, opacity)
         colour: Any = TRANSPARENT if mode in unpainted else _INTEGERS.unpack(fill)
         if group is None or colour != group.colour:
-            drawing.texts.append(group := TextGroup([], colour, forms))
+            group = TextGroup([], colour, forms)
+            drawing.texts.append(group)
         group.objects.append(drawn)
 
 
@@ -132,7 +131,8 @@ def _add_graphic(drawing: Drawing, drawn: Any, forms: list[Any]) -> None:
 
     kind = raw.FPDFPageObj_GetType(drawn)
     if kind == raw.FPDF_PAGEOBJ_FORM and len(forms) < _DEEPEST_FORM:
-        raw.FPDFPageObj_GetMatrix(drawn, matrix := raw.FS_MATRIX())
+        matrix = raw.FS_MATRIX()
+        raw.FPDFPageObj_GetMatrix(drawn, matrix)
         count = raw.FPDFFormObj_CountObjects(drawn)
         inner = [raw.FPDFFormObj_GetObject(drawn, index) for index in range(count)]
         _add_objects(drawing, inner, [PdfMatrix.from_raw(matrix), *forms])
@@ -150,7 +150,8 @@ def _add_path(drawing: Drawing, path: Any, rect: Rect) -> None:
     from pypdfium2 import raw
 
     drawing.segments += raw.FPDFPath_CountSegments(path)
-    width, height = rect[2] - rect[0], rect[3] - rect[1]
+    left, bottom, right, top = rect
+    width, height = right - left, top - bottom
     if height <= _THICKEST_RULE and width >= _SHORTEST_RULE:
         drawing.rules.append(rect)
     elif height <= _THICKEST_STRIKE and width >= _SHORTEST_RULE:
@@ -162,17 +163,21 @@ def _add_path(drawing: Drawing, path: Any, rect: Rect) -> None:
 def _fill_of(path: Any) -> Colour | None:
     from pypdfium2 import raw
 
-    raw.FPDFPath_GetDrawMode(path, fill_mode := ctypes.c_int(), ctypes.c_int())
+    fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(path, fill_mode, is_stroked)
     if fill_mode.value == raw.FPDF_FILLMODE_NONE:
         return None
-    fill, channels = _four(ctypes.c_uint)
+    fill, channels = _output_buffer(ctypes.c_uint)
     unchecked("FPDFPageObj_GetFillColor")(path, *channels)
     return _INTEGERS.unpack(fill)
 
 
 @functools.cache
-def _four(kind: Any) -> tuple[Any, list[Any]]:
-    """Return room for four results, and a pointer to each. Only one thread is ever in pdfium."""
+def _output_buffer(kind: Any) -> tuple[Any, list[Any]]:
+    """Return an array for four results of a pdfium function, and a pointer to each.
+
+    All callers can share it, because only one thread is ever in pdfium.
+    """
     values = (kind * 4)()
     places = (kind.from_buffer(values, index * ctypes.sizeof(kind)) for index in range(4))
     return values, list(map(ctypes.byref, places))

@@ -1,4 +1,4 @@
-"""The requests for a PDF that is at hand."""
+"""The requests for a local PDF. The package's docstring lists the steps."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,9 +15,9 @@ from ..._sources import File
 from ..._stages import Answer, Media, Part, Place, Request, Work
 from ..parts import cache_key, request_for
 from . import rendering
-from .asking import PageTally, all_at_once, cached_groups
 from .document import DamagedError, Group, PdfFile
 from .ranges import ask_by_range
+from .tally import PageTally, all_at_once, cached_groups
 from .text_layer import own_text
 
 # Each thread that has sent a part keeps memory of several times its size. So in a huge file,
@@ -51,6 +51,8 @@ def _parsed(source: File, file: IO[bytes], password: str | None) -> PdfFile:
 
 @dataclass(frozen=True, slots=True)
 class _Pdf:
+    """A parsed PDF, and the work of getting its wanted pages read."""
+
     source: File
     size: int
     sha256: str
@@ -60,14 +62,14 @@ class _Pdf:
     def ask(self) -> Work[list[Answer]]:
         wanted = some_pages(self.options.pages, self.document.total)
         annotations = {page: self.document.annotations(page) for page in wanted}
-        beside = Answer(
+        extras = Answer(
             Place(),
             [],
             self.document.unread_content(),
             annotations={page: found for page, found in annotations.items() if any(found)},
         )
         self.source.check()
-        return [*(yield from self._read(wanted)), beside]
+        return [*(yield from self._read(wanted)), extras]
 
     def _own_text(self, pages: list[int]) -> list[Answer]:
         if not self.options.text_layer:
@@ -78,21 +80,25 @@ class _Pdf:
     def _read(self, wanted: list[int]) -> Work[list[Answer]]:
         own = self._own_text(wanted)
         known = {page for answer in own for page in answer.place.pages}
-        if not (wanted := [page for page in wanted if page not in known]):
+        rest = [page for page in wanted if page not in known]
+        if not rest:
             return own
+        return own + (yield from self._ocr(rest, has_own_text=bool(own)))
+
+    def _ocr(self, wanted: list[int], *, has_own_text: bool) -> Work[list[Answer]]:
+        """Get pages from the whole file's answer, then from the cache, and then part by part."""
         indexed = yield from cached_groups(self._index_key, self.options)
-        progress = PageTally(wanted, self._blank_among)
+        tally = PageTally(wanted, self._blank_among)
         if answer := (yield from self._whole_file(wanted, indexed)):
-            progress.add([answer])
-        elif own:
-            # Blank pages are all that is left of most files that have their own text.
-            progress.add([])
+            tally.add([answer])
+        elif has_own_text:
+            # In most such files only blank pages are left. Adding no answers drops those.
+            tally.add([])
         may_be_cached = indexed or len(wanted) < self.document.total
-        if self.options.cache_dir and progress.missing and may_be_cached:
-            yield from self._recall(progress, indexed)
+        if self.options.cache_dir and tally.missing and may_be_cached:
+            yield from self._recall(tally, indexed)
         ask = _in_waves if self.size > _HUGE_FILE else all_at_once
-        answers = yield from progress.complete(self._parts, self.options.pages_per_request, ask)
-        return own + answers
+        return (yield from tally.complete(self._parts, self.options.pages_per_request, ask))
 
     def _whole_file(self, wanted: list[int], indexed: list[list[int]]) -> Work[Answer | None]:
         """Send the file as it is if it can be, and else look for its answer in the cache."""
@@ -108,7 +114,7 @@ class _Pdf:
             as_it_is and self._may_be_wordless(wanted),
         )
         (answer,) = yield [whole]
-        return answer if sends_whole or self._is_of_use(answer) else None
+        return answer if sends_whole or self._is_usable(answer) else None
 
     @property
     def viewer(self) -> rendering.Viewer:
@@ -118,19 +124,23 @@ class _Pdf:
     def _index_key(self) -> str:
         return cache_key(self.sha256, "ocr", self.options, index=True)
 
-    def _recall(self, progress: PageTally, indexed: list[list[int]]) -> Work[None]:
-        """Version 0.2 kept no index, so also try how it cut these pages, and all the pages."""
+    def _recall(self, tally: PageTally, indexed: list[list[int]]) -> Work[None]:
+        """Take missing pages from the cache.
+
+        Version 0.2 kept no index of a PDF's parts. So besides the indexed ones, this tries the
+        parts that it would have cut for these pages, and for the whole file.
+        """
         most = self.options.pages_per_request
-        last = min(progress.missing[-1] + most, self.document.total)
-        progress.was_asked_before = set(progress.missing) <= set(chain.from_iterable(indexed))
-        yield from progress.recall(
-            (self._part(group.pages) for group in self._groups(progress.missing, most)),
+        last = min(tally.missing[-1] + most, self.document.total)
+        tally.was_asked_before = set(tally.missing) <= set(chain.from_iterable(indexed))
+        yield from tally.recall(
+            (self._part(group.pages) for group in self._groups(tally.missing, most)),
             (self._part(tuple(pages)) for pages in indexed),
             (self._part(group.pages) for group in self._groups(list(range(1, last + 1)), most)),
         )
 
-    def _is_of_use(self, cached: Answer) -> bool:
-        """Sections with no numbers cannot be narrowed down to some of the pages."""
+    def _is_usable(self, cached: Answer) -> bool:
+        """Whether a whole file's answer serves. To give only some pages, it must number them."""
         pages = placed_pages(cached, self.document.total)
         is_all = len(cached.place.pages) == self.document.total
         return bool(pages) and (is_all or all(page.number for page, _ in pages))
@@ -185,7 +195,10 @@ class _Pages:
 
 
 def _in_waves(parts: Iterator[Part]) -> Work[list[Answer]]:
-    """Wait after each heavy part. A failure is raised once the others have had their turn."""
+    """Ask for the parts in waves, each of which ends with a heavy part.
+
+    A failure is raised only after the other waves have had their turn.
+    """
     is_over = False
 
     def wave() -> Iterator[Part]:

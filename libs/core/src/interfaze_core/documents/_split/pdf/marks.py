@@ -1,4 +1,4 @@
-"""Marks what is raised or struck out in a PDF, as the converters do in other types."""
+"""Finds a PDF's superscripts and struck-out words, which the converters mark in other types."""
 
 import ctypes
 import math
@@ -8,20 +8,22 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ...._layout.model import Rect
+from ...._layout.model import Rect, around
 from ..._convert.markdown import superscript
 from .drawing import Drawing
 
-CLOSING = ".,;:)"
+CLOSING_PUNCTUATION = ".,;:)"
 """What may follow a mark at the end of a word."""
-# Of the font's size. A superscript stands about a third of it above the line.
+# A superscript is raised by at least this share of the font's size. About a third is usual.
 _LEAST_RISE = 0.2
+# The "th" of "4th" is often raised, but is part of its word.
 _ORDINAL = re.compile(r"(?i)(?:st|nd|rd|th)\W*")
-# Of a word's height, from its bottom. Underlines are below this band, and a row's rule is outside.
-_STRIKE_BAND = (0.33, 0.66)
-# Of a word's height.
+# A strike runs between these shares of a word's height. An underline or a row's rule does not.
+_LOWEST_STRIKE = 0.33
+_HIGHEST_STRIKE = 0.66
+# A strike is thinner than this share of a word's height. The box behind a label is not.
 _THICKEST_STRIKE = 0.34
-# Of a word's width. A comma after it may be left standing.
+# A strike covers at least this share of a word's width. It may leave out a comma.
 _LEAST_STRUCK = 0.7
 
 
@@ -33,7 +35,7 @@ class _Letter(NamedTuple):
 
 def with_superscripts(word: str, handle: Any, start: int) -> str:
     """Return a word with its raised letters and digits marked. `start` is its index in pdfium."""
-    end = start + len(word.rstrip(CLOSING) or word)
+    end = start + len(word.rstrip(CLOSING_PUNCTUATION) or word)
     first, last = _letter(handle, start), _letter(handle, end - 1)
     if abs(first.baseline - last.baseline) < _LEAST_RISE * first.size:
         return word
@@ -44,64 +46,91 @@ def with_superscripts(word: str, handle: Any, start: int) -> str:
     pairs = zip(word, letters, strict=True)
     for is_raised, run in groupby(pairs, lambda pair: pair[1].baseline > lowest_raised):
         text = "".join(character for character, _ in run)
-        is_mark = is_raised and any(map(str.isalnum, text)) and not _ORDINAL.fullmatch(text)
-        pieces.append(superscript(text) if is_mark else text)
+        pieces.append(_mark_raised(text) if is_raised else text)
     return "".join(pieces)
+
+
+def _mark_raised(text: str) -> str:
+    if any(map(str.isalnum, text)) and not _ORDINAL.fullmatch(text):
+        return superscript(text)
+    return text
 
 
 def _letter(handle: Any, index: int) -> _Letter:
     from pypdfium2 import raw
 
-    raw.FPDFText_GetMatrix(handle, index, matrix := raw.FS_MATRIX())
-    raw.FPDFText_GetCharOrigin(handle, index, x := ctypes.c_double(), y := ctypes.c_double())
+    matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetMatrix(handle, index, matrix)
+    raw.FPDFText_GetCharOrigin(handle, index, x, y)
+    # The matrix scales and turns the letter: (a, b) points along its line, and (c, d) upwards.
     along = math.hypot(matrix.a, matrix.b) or 1
     size = raw.FPDFText_GetFontSize(handle, index) * math.hypot(matrix.c, matrix.d)
     return _Letter(abs(size), (y.value * matrix.a - x.value * matrix.b) / along)
 
 
 def struck_words(words: Sequence[Rect], drawing: Drawing) -> tuple[set[Rect], list[Rect]]:
-    """Return the words that a line runs through, and the page's rules that are no such lines."""
+    """Return the words that are struck out, and the page's rules that strike nothing out."""
     if not (drawing.rules or drawing.bars or drawing.strike_outs):
         return set(), []
-    upwards = sorted(words, key=_middle)
-    reach = max([word[3] - word[1] for word in words]) * (0.5 - _STRIKE_BAND[0])
-    struck = {word for marked in drawing.strike_outs for word in _inside(marked, upwards)}
+    index = _WordIndex(words)
+    struck = set()
+    for annotated in drawing.strike_outs:
+        struck.update(index.inside(annotated))
     strikes = set()
     for line in (*drawing.rules, *drawing.bars):
-        y = _middle(line)
-        near = _inside((line[0], y - reach, line[2], y + reach), upwards)
-        crossed = [word for word in near if _is_in_band(word, y)]
-        if crossed and _ends_with(line, crossed) and _is_thinner(line, crossed[0]):
+        crossed = index.crossed_by(line)
+        if crossed and _is_strike(line, crossed):
             struck.update(crossed)
             strikes.add(line)
     return struck, [rule for rule in drawing.rules if rule not in strikes]
 
 
-def _inside(region: Rect, upwards: list[Rect]) -> list[Rect]:
-    start = bisect_left(upwards, region[1], key=_middle)
-    level = upwards[start : bisect_right(upwards, region[3], start, key=_middle)]
-    return [word for word in level if _shared_width(word, region) >= _LEAST_STRUCK]
+class _WordIndex:
+    """A page's words, sorted from the bottom up for binary search."""
+
+    def __init__(self, words: Sequence[Rect]) -> None:
+        self._words = sorted(words, key=_middle)
+        tallest = max([top - bottom for _, bottom, _, top in words])
+        self._reach = tallest * (0.5 - _LOWEST_STRIKE)
+        """How far a strike can be from the middle of its word."""
+
+    def inside(self, region: Rect) -> list[Rect]:
+        """Return the words that have their middle, and most of their width, in a region."""
+        _, bottom, _, top = region
+        start = bisect_left(self._words, bottom, key=_middle)
+        stop = bisect_right(self._words, top, start, key=_middle)
+        level = self._words[start:stop]
+        return [word for word in level if _covered_share(word, region) >= _LEAST_STRUCK]
+
+    def crossed_by(self, line: Rect) -> list[Rect]:
+        """Return the words that a horizontal line runs through, at the height of a strike."""
+        left, _, right, _ = line
+        y = _middle(line)
+        near = self.inside((left, y - self._reach, right, y + self._reach))
+        return [word for word in near if _is_at_strike_height(word, y)]
 
 
-def _is_thinner(line: Rect, word: Rect) -> bool:
-    """The box behind a label is as high as the label."""
-    return line[3] - line[1] < _THICKEST_STRIKE * (word[3] - word[1])
+def _is_strike(line: Rect, crossed: list[Rect]) -> bool:
+    """Whether a line is thin and ends with its words. A chart's grid goes on past its labels."""
+    line_left, line_bottom, line_right, line_top = line
+    _, word_bottom, _, word_top = crossed[0]
+    height = word_top - word_bottom
+    left, _, right, _ = around(crossed)
+    ends_with_words = line_left >= left - height and line_right <= right + height
+    return ends_with_words and line_top - line_bottom < _THICKEST_STRIKE * height
 
 
 def _middle(rect: Rect) -> float:
     return (rect[1] + rect[3]) / 2
 
 
-def _shared_width(word: Rect, line: Rect) -> float:
-    return (min(word[2], line[2]) - max(word[0], line[0])) / (word[2] - word[0] or 1)
+def _covered_share(word: Rect, region: Rect) -> float:
+    """Return the share of a word's width that lies in a region."""
+    left, _, right, _ = word
+    region_left, _, region_right, _ = region
+    return (min(right, region_right) - max(left, region_left)) / (right - left or 1)
 
 
-def _is_in_band(word: Rect, y: float) -> bool:
-    return _STRIKE_BAND[0] <= (y - word[1]) / (word[3] - word[1] or 1) <= _STRIKE_BAND[1]
-
-
-def _ends_with(rule: Rect, words: list[Rect]) -> bool:
-    """A chart's grid also runs through labels, but goes on beyond them."""
-    slack = words[0][3] - words[0][1]
-    left, right = min(word[0] for word in words), max(word[2] for word in words)
-    return rule[0] >= left - slack and rule[2] <= right + slack
+def _is_at_strike_height(word: Rect, y: float) -> bool:
+    _, bottom, _, top = word
+    return _LOWEST_STRIKE <= (y - bottom) / (top - bottom or 1) <= _HIGHEST_STRIKE

@@ -11,9 +11,10 @@ from ..._pages.ranges import as_text, chosen_pages, page_ranges, runs_of, some_p
 from ..._sources import File
 from ..._stages import Answer, Media, Part, Place, Work
 from ..parts import cache_key, whole_part
-from .asking import MOST_PAGES, PageTally, cached_groups
+from .tally import MOST_PAGES, PageTally, cached_groups
 
-# The blank backs of a scan would otherwise cost a request each.
+# Missing pages in more runs than this are asked for as one range. The blank backs of a scan
+# would otherwise cost a request each.
 _MOST_GAPS = 3
 
 
@@ -23,6 +24,8 @@ def ask_by_range(media: Media, options: LoadOptions) -> Work[list[Answer]]:
 
 
 class _UncutPdf:
+    """A PDF that each request sends whole, with a prompt that names the pages to read."""
+
     def __init__(self, media: Media, options: LoadOptions) -> None:
         self._media, self._options = media, options
         self._whole = whole_part(media, options)
@@ -45,10 +48,10 @@ class _UncutPdf:
 
     def _resume(self, total: int, cached: list[Part]) -> Work[list[Answer]]:
         """Go on from the cache, which also spares the request that counts the pages."""
-        progress = PageTally(some_pages(self._options.pages, total))
+        tally = PageTally(some_pages(self._options.pages, total))
         whole = replace(self._whole, place=Place(tuple(range(1, total + 1)), uncut=True))
-        yield from progress.recall([whole], self._parts(progress.missing, self._most), cached)
-        return (yield from progress.complete(self._parts, self._most))
+        yield from tally.recall([whole], self._parts(tally.missing, self._most), cached)
+        return (yield from tally.complete(self._parts, self._most))
 
     def _first_answers(self) -> Work[list[Answer]]:
         """Ask for the start of a URL's pages. The answer tells how many there are."""
@@ -70,11 +73,11 @@ class _UncutPdf:
         # With no numbers on the pages, nothing shows which are missing, or that a range was heeded.
         if any(not page.number for answer in answers for page, _ in placed_pages(answer, total)):
             return answers
-        progress = PageTally(wanted)
-        progress.add(answers)
+        tally = PageTally(wanted)
+        tally.add(answers)
         if cached:
-            yield from progress.recall(self._parts(progress.missing, self._most), cached)
-        return (yield from progress.complete(self._parts, self._most))
+            yield from tally.recall(self._parts(tally.missing, self._most), cached)
+        return (yield from tally.complete(self._parts, self._most))
 
     def _wanted(self, total: int | None) -> list[int] | None:
         """Return the pages to read. Without a total, a long or open range cannot be listed."""
@@ -85,6 +88,7 @@ class _UncutPdf:
         return None
 
     def _parts(self, pages: list[int], most: int) -> Iterator[Part]:
+        """Yield parts for some pages, each an unbroken range of at most so many."""
         for _, near in groupby(pages, lambda page: (page - pages[0]) // most):
             runs = runs_of(near)
             span = range(runs[0].start, runs[-1].stop)

@@ -1,4 +1,4 @@
-"""What needs a PDF's pages drawn, with pdfium from the `pdf` extra."""
+"""Renders a PDF's pages, with pdfium from the `pdf` extra."""
 
 import io
 import math
@@ -20,10 +20,12 @@ _BATCH_BYTES, _BATCH_PAGES = 32 * 2**20, 50
 _POINTS_PER_INCH = 72
 # The first is above the 144 DPI at which a self-hosted server reads. The last is barely legible.
 _DPI_AND_QUALITY = ((200, 85), (144, 75), (144, 40), (100, 40), (72, 30))
-_MOST_PIXELS, _MOST_PIXELS_FOR_INK = 25_000_000, 4_000_000
+# These bound the memory for a huge page: as a picture to send, and when looking for ink.
+_MOST_PIXELS = 25_000_000
+_MOST_PIXELS_FOR_INK = 4_000_000
 # A lone page number has more pixels than this, at 72 DPI, that differ so much from the paper.
 _INK_PIXELS, _INK_CONTRAST = 4, 40
-# Of 255. Ink that changes no pixel by more is not seen.
+# Ink that changes no pixel by more than this, out of 255, is not seen.
 _FAINTEST_INK = 12
 
 
@@ -41,6 +43,7 @@ class Viewer:
         with needing("pdf", feature):
             from pypdfium2 import PdfiumError
 
+        # This takes the pages to be about equally heavy.
         step = max(1, min(_BATCH_PAGES, _BATCH_BYTES * self.total // self.size))
         for start in range(0, len(pages), step):
             seen = []
@@ -68,7 +71,9 @@ class Viewer:
 
         feature = f"Page {pages[0]} is too large to send, or damaged. Making a picture of it"
         writer, file = PdfWriter(), io.BytesIO()
-        for picture in self.each(pages, feature, lambda page: _picture(page, limit // len(pages))):
+        for picture in self.each(
+            pages, feature, lambda page: _picture_pdf(page, limit // len(pages))
+        ):
             if picture is None:
                 raise InvalidInputError(
                     f"Page {pages[len(writer.pages)]} cannot be made smaller than {limit:,} bytes "
@@ -81,12 +86,12 @@ class Viewer:
         return file.getvalue()
 
 
-def switch(objects: Sequence[Any], *, on: bool) -> None:
+def set_active(objects: Sequence[Any], *, active: bool) -> None:
     """Have pdfium draw and read some of an open page's objects, or not. The file is not changed."""
     from pypdfium2 import raw
 
     for drawn in objects:
-        raw.FPDFPageObj_SetIsActive(drawn, on)
+        raw.FPDFPageObj_SetIsActive(drawn, active)
 
 
 def unchanged_regions(page: Any, objects: Sequence[Any], regions: Sequence[Rect]) -> set[Rect]:
@@ -96,17 +101,18 @@ def unchanged_regions(page: Any, objects: Sequence[Any], regions: Sequence[Rect]
     with closing(_bitmap(page, _POINTS_PER_INCH, _MOST_PIXELS_FOR_INK)) as bitmap:
         whole, to_pixel = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page).to_bitmap
         boxes = {
-            rect: _box(to_pixel(*rect[:2]), to_pixel(*rect[2:]), whole.size) for rect in regions
+            rect: _pixel_box(to_pixel(*rect[:2]), to_pixel(*rect[2:]), whole.size)
+            for rect in regions
         }
-    switch(objects, on=False)
-    without = _drawn(page, _POINTS_PER_INCH, _MOST_PIXELS_FOR_INK)
-    switch(objects, on=True)
+    set_active(objects, active=False)
+    without = _render(page, _POINTS_PER_INCH, _MOST_PIXELS_FOR_INK)
+    set_active(objects, active=True)
     change = ImageChops.difference(whole, without).convert("L")
     ink = change.point(lambda shade: shade > _FAINTEST_INK)
     return {rect for rect, box in boxes.items() if ink.crop(box).getbbox() is None}
 
 
-def _box(
+def _pixel_box(
     a: tuple[int, int], b: tuple[int, int], size: tuple[int, int]
 ) -> tuple[int, int, int, int]:
     """Return the pixels between two corners, but for those that the ink beside them may touch."""
@@ -123,28 +129,32 @@ def _bitmap(page: Any, dpi: float, most_pixels: int) -> Any:
     return page.render(scale=scale)
 
 
-def _drawn(page: Any, dpi: float, most_pixels: int) -> Any:
+def _render(page: Any, dpi: float, most_pixels: int) -> Any:
     with closing(_bitmap(page, dpi, most_pixels)) as bitmap:
         return bitmap.to_pil().convert("RGB")
 
 
 def _has_ink(page: Any) -> bool:
-    shades = _drawn(page, _POINTS_PER_INCH, _MOST_PIXELS_FOR_INK).convert("L").histogram()
+    shades = _render(page, _POINTS_PER_INCH, _MOST_PIXELS_FOR_INK).convert("L").histogram()
+    # The commonest shade is the paper's, which in a scan is not white.
     paper = shades.index(max(shades))
     ink: int = sum(n for shade, n in enumerate(shades) if abs(shade - paper) > _INK_CONTRAST)
     return ink >= _INK_PIXELS
 
 
-def _picture(page: Any, limit: int) -> bytes | None:
+def _picture_pdf(page: Any, limit: int) -> bytes | None:
+    """Return a PDF that has the best picture of a page within a limit of bytes, if any fits."""
     width, height = page.get_size()
+    best_dpi, _ = _DPI_AND_QUALITY[0]
     for dpi, quality in _DPI_AND_QUALITY:
         # A scanner may give a page a point for each pixel, so its limit has to fall in step.
-        picture = _drawn(page, dpi, int(_MOST_PIXELS * (dpi / _DPI_AND_QUALITY[0][0]) ** 2))
-        exact = (
+        picture = _render(page, dpi, int(_MOST_PIXELS * (dpi / best_dpi) ** 2))
+        exact_dpi = (
             picture.width / width * _POINTS_PER_INCH,
             picture.height / height * _POINTS_PER_INCH,
         )
-        picture.save(file := io.BytesIO(), "PDF", dpi=exact, quality=quality)
+        file = io.BytesIO()
+        picture.save(file, "PDF", dpi=exact_dpi, quality=quality)
         if file.tell() <= limit:
             return file.getvalue()
     return None

@@ -11,16 +11,26 @@ REMOVED = "\uffff"
 
 # TeX and some other programs draw an accent as a character of its own, over the letter.
 _ACCENTS = {
-    **{"`": "\u0300", "\u00b4": "\u0301", "\u02c6": "\u0302", "\u02dc": "\u0303"},
-    **{"\u00af": "\u0304", "\u02d8": "\u0306", "\u02d9": "\u0307", "\u00a8": "\u0308"},
-    **{"\u02da": "\u030a", "\u02dd": "\u030b", "\u02c7": "\u030c", "\u00b8": "\u0327"},
-    "\u02db": "\u0328",
+    "`": "\N{COMBINING GRAVE ACCENT}",
+    "\N{ACUTE ACCENT}": "\N{COMBINING ACUTE ACCENT}",
+    "\N{MODIFIER LETTER CIRCUMFLEX ACCENT}": "\N{COMBINING CIRCUMFLEX ACCENT}",
+    "\N{SMALL TILDE}": "\N{COMBINING TILDE}",
+    "\N{MACRON}": "\N{COMBINING MACRON}",
+    "\N{BREVE}": "\N{COMBINING BREVE}",
+    "\N{DOT ABOVE}": "\N{COMBINING DOT ABOVE}",
+    "\N{DIAERESIS}": "\N{COMBINING DIAERESIS}",
+    "\N{RING ABOVE}": "\N{COMBINING RING ABOVE}",
+    "\N{DOUBLE ACUTE ACCENT}": "\N{COMBINING DOUBLE ACUTE ACCENT}",
+    "\N{CARON}": "\N{COMBINING CARON}",
+    "\N{CEDILLA}": "\N{COMBINING CEDILLA}",
+    "\N{OGONEK}": "\N{COMBINING OGONEK}",
 }
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+# An i or a j is drawn without its dot under an accent.
 _DOTLESS = {"\u0131": "i", "\u0237": "j"}
 # pdfium may put an accent anywhere in its line. This is about a line's count of characters.
 _REACH = 120
-# Of the height of a letter's box. A narrower gap is no space.
+# A gap that is narrower than this share of a letter's height is no space.
 _NARROWEST_SPACE = 0.1
 _ALEF_THEN_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 
@@ -55,13 +65,13 @@ def has_reversed_ligatures(characters: str, layer: Any) -> bool:
 
 
 def _letter_under(accent: int, characters: str, layer: Any) -> int | None:
-    left, low, right, high = _box(layer, accent)
-    x, y = (left + right) / 2, (low + high) / 2
+    """Return the index of the nearest letter whose box holds an accent's centre."""
+    x, y = _centre(_box(layer, accent))
     near = range(max(0, accent - _REACH), min(len(characters), accent + _REACH))
     for index in sorted(near, key=lambda index: abs(index - accent)):
         if characters[index].isalpha() and characters[index] not in _ACCENTS:
-            box = _box(layer, index)
-            if box[0] < x < box[2] and box[1] < y < box[3]:
+            left, bottom, right, top = _box(layer, index)
+            if left < x < right and bottom < y < top:
                 return index
     return None
 
@@ -75,11 +85,21 @@ def _close_gap(characters: list[str], index: int, layer: Any) -> None:
         after += 1
     if characters[before].isspace() or characters[after].isspace():
         return
-    first, second = _box(layer, before), _box(layer, after)
-    height = first[3] - first[1]
-    is_level = first[1] < (second[1] + second[3]) / 2 < first[3]
-    if is_level and first[0] < second[0] < first[2] + _NARROWEST_SPACE * height:
+    if _are_adjacent(_box(layer, before), _box(layer, after)):
         characters[before + 1 : after] = REMOVED * (after - before - 1)
+
+
+def _are_adjacent(letter: Rect, following: Rect) -> bool:
+    """Whether two letters are on one line, with no space between them."""
+    left, bottom, right, top = letter
+    next_left, *_ = following
+    _, next_y = _centre(following)
+    return bottom < next_y < top and left < next_left < right + _NARROWEST_SPACE * (top - bottom)
+
+
+def _centre(box: Rect) -> tuple[float, float]:
+    left, bottom, right, top = box
+    return (left + right) / 2, (bottom + top) / 2
 
 
 def _box(layer: Any, index: int) -> Rect:

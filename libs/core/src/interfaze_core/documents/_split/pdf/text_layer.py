@@ -13,7 +13,7 @@ from .hidden_text import hidden_text, leave_out
 from .marks import struck_words
 from .rendering import Viewer
 from .spelling import has_reversed_ligatures, with_accents
-from .trust import has_specks, is_garbled, shows_more
+from .trust import has_tiny_text, is_garbled, shows_more
 from .words import PdfLine, characters_of, lines_of
 
 # The service measures pages at 144 DPI.
@@ -22,17 +22,18 @@ _PIXELS_PER_POINT = 2
 
 def own_text(viewer: Viewer, pages: list[int], *, has_hidden_layers: bool) -> Iterator[Answer]:
     """Yield an answer for each of the pages that has good text."""
-    read = partial(_section, has_hidden_layers=has_hidden_layers)
+    read = partial(_read_page, has_hidden_layers=has_hidden_layers)
     for number, section in zip(pages, viewer.each(pages, "text_layer=True", read), strict=True):
         if section:
             result = {"extracted_text": section["text"], "sections": [section | {"page": number}]}
             yield Answer(Place((number,), viewer.total), [result])
 
 
-def _section(page: Any, has_hidden_layers: bool) -> dict[str, Any] | None:
+def _read_page(page: Any, has_hidden_layers: bool) -> dict[str, Any] | None:
     """Return a page as OCR would, or `None` if its text is not what it shows."""
     with closing(page.get_textpage()) as layer:
-        if not (lines := _legible_lines(page, layer)):
+        lines = _legible_lines(page, layer)
+        if not lines:
             return None
         rects = [rect for line in lines for _, rect in line.words]
         drawing = drawing_of(page)
@@ -42,6 +43,7 @@ def _section(page: Any, has_hidden_layers: bool) -> dict[str, Any] | None:
         if not leave_out(hidden, layer, len(rects)):
             return None
     if hidden:
+        # Only a new text page is without the objects that were left out.
         with closing(page.get_textpage()) as layer:
             lines = _legible_lines(page, layer)
     return _as_ocr(page, lines, drawing) if lines else None
@@ -54,7 +56,9 @@ def _legible_lines(page: Any, layer: Any) -> list[PdfLine]:
         return []
     lines = list(lines_of(layer, characters, page.get_bbox()))
     words = [word for line in lines for word in line.words]
-    return [] if is_garbled([text for text, _ in words]) or has_specks(words) else lines
+    if is_garbled([text for text, _ in words]) or has_tiny_text(words):
+        return []
+    return lines
 
 
 def _as_ocr(page: Any, lines: list[PdfLine], drawing: Drawing) -> dict[str, Any]:
@@ -62,36 +66,39 @@ def _as_ocr(page: Any, lines: list[PdfLine], drawing: Drawing) -> dict[str, Any]
     crossed, rules = struck_words(rects, drawing)
     if crossed:
         lines = [_with_struck(line, crossed) for line in lines]
-    screen = _Screen(page.get_bbox(), page.get_rotation())
-    read = [_line(line, screen) for line in lines]
+    viewport = _Viewport(page.get_bbox(), page.get_rotation())
+    read = [_ocr_line(line, viewport) for line in lines]
     width, height = (round(side * _PIXELS_PER_POINT) for side in page.get_size())
     return {
         "text": "\n".join(line["text"] for line in read),
         "width": width,
         "height": height,
         "lines": read,
-        "rules": [screen.placed("", rule) for rule in rules],
+        "rules": [viewport.to_ocr_word("", rule) for rule in rules],
     }
 
 
 def _with_struck(line: PdfLine, crossed: set[Rect]) -> PdfLine:
-    """Each word is marked by itself, since the layout may part a line into cells."""
+    """Mark each struck word by itself, since the layout may part a line into cells."""
     words = [(struck(text) if rect in crossed else text, rect) for text, rect in line.words]
     return line._replace(words=words)
 
 
-class _Screen:
+class _Viewport:
     """Measures as a viewer shows the page: turned, and in pixels from the top left."""
 
     def __init__(self, frame: Rect, rotation: int) -> None:
         self._frame, self._turns = frame, rotation // 90
 
-    def placed(self, text: str, rect: Rect) -> dict[str, Any]:
+    def to_ocr_word(self, text: str, rect: Rect) -> dict[str, Any]:
         """Return a word in the flattest of the service's forms, which takes the least memory."""
-        x, low, far, y = self._frame
-        left, top, right, bottom = rect[0] - x, y - rect[3], rect[2] - x, y - rect[1]
+        frame_left, frame_bottom, frame_right, frame_top = self._frame
+        left, bottom, right, top = rect
+        left, right = left - frame_left, right - frame_left
+        top, bottom = frame_top - top, frame_top - bottom
         if self._turns:
-            width, height = far - x, y - low
+            width, height = frame_right - frame_left, frame_top - frame_bottom
+            # Each turn is a quarter, clockwise.
             for _ in range(self._turns):
                 left, top, right, bottom = height - bottom, left, height - top, right
                 width, height = height, width
@@ -105,8 +112,8 @@ class _Screen:
         }
 
 
-def _line(line: PdfLine, screen: _Screen) -> dict[str, Any]:
+def _ocr_line(line: PdfLine, viewport: _Viewport) -> dict[str, Any]:
     texts, rects = zip(*line.words, strict=True)
-    words = list(map(screen.placed, texts, rects))
-    whole = screen.placed(" ".join(texts), around(rects))
+    words = list(map(viewport.to_ocr_word, texts, rects))
+    whole = viewport.to_ocr_word(" ".join(texts), around(rects))
     return whole | {"average_confidence": 1.0, "words": words, "bold": line.is_bold}

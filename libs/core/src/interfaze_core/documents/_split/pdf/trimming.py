@@ -20,8 +20,10 @@ from pypdf.generic import (
 _PAGE_KEYS = {"/MediaBox", "/CropBox", "/Rotate", "/UserUnit", "/Contents", "/Resources", "/Group"}
 _NAMED_RESOURCES = ("/XObject", "/Font", "/Pattern", "/Shading", "/ExtGState", "/Properties")
 _NOT_DRAWN = ("/PieceInfo", "/Metadata", "/Alternates", "/AF")
+# An annotation's keys that lead to other pages and annotations, and to embedded files.
 _ANNOTATION_LINKS = {"/P", "/Parent", "/Popup", "/IRT", "/Dest", "/A", "/AA"}
 _ANNOTATION_FILES = {"/FS", "/Sound", "/Movie", "/3DD", "/RichMediaContent", "/RichMediaSettings"}
+# What a form field inherits from its parents, which a damaged file may link in a circle.
 _FIELD_KEYS = ("/FT", "/Ff", "/V", "/DA", "/Q", "/Opt", "/MaxLen")
 _DEEPEST_FIELD = 32
 _NAME = re.compile(rb"/[^\s\0/\[\]<>(){}%]*")
@@ -33,21 +35,24 @@ def trim_page(page: DictionaryObject) -> None:
     for key in page.keys() - _PAGE_KEYS:
         del page[key]
     page[NameObject("/Type")] = NameObject("/Page")
-    if shown := [
+    shown = [
         _trim_annotation(item)
         for item in annotations
         if isinstance(item, DictionaryObject) and item.get("/Subtype") not in ("/Link", "/Popup")
-    ]:
+    ]
+    if shown:
         page[NameObject("/Annots")] = ArrayObject(shown)
     _trim_resources(page)
 
 
 def trim_catalog(root: DictionaryObject, pages: Sequence[DictionaryObject]) -> dict[str, Any]:
     """Return what a file says of how to draw its pages: hidden layers, and a form's fonts."""
-    kept = {"/OCProperties": root["/OCProperties"]} if "/OCProperties" in root else {}
-    annotations = [item for page in pages for item in page.get("/Annots", ())]
-    fields = [item for item in annotations if resolved(item).get("/Subtype") == "/Widget"]
-    if fields and isinstance(form := resolved(root.get("/AcroForm")), DictionaryObject):
+    kept = {}
+    if "/OCProperties" in root:
+        kept["/OCProperties"] = root["/OCProperties"]
+    fields = _form_fields(pages)
+    form = resolved(root.get("/AcroForm")) if fields else None
+    if isinstance(form, DictionaryObject):
         looks = {key: form[key] for key in form if key in ("/DA", "/DR", "/NeedAppearances")}
         kept["/AcroForm"] = DictionaryObject({**looks, NameObject("/Fields"): ArrayObject(fields)})
     return kept
@@ -60,16 +65,20 @@ def objects_of(page: DictionaryObject) -> Iterator[tuple[int, PdfObject]]:
     while waiting:
         item = waiting.pop()
         if isinstance(item, IndirectObject):
-            if (number := item.idnum) in seen or (item := item.get_object()) is None:
+            number = item.idnum
+            if number in seen:
+                continue
+            item = item.get_object()
+            if item is None:
                 continue
             seen.add(number)
             if isinstance(item, StreamObject):
-                for key in _NOT_DRAWN:
-                    item.pop(key, None)
-                _trim_resources(item)
+                _trim_stream(item)
             yield number, item
-        if isinstance(item, dict | list):
-            waiting += item.values() if isinstance(item, dict) else item
+        if isinstance(item, dict):
+            waiting += item.values()
+        elif isinstance(item, list):
+            waiting += item
 
 
 def content_of(owner: DictionaryObject) -> bytes:
@@ -80,10 +89,23 @@ def content_of(owner: DictionaryObject) -> bytes:
     return b"\n".join(stream.get_data() for stream in streams if isinstance(stream, StreamObject))
 
 
+def _form_fields(pages: Sequence[DictionaryObject]) -> list[Any]:
+    annotations = [item for page in pages for item in page.get("/Annots", ())]
+    return [item for item in annotations if resolved(item).get("/Subtype") == "/Widget"]
+
+
+def _trim_stream(stream: StreamObject) -> None:
+    for key in _NOT_DRAWN:
+        stream.pop(key, None)
+    _trim_resources(stream)
+
+
 def _trim_annotation(annotation: DictionaryObject) -> PdfObject:
+    """Copy what an annotation inherits into it, and then cut its links to other objects."""
     field = annotation
     for _ in range(_DEEPEST_FIELD):
-        if not isinstance(field := resolved(field.get("/Parent")), DictionaryObject):
+        field = resolved(field.get("/Parent"))
+        if not isinstance(field, DictionaryObject):
             break
         for key in field.keys() & _FIELD_KEYS:
             annotation.setdefault(NameObject(key), field.raw_get(key))
@@ -95,25 +117,34 @@ def _trim_annotation(annotation: DictionaryObject) -> PdfObject:
 
 
 def _trim_resources(owner: DictionaryObject) -> None:
-    if not isinstance(resources := resolved(owner.get("/Resources")), DictionaryObject):
+    """Keep only the fonts, pictures and other resources that the owner's content names."""
+    resources = resolved(owner.get("/Resources"))
+    if not isinstance(resources, DictionaryObject):
         return
-    lists = {
-        kind: listed
-        for kind in _NAMED_RESOURCES
-        if isinstance(listed := resolved(resources.get(kind)), DictionaryObject)
-    }
+    by_kind = {}
+    for kind in _NAMED_RESOURCES:
+        listed = resolved(resources.get(kind))
+        if isinstance(listed, DictionaryObject):
+            by_kind[kind] = listed
+    used = sorted(_used_names(owner, list(by_kind.values())))
+    # A new object, since others may share the old one.
+    owner[NameObject("/Resources")] = trimmed = DictionaryObject(resources.items())
+    for kind, listed in by_kind.items():
+        kept = {NameObject(name): listed.raw_get(name) for name in used if name in listed}
+        trimmed[NameObject(kind)] = DictionaryObject(kept)
+
+
+def _used_names(owner: DictionaryObject, resources: list[DictionaryObject]) -> set[str]:
+    """Return the names in the owner's content, and in the streams that borrow its resources."""
     used: set[str] = set()
     waiting = [owner]
     while waiting:
         names = _names_in(content_of(waiting.pop())) - used
         used |= names
-        for listed in lists.values():
-            waiting += [s for name in names if name in listed for s in _borrowers(listed[name])]
-    # A new object, since others may share the old one.
-    owner[NameObject("/Resources")] = trimmed = DictionaryObject(resources.items())
-    for kind, listed in lists.items():
-        kept = {NameObject(name): listed.raw_get(name) for name in sorted(used) if name in listed}
-        trimmed[NameObject(kind)] = DictionaryObject(kept)
+        for listed in resources:
+            for name in names & listed.keys():
+                waiting += _borrowers(listed[name])
+    return used
 
 
 def _borrowers(resource: Any) -> list[StreamObject]:
@@ -126,6 +157,7 @@ def _borrowers(resource: Any) -> list[StreamObject]:
 
 
 def _names_in(content: bytes) -> set[str]:
+    """Return each name in some content, in every way that pypdf may have decoded it."""
     names = [NameObject.unnumber(name) for name in set(_NAME.findall(content))]
     return {name.decode(charset, "replace") for name in names for charset in NameObject.CHARSETS}
 
