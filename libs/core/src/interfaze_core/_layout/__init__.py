@@ -6,6 +6,10 @@
 | Markdown or delimited text | `from_text` |
 | A transcript's segments | `from_speech` |
 | A passage, or a framework's document | `from_document` |
+
+`model.py` defines the model, and `lines.py` what OCR gives. The makers are `ocr/` (layout analysis
+of word boxes), `text/` (parsers), `speech.py` and `stored.py`. They share `wording.py`,
+`headers.py` and `margins.py`. `chunks.py` and `excerpts.py` cut a finished model.
 """
 
 from collections.abc import Sequence
@@ -26,14 +30,19 @@ __all__ = ["PageModel", "from_document", "from_speech", "from_text", "lay_out"]
 
 def lay_out(pages: Sequence[OcrPage]) -> list[PageModel]:
     """Return the models of one document's pages. Markdown that the service gave is kept."""
-    stated = [_stated(page) for page in pages]
-    boxed = [page for page, text in zip(pages, stated, strict=True) if text is None]
-    read = [_read(text, page) for page, text in zip(pages, stated, strict=True) if text is not None]
-    of_boxes, of_text = iter(from_boxes(boxed)), iter(_with_margins(read))
-    return [next(of_boxes if text is None else of_text) for text in stated]
+    texts = [_text_to_keep(page) for page in pages]
+    to_analyse, parsed = [], []
+    for page, text in zip(pages, texts, strict=True):
+        if text is None:
+            to_analyse.append(page)
+        else:
+            parsed.append(_parse(text, page))
+    # Each kind is finished together, since margins show only across pages. Then they are merged.
+    of_boxes, of_text = iter(from_boxes(to_analyse)), iter(_with_margins(parsed))
+    return [next(of_boxes if text is None else of_text) for text in texts]
 
 
-def _stated(page: OcrPage) -> str | None:
+def _text_to_keep(page: OcrPage) -> str | None:
     """Return the text to keep as it is, or `None` if the page is to be laid out from its boxes."""
     if page.markdown is not None:
         return page.markdown
@@ -41,12 +50,13 @@ def _stated(page: OcrPage) -> str | None:
     return page.text if not has_boxes or is_markdown(page.text) else None
 
 
-def _read(text: str, page: OcrPage) -> PageModel:
+def _parse(text: str, page: OcrPage) -> PageModel:
     model = with_boxes(from_text(text), page.lines)
     return replace(model, number=page.number, width=page.width, height=page.height)
 
 
 def _with_margins(pages: list[PageModel]) -> list[PageModel]:
+    """Return the pages with their running headers and footers marked as margins."""
     margins = set(map(id, margins_of([page.blocks for page in pages], _outline)))
 
     def marked(block: Block) -> Block:

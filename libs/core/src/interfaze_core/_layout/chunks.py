@@ -1,4 +1,9 @@
-"""Cuts a page into chunks that follow its structure."""
+"""Cuts a page into chunks that follow its structure.
+
+Blocks are packed greedily, in order, and a heading starts a new chunk. A block that is too long is
+cut between sentences, or a table between rows. Each further chunk of a table starts with a prefix:
+the table's captions and its header.
+"""
 
 import re
 from typing import NamedTuple
@@ -8,7 +13,8 @@ from .model import Block, PageModel, Span, text_of
 from .wording import YEAR
 
 _LONGEST_HEADING = 120
-"""In the metadata, where a splitter counts it against its own size."""
+"""A heading is cut to this in the metadata, which a splitter counts against its chunk size."""
+# A table's captions are looked for in this many blocks above it, and have this many characters.
 _MOST_CAPTIONS = 3
 _LONGEST_CAPTION = 240
 _NAMES_A_PERIOD = re.compile(rf"(?i){YEAR.pattern}|\b(?:ended|ending|as (?:of|at))\b")
@@ -27,6 +33,11 @@ class Chunk(NamedTuple):
     """Those that it stands under, from the highest."""
 
 
+class _Heading(NamedTuple):
+    level: int
+    text: str
+
+
 class Chunker:
     """Cuts the pages of one document, in order. Its headings hold from one page to the next.
 
@@ -36,28 +47,28 @@ class Chunker:
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._headings: list[tuple[int, str]] = []
+        self._headings: list[_Heading] = []
 
     def chunks(self, page: PageModel) -> list[Chunk]:
         """Return the chunks of the next page."""
-        filling = _Filling(page.markdown, self._size)
+        builder = _ChunkBuilder(page.markdown, self._size)
         for index, block in enumerate(page.blocks):
             if block.kind == "heading":
-                if filling.has_body:
-                    filling.close()
-                self._enter(block)
-            filling.headings = tuple(text for _, text in self._headings)
+                if builder.has_body:
+                    builder.close()
+                self._enter_section(block)
+            builder.headings = tuple(heading.text for heading in self._headings)
             if block.kind == "table" and block.rows:
-                filling.add_table(block, _captions(page, index))
+                builder.add_table(block, _captions(page, index))
             else:
-                filling.add_text(block)
-        filling.close()
-        return filling.chunks
+                builder.add_text(block)
+        builder.close()
+        return builder.chunks
 
-    def _enter(self, heading: Block) -> None:
+    def _enter_section(self, heading: Block) -> None:
         text = text_of(word for row in heading.rows for word in row.words)[:_LONGEST_HEADING]
-        self._headings = [above for above in self._headings if above[0] < heading.level]
-        self._headings.append((heading.level, text))
+        self._headings = [above for above in self._headings if above.level < heading.level]
+        self._headings.append(_Heading(heading.level, text))
 
 
 def _captions(page: PageModel, table: int) -> list[Span]:
@@ -79,7 +90,7 @@ def _captions(page: PageModel, table: int) -> list[Span]:
     return found[::-1]
 
 
-class _Filling:
+class _ChunkBuilder:
     """The chunks of a page so far, and the one that is being filled."""
 
     def __init__(self, markdown: str, size: int) -> None:
@@ -88,16 +99,20 @@ class _Filling:
         self.headings: tuple[str, ...] = ()
         self.has_body = False
         """Whether it has more than headings and margins, which should not be a chunk alone."""
-        self._repeated: list[Span] = []
+        self._prefix: list[Span] = []
+        """The prefix: captions and a header, which an earlier chunk may have too."""
         self._own: Span | None = None
+        """The chunk's own text so far, which is one unbroken span."""
 
     def add_text(self, block: Block) -> None:
         """Add a block whole if a chunk can hold it, and else sentence by sentence."""
         span = block.start, block.end
-        if self._fits(span) or (self.has_body and block.end - block.start <= self._size):
+        # Headings must not be left alone in a chunk, so the block after them is cut instead.
+        fits_in_next_chunk = self.has_body and _length(span) <= self._size
+        if self._fits(span) or fits_in_next_chunk:
             self._add(span)
         else:
-            self._add_cut(span)
+            self._add_in_pieces(span)
         self.has_body = self.has_body or block.kind not in ("heading", "margin")
 
     def add_table(self, table: Block, captions: list[Span]) -> None:
@@ -105,76 +120,102 @@ class _Filling:
         body = table.rows[min(table.header_rows, len(table.rows) - 1) :]
         header = table.start, body[0].start
         closing = body[-1].end, table.end
-        room = closing[1] - closing[0]
+        # Each chunk of an HTML table keeps room for the closing tags.
+        room = _length(closing)
         first = table.start, body[0].end
         self._make_room_for(table, captions, first, room)
         for index, row in enumerate(body):
             span = (row.start, row.end) if index else first
             if index and not self._fits(span, room):
                 self.close(closing)
-                self._repeated = self._fitting([*captions, header], span, room)
+                self._prefix = self._trim_prefix([*captions, header], span, room)
             if self._fits(span, room):
                 self._add(span)
             else:
-                self._add_cut(span)
+                self._add_in_pieces(span)
         if room:
-            self._add_cut(closing)
+            self._add_in_pieces(closing)
         self.has_body = True
 
     def close(self, closing: Span = (0, 0)) -> None:
         """End the chunk. A piece of an HTML table gets the table's closing tags."""
         if self._own:
             text = (
-                self._lead() + self._markdown[slice(*self._own)] + self._markdown[slice(*closing)]
-            )
-            if text.strip():
-                self.chunks.append(Chunk(text.strip(), [*self._repeated, self._own], self.headings))
-        self._repeated, self._own, self.has_body = [], None, False
+                self._joined(self._prefix) + self._text(self._own) + self._text(closing)
+            ).strip()
+            if text:
+                self.chunks.append(Chunk(text, [*self._prefix, self._own], self.headings))
+        self._prefix, self._own, self.has_body = [], None, False
 
     def _make_room_for(self, table: Block, captions: list[Span], first: Span, room: int) -> None:
         """Start a new chunk if that keeps a table whole, or if not even its first row fits."""
-        whole = sum(end - start + len("\n\n") for start, end in captions) + table.end - table.start
-        if self.has_body and whole <= self._size and not self._fits((table.start, table.end)):
+        span = table.start, table.end
+        whole = sum(_length(caption) + len("\n\n") for caption in captions) + _length(span)
+        if self.has_body and whole <= self._size and not self._fits(span):
             self._start_with(captions)
         if self._own and not self._fits(first, room):
-            self._start_with(self._fitting(captions, first, room))
+            self._start_with(self._trim_prefix(captions, first, room))
 
     def _start_with(self, captions: list[Span]) -> None:
         """Start a chunk for a table. Captions that end the last chunk move over to it."""
-        kept = list(captions)
-        while self._own and kept and kept[-1][0] >= self._own[0] and kept[-1][1] == self._own[1]:
-            before = self._markdown[self._own[0] : kept.pop()[0]].rstrip()
-            self._own = (self._own[0], self._own[0] + len(before)) if before else None
+        for caption in reversed(captions):
+            if not self._remove_from_end(caption):
+                break
         self.close()
-        self._repeated = captions
+        self._prefix = captions
 
-    def _fitting(self, leads: list[Span], span: Span, room: int) -> list[Span]:
-        """Return the last of some leads that leave room for a span."""
-        leads = [lead for lead in leads if lead[0] < lead[1]]
-        left = self._size - room - (span[1] - span[0])
-        while leads and len(self._joined(leads)) > left:
-            del leads[0]
-        return leads
+    def _remove_from_end(self, span: Span) -> bool:
+        """Take a span out of the chunk if the chunk ends with it, and say whether it did."""
+        if not self._own:
+            return False
+        (own_start, own_end), (start, end) = self._own, span
+        if start < own_start or end != own_end:
+            return False
+        rest = self._markdown[own_start:start].rstrip()
+        self._own = (own_start, own_start + len(rest)) if rest else None
+        return True
 
-    def _add_cut(self, span: Span) -> None:
+    def _trim_prefix(self, prefix: list[Span], span: Span, room: int) -> list[Span]:
+        """Return a prefix without as many of its first parts as it takes for a span to fit."""
+        prefix = [part for part in prefix if _length(part) > 0]
+        left = self._size - room - _length(span)
+        while prefix and len(self._joined(prefix)) > left:
+            del prefix[0]
+        return prefix
+
+    def _add_in_pieces(self, span: Span) -> None:
         for piece in cut_to_fit(self._markdown, span, self._size):
             self._add(piece)
 
     def _add(self, span: Span) -> None:
         if not self._fits(span):
             self.close()
-        self._own = (self._own or span)[0], span[1]
+        self._own = self._extended_by(span)
+
+    def _extended_by(self, span: Span) -> Span:
+        return (self._own or span)[0], span[1]
 
     def _fits(self, span: Span, room: int = 0) -> bool:
-        start, end = (self._own or span)[0], span[1]
+        """Whether the chunk can grow to the end of a span, with some characters to spare."""
+        start, end = self._extended_by(span)
         while end > start and self._markdown[end - 1].isspace():
             end -= 1
-        return len(self._lead()) + end - start + room <= self._size
+        return len(self._joined(self._prefix)) + end - start + room <= self._size
 
-    def _lead(self) -> str:
-        return self._joined(self._repeated)
+    def _joined(self, prefix: list[Span]) -> str:
+        """Return the text of a prefix."""
+        text = ""
+        for span in prefix:
+            part = self._text(span)
+            # A header ends with its own line break or tag. A caption needs a blank line after it.
+            text += part if part.endswith(("\n", ">")) else f"{part}\n\n"
+        return text
 
-    def _joined(self, leads: list[Span]) -> str:
-        """A header brings its own line break, or needs none. A caption is a block apart."""
-        texts = (self._markdown[start:end] for start, end in leads)
-        return "".join(text if text.endswith(("\n", ">")) else f"{text}\n\n" for text in texts)
+    def _text(self, span: Span) -> str:
+        start, end = span
+        return self._markdown[start:end]
+
+
+def _length(span: Span) -> int:
+    start, end = span
+    return end - start

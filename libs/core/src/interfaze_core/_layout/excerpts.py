@@ -24,8 +24,8 @@ def excerpt(page: PageModel, spans: Sequence[Span]) -> PageModel:
     """Return the page with only the words that start in some spans, which come in order."""
     blocks: dict[int, Block] = {}
     for span in spans:
-        for block in _within(page.blocks, span):
-            rows = tuple(_cut(row, span) for row in _within(block.rows, span))
+        for block in _overlapping(page.blocks, span):
+            rows = tuple(_clip_row(row, span) for row in _overlapping(block.rows, span))
             before = blocks[block.start].rows if block.start in blocks else ()
             blocks[block.start] = _with_rows(block, before + rows)
     return replace(page, blocks=tuple(blocks.values()))
@@ -34,29 +34,35 @@ def excerpt(page: PageModel, spans: Sequence[Span]) -> PageModel:
 def cut_to_fit(text: str, span: Span, longest: int) -> Iterator[Span]:
     """Cut a span after each sentence. One that is too long is cut at lines, or else at words."""
     for sentence in _cut_after(_SENTENCE_END, text, span):
-        if sentence[1] - sentence[0] <= longest:
+        start, end = sentence
+        if end - start <= longest:
             yield sentence
             continue
         for line in _cut_after(_LINE_END, text, sentence):
             yield from _cut_at_words(text, line, longest)
 
 
-def _within(items: Sequence[T], span: Span) -> Sequence[T]:
-    first = bisect_right(items, span[0], key=lambda item: item.end)
-    return items[first : bisect_left(items, span[1], key=lambda item: item.start)]
+def _overlapping(items: Sequence[T], span: Span) -> Sequence[T]:
+    """Return the items that overlap a span."""
+    start, end = span
+    first = bisect_right(items, start, key=lambda item: item.end)
+    stop = bisect_left(items, end, key=lambda item: item.start)
+    return items[first:stop]
 
 
-def _cut(row: Row, span: Span) -> Row:
+def _clip_row(row: Row, span: Span) -> Row:
     start, end = span
     if start <= row.start and row.end <= end:
         return row
     cells = (
-        tuple(word for word in _within(cell, span) if word.start >= start) for cell in row.cells
+        tuple(word for word in _overlapping(cell, span) if word.start >= start)
+        for cell in row.cells
     )
     return Row(max(start, row.start), min(end, row.end), tuple(cells))
 
 
 def _with_rows(block: Block, rows: tuple[Row, ...]) -> Block:
+    """Return a block with only some of its rows, and with their count of header rows."""
     header_end = block.rows[block.header_rows - 1].end if block.header_rows else 0
     header_rows = bisect_left(rows, header_end, key=lambda row: row.start)
     return block._replace(rows=rows, header_rows=header_rows)

@@ -55,7 +55,7 @@ def spelled_as(text: str, words: Sequence[OcrWord], whole: OcrWord) -> list[OcrW
     """
     tokens = text.split()
     if tokens != [word.text for word in words]:
-        words = _in_order(text, words, whole.line) or _by_spelling(tokens, words, whole.line)
+        words = _match_in_order(text, words, whole.line) or _match_tokens(tokens, words, whole.line)
     if any(word.rect for word in words):
         return list(words)
     boxed = []
@@ -65,7 +65,7 @@ def spelled_as(text: str, words: Sequence[OcrWord], whole: OcrWord) -> list[OcrW
     return boxed
 
 
-def _in_order(text: str, words: Sequence[OcrWord], line: int | None) -> list[OcrWord]:
+def _match_in_order(text: str, words: Sequence[OcrWord], line: int | None) -> list[OcrWord]:
     """Return the words with what stands between them, or none if the text does not have them."""
     found: list[OcrWord] = []
     position = 0
@@ -88,10 +88,16 @@ def _in_order(text: str, words: Sequence[OcrWord], line: int | None) -> list[Ocr
     return found
 
 
-def _by_spelling(tokens: list[str], words: Sequence[OcrWord], line: int | None) -> list[OcrWord]:
-    if len(tokens) == len(words) and sorted(tokens) != sorted(word.text for word in words):
+def _match_tokens(tokens: list[str], words: Sequence[OcrWord], line: int | None) -> list[OcrWord]:
+    """Return a word for each token, where the listed words are in another order or spelling."""
+    is_respelled = len(tokens) == len(words) and sorted(tokens) != sorted(w.text for w in words)
+    if is_respelled:
         return [word._replace(text=token) for token, word in zip(tokens, words, strict=True)]
-    alike = defaultdict(list)
+    unused = defaultdict(list)
     for word in reversed(words):
-        alike[word.text].append(word)
-    return [alike[t].pop() if alike[t] else OcrWord(t, None, None, line) for t in tokens]
+        unused[word.text].append(word)
+    matched = []
+    for token in tokens:
+        same = unused[token]
+        matched.append(same.pop() if same else OcrWord(token, None, None, line))
+    return matched

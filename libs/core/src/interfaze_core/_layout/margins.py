@@ -11,12 +11,13 @@ T = TypeVar("T")
 
 MARGIN_LINES = 3
 """The most lines that a header or a footer has."""
-_LONGEST_LINE = 200
+LONGEST_MARGIN_LINE = 200
+"""In characters. A longer line is a paragraph of the body."""
 _PAGE_NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?![.,]?\d)")
 
 
 class Outline(NamedTuple):
-    """What is needed of a block."""
+    """A block's kind, and the text of its first lines."""
 
     kind: Kind
     lines: list[str]
@@ -32,7 +33,9 @@ def margins_of(pages: Sequence[Sequence[T]], outline: Callable[[T], Outline]) ->
 def _repeated(pages: list[Sequence[T]], outline: Callable[[T], Outline]) -> Iterator[T]:
     """Yield each page's first blocks, as far as another page starts with the same."""
     candidates = [list(_outermost(blocks, outline)) for blocks in pages]
-    pages_with = Counter(form for page in candidates for form in {form for _, form in page})
+    pages_with: Counter[str] = Counter()
+    for page in candidates:
+        pages_with.update({form for _, form in page})
     for page in candidates:
         for block, form in page:
             if pages_with[form] < 2:
@@ -47,7 +50,7 @@ def _outermost(blocks: Sequence[T], outline: Callable[[T], Outline]) -> Iterator
         kind, lines = outline(block)
         room -= len(lines)
         text = " ".join(lines)
-        if kind == "table" or room < 0 or len(text) > _LONGEST_LINE * len(lines):
+        if kind == "table" or room < 0 or len(text) > LONGEST_MARGIN_LINE * len(lines):
             return
         # "Chapter 2" is no repeat of "Chapter 1".
         form = text if kind == "heading" else _PAGE_NUMBER.sub("0", text)

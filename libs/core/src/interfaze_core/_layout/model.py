@@ -10,7 +10,9 @@ from typing import Literal, NamedTuple, TypeAlias
 Rect: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, in the pixels of the page."""
 Span: TypeAlias = tuple[int, int]
+"""The start and the end of some of the Markdown."""
 Times: TypeAlias = tuple[float | None, float | None]
+"""The start and the end of some speech, in seconds."""
 Kind: TypeAlias = Literal["heading", "paragraph", "item", "table", "code", "turn", "margin"]
 """An `item` is of a list, a `turn` is a speaker's, and a `margin` is a page header or footer."""
 
@@ -54,7 +56,7 @@ class Block(NamedTuple):
     end: int
     rows: tuple[Row, ...]
     level: int = 0
-    """Of a heading, from 1."""
+    """A heading's level, from 1. Other blocks have 0."""
     header_rows: int = 0
     """How many of a table's first rows name its columns."""
 
@@ -102,7 +104,8 @@ def text_of(words: Iterable[PlacedWord]) -> str:
         if before and before.end != word.start:
             texts.append(" ")
         elif before and before.end - before.start < len(before.text):
-            texts[-1] = before.text[:-1]  # The hyphen that broke the word.
+            # The word is shorter in the Markdown, which dropped its hyphen at a line's end.
+            texts[-1] = before.text[:-1]
         texts.append(word.text)
         before = word
     return "".join(texts)

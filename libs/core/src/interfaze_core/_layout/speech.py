@@ -8,7 +8,7 @@ from .model import Block, PageModel, PlacedWord, Row
 from .text.markdown import words_in
 
 _LONGEST_SENTENCE = 40
-"""In segments, which may be single words. Some transcripts have no full stops."""
+"""A row ends after this many segments, because some transcripts have no full stops."""
 _FULL_STOPS = tuple(".?!\u3002")
 
 
@@ -40,6 +40,7 @@ def from_speech(segments: Sequence[Spoken]) -> PageModel:
         label = f"{speaker}: " if speaker else ""
         texts.append(label + " ".join(segment.text for segment in turn))
         rows = list(_sentences(turn, length + len(label)))
+        # The speaker's label is in the first row's span, but is none of its words.
         rows[0] = rows[0]._replace(start=length)
         blocks.append(Block("turn", length, rows[-1].end, tuple(rows)))
         length = rows[-1].end + 1
@@ -47,6 +48,7 @@ def from_speech(segments: Sequence[Spoken]) -> PageModel:
 
 
 def _sentences(turn: list[Spoken], position: int) -> Iterator[Row]:
+    """Yield a row for each sentence of a turn, whose text starts at a position."""
     start, count = position, 0
     words: list[PlacedWord] = []
     for segment in turn:

@@ -16,6 +16,9 @@ from .speech import from_speech
 from .text import from_text
 from .text.alignment import with_boxes
 
+_WORD_FIELDS = 6
+"""A stored word is a list: its text, the four sides of its box, and its confidence."""
+
 
 class _Turn(NamedTuple):
     text: str
@@ -53,11 +56,12 @@ def page_number(metadata: Mapping[str, Any]) -> int | None:
 
 def boxes_of(page: PageModel, parts: Iterable[PageModel] | None = None) -> Iterator[str]:
     """Yield the `boxes` of some excerpts of a page, or else that of the whole page."""
-    sizes = Counter(word.line for word in page.words())
+    word_counts = Counter(word.line for word in page.words())
     for part in [page] if parts is None else parts:
-        entries = list(_entries(part, page.lines, sizes))
+        entries = list(_entries(part, page.lines, word_counts))
         if parts is None:
-            entries += [_entry(line, []) for n, line in enumerate(page.lines) if not sizes[n]]
+            # Lines of which the Markdown has no word are still part of the whole page.
+            entries += [_entry(line, []) for n, line in enumerate(page.lines) if not word_counts[n]]
         yield as_json([entry for entry in entries if entry["box"]])
 
 
@@ -72,7 +76,9 @@ def entries_in(boxes: Any) -> list[dict[str, Any]]:
         entries = json.loads(boxes) if isinstance(boxes, str) else boxes
     except ValueError:
         return []
-    return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
+    if not isinstance(entries, list):
+        return []
+    return [entry for entry in entries if isinstance(entry, dict)]
 
 
 def lines_in(boxes: Any) -> list[OcrLine]:
@@ -81,23 +87,30 @@ def lines_in(boxes: Any) -> list[OcrLine]:
     for index, entry in enumerate(entries_in(boxes)):
         text, rect = str(entry.get("text") or ""), _rect(entry.get("box"))
         printed = PrintedLine(text, rect, _number(entry.get("confidence")))
-        words = [
-            OcrWord(str(word[0]), _rect(word[1:5]), _number(word[5]), index)
-            for word in entry.get("words") or ()
-            if isinstance(word, list) and len(word) == 6 and word[0]
-        ]
+        words = _stored_words(entry, index)
         lines.append(OcrLine(printed, spelled_as(text, words, OcrWord(*printed, index))))
     return lines
 
 
+def _stored_words(entry: dict[str, Any], line: int) -> list[OcrWord]:
+    words = []
+    for word in entry.get("words") or ():
+        if not isinstance(word, list) or len(word) != _WORD_FIELDS:
+            continue
+        text, *box, confidence = word
+        if text:
+            words.append(OcrWord(str(text), _rect(box), _number(confidence), line))
+    return words
+
+
 def _entries(
-    part: PageModel, lines: Sequence[PrintedLine], sizes: Counter[int | None]
+    part: PageModel, lines: Sequence[PrintedLine], word_counts: Counter[int | None]
 ) -> Iterator[dict[str, Any]]:
     """Yield one for each printed line, or for as much of it as the part has."""
     for line, group in groupby(_on_lines(part), _line_of):
         words = list(group)
-        is_whole = len(words) == sizes[line]
-        yield _entry(lines[line] if is_whole else _part_of(words), words)
+        is_whole = len(words) == word_counts[line]
+        yield _entry(lines[line] if is_whole else _partial_line(words), words)
 
 
 def _on_lines(page: PageModel) -> Iterator[PlacedWord]:
@@ -108,7 +121,7 @@ def _line_of(word: PlacedWord) -> int:
     return word.line or 0
 
 
-def _part_of(words: list[PlacedWord]) -> PrintedLine:
+def _partial_line(words: list[PlacedWord]) -> PrintedLine:
     rects = [word.rect for word in words if word.rect]
     scores = [word.confidence for word in words if word.confidence is not None]
     confidence = round(sum(scores) / len(scores), 4) if scores else None
@@ -119,21 +132,23 @@ def _entry(line: PrintedLine, words: list[PlacedWord]) -> dict[str, Any]:
     rects = [word.rect for word in words if word.rect]
     rect = line.rect or (around(rects) if rects else None)
     entry: dict[str, Any] = {"text": line.text, "box": rect, "confidence": line.confidence}
+    # Words that only have their line's box add nothing.
     if any(own != line.rect for own in rects):
-        entry["words"] = [[w.text, *map(_short, w.rect), w.confidence] for w in words if w.rect]
+        entry["words"] = [[w.text, *map(_compact, w.rect), w.confidence] for w in words if w.rect]
     return entry
 
 
-def _short(value: float) -> float:
+def _compact(value: float) -> float:
+    """Return a whole number as an `int`, so that JSON writes no ".0"."""
     return int(value) if value == int(value) else value
 
 
 def _rect(box: Any) -> Rect | None:
-    sides = [_number(side) for side in box] if isinstance(box, list | tuple) else []
-    if len(sides) != 4:
+    if not isinstance(box, list | tuple) or len(box) != 4:
         return None
-    left, top, right, bottom = sides
-    if left is None or top is None or right is None or bottom is None:
+    try:
+        left, top, right, bottom = map(float, box)
+    except (TypeError, ValueError):
         return None
     return left, top, right, bottom
 

@@ -1,6 +1,8 @@
 """Groups a region's rows into headings, paragraphs, list items and tables.
 
-Lengths in the constants are in heights of the text.
+Tables are taken out first. Among the other rows, a block starts at extra space, a change of size
+or weight, a list's mark or an indent. Inside a block, a row that follows a full line of prose has
+only wrapped, and other rows keep their line break.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,16 +19,19 @@ from .tables import tables_in
 from .tables.grid import Rule
 
 _PARAGRAPH_STEP = 1.3
-"""Times the region's leading."""
+"""A step of this many times the region's leading starts a paragraph."""
 _WIDEST_LEADING = 2.6
-"""As in a text that is double-spaced."""
+"""The leading of a text that is double-spaced."""
 _INDENT = 0.7
+"""A row that starts this far from where the one above does is indented."""
 _WORDS_IN_A_LINE = 4
 """The fewest that a line has if its sentence wraps."""
 _LINES_THAT_SHOW_LEADING = 3
+"""It takes this many wrapped lines to measure the leading by them."""
 _MOSTLY_BOLD = 0.8
-"""Of a region's characters. With more, bold is its body's own weight and marks no heading."""
+"""If a larger share of a region's characters are bold, that marks no heading."""
 _MOST_ROWS_OF_A_BOLD_TITLE = 4
+"""A region as short as this may be all bold because it is only a title."""
 
 
 @dataclass(slots=True)
@@ -41,6 +46,16 @@ class Draft:
     wrapped: set[int] = field(default_factory=set)
     """The rows that only go on with the one above, because that was full."""
 
+    @property
+    def first_word(self) -> OcrWord:
+        """The word that it starts with."""
+        return self.rows[0][0][0]
+
+    @property
+    def last_word(self) -> OcrWord:
+        """The word that it ends with."""
+        return self.rows[-1][-1][-1]
+
 
 def plain_rows(lines: Sequence[Sequence[OcrWord]]) -> list[Draft]:
     """Return some lines as they are, with no guess at their structure."""
@@ -54,30 +69,34 @@ def drafts_of(rows: list[Runs], body_height: float, rules: Sequence[Rule]) -> It
     done = 0
     for table in tables_in(rows, rules):
         yield from prose.drafts(rows[done : table.printed.start])
-        cells = [[[w for run in cell for w in run.words] for cell in row] for row in table.rows]
+        cells = [list(map(_words_in, row)) for row in table.rows]
         yield Draft("table", cells, header_rows=table.header_rows)
         yield from plain_rows(_followers(rows[table.printed.start : table.printed.stop]))
         done = table.printed.stop
     yield from prose.drafts(rows[done:])
 
 
-def continued(drafts: list[Draft], following: list[Draft]) -> None:
+def append_region(drafts: list[Draft], following: list[Draft]) -> None:
     """Add the next region's blocks. A sentence that runs on into it stays in one paragraph."""
-    if drafts and following and _runs_on(drafts[-1], following[0]):
+    if drafts and following and _continues(drafts[-1], following[0]):
         last, rest = drafts[-1], following.pop(0)
         last.wrapped |= {len(last.rows) + index for index in {0, *rest.wrapped}}
         last.rows += rest.rows
     drafts += following
 
 
-def _runs_on(last: Draft, first: Draft) -> bool:
+def _continues(last: Draft, first: Draft) -> bool:
     if last.kind not in ("paragraph", "item") or first.kind != "paragraph" or not last.wrapped:
         return False
-    end, start = last.rows[-1][-1][-1].text, first.rows[0][0][0].text
-    return start[0].islower() and not ends_a_sentence(end)
+    return first.first_word.text[0].islower() and not ends_a_sentence(last.last_word.text)
+
+
+def _words_in(runs: Runs) -> list[OcrWord]:
+    return [word for run in runs for word in run.words]
 
 
 def _followers(rows: list[Runs]) -> list[Sequence[OcrWord]]:
+    """Return the lines with no box that the service gave after any of some rows."""
     return [line.words for row in rows for run in row for line in run.followers]
 
 
@@ -99,50 +118,52 @@ class _Prose:
                 groups[-1].append(row)
             else:
                 groups.append([row])
-        groups = [part for group in groups for part in self._without_title(group)]
-        wrapped = [self._wrapped(group) for group in groups]
+        groups = [part for group in groups for part in self._split_off_title(group)]
+        wrapped = [self._wrapped_rows(group) for group in groups]
         for index, group in enumerate(groups):
             leads_prose = any(wrapped[index + 1 : index + 2])
             yield _draft(group, self._heading_level(group, leads_prose), wrapped[index])
 
-    def _without_title(self, group: list[Runs]) -> list[list[Runs]]:
+    def _split_off_title(self, group: list[Runs]) -> list[list[Runs]]:
         """Part a title from the prose that follows it with no space between."""
         if len(group) < 3 or not is_title(text_in(group[0])) or starts_small(group[1][0].text):
             return [group]
-        is_above_prose = self._is_short(group[0], group[1]) and 1 in self._wrapped(group[1:])
+        is_above_prose = self._is_short(group[0], group[1]) and 1 in self._wrapped_rows(group[1:])
         return [group[:1], group[1:]] if is_above_prose else [group]
 
     def _starts_a_block(self, group: list[Runs], row: Runs) -> bool:
         above = group[-1]
         step = _step(above, row)
-        if starts_small(row[0].text) and step < _WIDEST_LEADING and not _is_marked(row):
+        # A row that starts in lower case most likely goes on with its sentence.
+        if starts_small(row[0].text) and step < _WIDEST_LEADING and not _has_list_mark(row):
             return step > _PARAGRAPH_STEP * self._leading and ends_a_sentence(above[-1].text)
         if step > _PARAGRAPH_STEP * self._leading:
             return True
         is_full = self._is_full(above, row, self._right)
-        if not 1 / LARGER < height_of(row) / height_of(above) < LARGER:
+        is_same_size = 1 / LARGER < height_of(row) / height_of(above) < LARGER
+        if not is_same_size:
             return not is_full
-        if self._weight_parts(above, row, is_full):
+        if self._starts_by_weight(above, row, is_full):
             return True
-        if _is_marked(row):
+        if _has_list_mark(row):
             return not is_full or _starts_an_item(group, row)
         return _starts_by_indent(group, row)
 
-    def _weight_parts(self, above: Runs, row: Runs, is_full: bool) -> bool:
+    def _starts_by_weight(self, above: Runs, row: Runs, is_full: bool) -> bool:
         """Whether bold type shows that one of two rows is a heading."""
         if _is_bold(above) != _is_bold(row) and not is_full:
             return True
         return _is_bold(above) and not self._is_all_bold and self._is_short(above, row)
 
     def _heading_level(self, group: list[Runs], leads_prose: bool) -> int:
-        """Return 0 for what is no heading."""
+        """Return the level of some rows as a heading, or 0 if they are none."""
         if _followers(group):
             return 0
         size = min(map(height_of, group)) / self._body_height
         is_bold = all(map(_is_bold, group)) and not self._is_all_bold
         return heading_level(group, size, is_bold=is_bold, leads_prose=leads_prose)
 
-    def _wrapped(self, group: list[Runs]) -> set[int]:
+    def _wrapped_rows(self, group: list[Runs]) -> set[int]:
         """Return the rows that go on with a full line of prose. Others keep their line break."""
         right = max(row[-1].right for row in group)
         pairs = dict(enumerate(pairwise(group), 1))
@@ -153,7 +174,7 @@ class _Prose:
         }
         if _is_running_text(group, after_full_lines):
             return after_full_lines
-        return {index for index, (above, row) in pairs.items() if _is_broken(above, row)}
+        return {index for index, (above, row) in pairs.items() if _is_hyphenated(above, row)}
 
     def _is_short(self, above: Runs, row: Runs) -> bool:
         """Whether a line leaves room for the next word, even if it is centred."""
@@ -187,7 +208,7 @@ def _starts_an_item(group: list[Runs], row: Runs) -> bool:
     """Whether a mark after a full line is a list's, and not a "(b)" that a sentence cites."""
     if ends_a_sentence(group[-1][-1].text):
         return True
-    return _is_marked(group[0]) and row[0].left < group[0][0].left + row[0].height
+    return _has_list_mark(group[0]) and row[0].left < group[0][0].left + row[0].height
 
 
 def _starts_by_indent(group: list[Runs], row: Runs) -> bool:
@@ -195,7 +216,7 @@ def _starts_by_indent(group: list[Runs], row: Runs) -> bool:
     if not ends_a_sentence(above[-1].text):
         return False
     indent = (row[0].left - above[0].left) / row[0].height
-    if _is_marked(group[0]):
+    if _has_list_mark(group[0]):
         return indent < -_INDENT
     return len(group) > 1 and abs(indent) > _INDENT
 
@@ -212,7 +233,8 @@ def _is_running_text(group: list[Runs], after_full_lines: set[int]) -> bool:
 def _draft(group: list[Runs], level: int, wrapped: set[int]) -> Draft:
     draft = Draft(_kind(group, level), [], level)
     for index, row in enumerate(group):
-        if index in wrapped or (level and index):
+        is_rest_of_heading = level > 0 and index > 0
+        if index in wrapped or is_rest_of_heading:
             draft.wrapped.add(len(draft.rows))
         draft.rows.append([run.words for run in row])
         draft.rows += [[list(words)] for words in _followers([row]) if words]
@@ -222,7 +244,7 @@ def _draft(group: list[Runs], level: int, wrapped: set[int]) -> Draft:
 def _kind(group: list[Runs], level: int) -> Kind:
     if level:
         return "heading"
-    return "item" if _is_marked(group[0]) else "paragraph"
+    return "item" if _has_list_mark(group[0]) else "paragraph"
 
 
 def _step(above: Runs, below: Runs) -> float:
@@ -233,25 +255,29 @@ def _is_bold(row: Runs) -> bool:
     return row[0].is_bold and row[-1].is_bold
 
 
-def _is_marked(row: Runs) -> bool:
+def _has_list_mark(row: Runs) -> bool:
     """Whether it starts with a list's mark, before some text."""
     words = row[0].words
     if not LIST_MARK.fullmatch(words[0].text):
         return False
-    if words[0].text.startswith("[") and len(words) > 1:
-        return words[1].text[0].isalnum() and not words[1].text.islower()  # Or it is a citation.
-    return len(words) > 1 or (len(row) > 1 and not is_figure(row[1].text))
+    if len(words) == 1:
+        return len(row) > 1 and not is_figure(row[1].text)
+    if words[0].text.startswith("["):
+        # Before a lower-case word or punctuation, "[12]" is a citation inside a sentence.
+        return words[1].text[0].isalnum() and not words[1].text.islower()
+    return True
 
 
 def _may_wrap(above: Runs, row: Runs) -> bool:
-    if _is_broken(above, row):
+    if _is_hyphenated(above, row):
         return True
     has_a_value = len(above) > 1 and is_figure(above[-1].text)
     return word_count(text_in(above)) >= _WORDS_IN_A_LINE and not has_a_value
 
 
-def _is_broken(above: Runs, row: Runs) -> bool:
+def _is_hyphenated(above: Runs, row: Runs) -> bool:
     """Whether a word was hyphenated between two rows."""
     end, start = above[-1].text, row[0].text
-    is_in_prose = start[0].islower() or (start[0].isalnum() and word_count(end) >= _WORDS_IN_A_LINE)
-    return end[-1] in HYPHENS and end[-2:-1].isalpha() and is_in_prose
+    if end[-1] not in HYPHENS or not end[-2:-1].isalpha():
+        return False
+    return start[0].islower() or (start[0].isalnum() and word_count(end) >= _WORDS_IN_A_LINE)

@@ -1,8 +1,9 @@
 """Parts a page into regions in reading order: its columns, and what stands above and below them.
 
-A gap between two runs is followed up and down the page, for as long as no word crosses it. It is a
-gutter if prose flows past it, and the two sides do not keep step as a table's cells do. Lengths in
-the constants are in heights of the text.
+1. Follow each gap between two runs up and down the page, for as long as no word crosses it.
+2. Take it for a gutter if prose flows past it, and its two sides do not start their paragraphs in
+   the same rows, as a table's cells do.
+3. Do the same inside each side, which may have more columns.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,11 +16,13 @@ from .runs import Run, middle
 
 _NARROWEST_GUTTER = 0.5
 _WIDEST_LEADING = 2.3
+"""No sentence goes on across a larger step."""
 _APART = 2.6
 """A step down that is blank on both sides, and so parts the columns from what is above or below."""
 _PARAGRAPH_STEP = 1.2
-"""Times the leading."""
+"""A step of this many times the leading starts a paragraph."""
 _MOST_COLUMNS = 8
+"""Bounds the depth of the search inside columns."""
 _WORDS_IN_A_LINE = 3
 """The fewest that a line of prose has."""
 _FULL = 0.7
@@ -27,10 +30,11 @@ _FULL = 0.7
 _PLAINLY_PROSE = 6
 """So many lines that run on are prose, whatever else their column holds."""
 _PROSE_SHARE = 0.4
-"""Of a short column's lines, that run on."""
+"""A shorter column is prose if this share of its lines run on."""
 _SAME_OPENING = 8
 """In characters. Lines that open alike are a list's entries, however even their ends are."""
 _MOST_MARGIN_ROWS = 2
+"""So few rows that stand apart from the columns are a header or a footer."""
 _IN_STEP = 0.7
 """The share of rows that are level on both sides, from which they are a table's."""
 _BEYOND_CHANCE = 0.4
@@ -42,7 +46,17 @@ class _Gutter(NamedTuple):
     right: float
 
 
+class _Channel(NamedTuple):
+    """A gap that was followed up and down: what is left of it, and the rows that it passes."""
+
+    gutter: _Gutter
+    start: int
+    stop: int
+
+
 class _TwoColumns(NamedTuple):
+    """The indexes of the rows that stand in two columns, and each column's part of them."""
+
     rows: range
     sides: list[list[Runs]]
 
@@ -53,11 +67,11 @@ def regions_of(rows: list[Runs], depth: int = 1) -> list[list[Runs]]:
         return [rows]
     regions: list[list[Runs]] = []
     done = 0
-    refused: list[tuple[_Gutter, int]] = []
+    refused: list[_Channel] = []
     for index in range(len(rows)):
         if index < done:
             continue
-        refused = [(gutter, stop) for gutter, stop in refused if stop > index]
+        refused = [channel for channel in refused if channel.stop > index]
         if found := _columns_at(rows, index, done, refused):
             regions.append(rows[done : found.rows.start])
             for side in found.sides:
@@ -68,17 +82,24 @@ def regions_of(rows: list[Runs], depth: int = 1) -> list[list[Runs]]:
 
 
 def _columns_at(
-    rows: list[Runs], index: int, first: int, refused: list[tuple[_Gutter, int]]
+    rows: list[Runs], index: int, first: int, refused: list[_Channel]
 ) -> _TwoColumns | None:
-    """Try each gap of a row. `refused` gains those that are no gutter, with their last rows."""
+    """Return the columns on the two sides of one of a row's gaps, if there are any.
+
+    Args:
+        rows: All the rows.
+        index: That of the row.
+        first: The first row that is in no region yet.
+        refused: Gaps that are no gutter, which are not followed twice. This adds to them.
+    """
     for gap in _gaps(rows[index : index + 2]):
-        if any(gap.left < old.right and old.left < gap.right for old, _ in refused):
+        if any(gap.left < old.right and old.left < gap.right for old, _, _ in refused):
             continue
-        gutter, start, stop = _follow(rows, gap, index, first)
+        gutter, start, stop = _follow_gap(rows, gap, index, first)
         sides = _Sides(rows[start:stop], gutter)
         if kept := sides.extent():
             return _TwoColumns(range(start + kept.start, start + kept.stop), sides.within(kept))
-        refused.append((gutter, max(stop, index + 1)))
+        refused.append(_Channel(gutter, start, max(stop, index + 1)))
     return None
 
 
@@ -94,22 +115,24 @@ def _gaps(rows: list[Runs]) -> Iterator[_Gutter]:
             before = after
 
 
-def _follow(rows: list[Runs], gutter: _Gutter, index: int, first: int) -> tuple[_Gutter, int, int]:
-    """Follow a gap down and up. Return what is left of it, and the rows that it passes."""
+def _follow_gap(rows: list[Runs], gutter: _Gutter, index: int, first: int) -> _Channel:
+    """Follow a gap down from a row, and then up as far as the row `first`."""
     start = stop = index
-    while stop < len(rows) and (narrower := _through(rows[stop], gutter)):
+    while stop < len(rows) and (narrower := _narrow_by_row(rows[stop], gutter)):
         gutter, stop = narrower, stop + 1
-    while start > first and (narrower := _through(rows[start - 1], gutter)):
+    while start > first and (narrower := _narrow_by_row(rows[start - 1], gutter)):
         gutter, start = narrower, start - 1
-    return gutter, start, stop
+    return _Channel(gutter, start, stop)
 
 
-def _through(row: Runs, gutter: _Gutter) -> _Gutter | None:
+def _narrow_by_row(row: Runs, gutter: _Gutter) -> _Gutter | None:
+    """Return what a row leaves free of a gap, or `None` if it closes the gap."""
     left, right = gutter
     if len(row) == 1 and row[0].text.isdecimal() and left < row[0].left < right:
         return None  # A page's number, under the gutter.
     for run in row:
         if run.right > left and run.left < right:
+            # Keep the wider of the two strips beside the run.
             if run.left - left > right - run.right:
                 right = run.left
             else:
@@ -133,13 +156,13 @@ class _Side:
 
     def __init__(self, rows: list[Runs], *, is_left: bool) -> None:
         self.rows = {index: row for index, row in enumerate(rows) if row}
-        beside = {index: _beside(row, is_left) for index, row in self.rows.items()}
+        beside = {index: _run_at_gap(row, is_left) for index, row in self.rows.items()}
         phrases = self._phrases(beside)
         self._width = _full_width(phrases.values())
         self.flowing = {
             below
             for above, below in pairwise(self.rows)
-            if above in phrases and self._runs_on(phrases[above], beside[below])
+            if above in phrases and self._continues(phrases[above], beside[below])
         }
         """The rows that go on with the sentence above them."""
 
@@ -150,7 +173,8 @@ class _Side:
             if _is_phrase(run) and not _ends_in_a_value(self.rows[index])
         }
 
-    def _runs_on(self, above: Run, below: Run) -> bool:
+    def _continues(self, above: Run, below: Run) -> bool:
+        """Whether a line goes on with the sentence of the line above."""
         if below.y - above.y > _WIDEST_LEADING * above.height:
             return False
         if above.right - above.left < _FULL * self._width:
@@ -174,7 +198,10 @@ class _Side:
 
     def starts(self) -> set[int]:
         """Return the rows that begin something: after a blank, or after a sentence's end."""
-        steps = {b: level_of(self.rows[b]) - level_of(self.rows[a]) for a, b in pairwise(self.rows)}
+        steps = {
+            below: level_of(self.rows[below]) - level_of(self.rows[above])
+            for above, below in pairwise(self.rows)
+        }
         if self.is_prose:
             return self._paragraph_starts(steps)
         leading = middle(steps.values()) if steps else 0
@@ -197,7 +224,7 @@ def _full_width(phrases: Iterable[Run]) -> float:
     return widths[len(widths) * 9 // 10] if widths else 0
 
 
-def _beside(row: Runs, is_left: bool) -> Run:
+def _run_at_gap(row: Runs, is_left: bool) -> Run:
     """Return the run that is next to the gap. A list's mark does not count."""
     if is_left:
         return row[-1]
@@ -209,28 +236,27 @@ class _Sides:
 
     def __init__(self, rows: list[Runs], gutter: _Gutter) -> None:
         self._rows = rows
-        self._sides = (
-            [[run for run in row if run.left < gutter.left] for row in rows],
-            [[run for run in row if run.left >= gutter.left] for row in rows],
-        )
-        self._left = _Side(self._sides[0], is_left=True)
-        self._right = _Side(self._sides[1], is_left=False)
+        self._left_rows = [[run for run in row if run.left < gutter.left] for row in rows]
+        self._right_rows = [[run for run in row if run.left >= gutter.left] for row in rows]
+        self._left = _Side(self._left_rows, is_left=True)
+        self._right = _Side(self._right_rows, is_left=False)
 
     def extent(self) -> range | None:
         """Return the rows that stand in two columns, if any do."""
         flowing = self._left.flowing | self._right.flowing
         if not flowing:
             return None
-        kept = self._trimmed(min(flowing), max(flowing))
-        left = _Side(self._sides[0][kept.start : kept.stop], is_left=True)
-        right = _Side(self._sides[1][kept.start : kept.stop], is_left=False)
+        kept = self._trim(min(flowing), max(flowing))
+        left = _Side(self._left_rows[kept.start : kept.stop], is_left=True)
+        right = _Side(self._right_rows[kept.start : kept.stop], is_left=False)
         return kept if _are_columns(left, right) else None
 
     def within(self, kept: range) -> list[list[Runs]]:
         """Return the left column's rows, and the right one's."""
-        return [[row for row in side[kept.start : kept.stop] if row] for side in self._sides]
+        sides = self._left_rows, self._right_rows
+        return [list(filter(None, side[kept.start : kept.stop])) for side in sides]
 
-    def _trimmed(self, first: int, last: int) -> range:
+    def _trim(self, first: int, last: int) -> range:
         """Leave out what stands apart from the prose, such as a footer or a table across both."""
         breaks = [index for index in range(1, len(self._rows)) if self._is_apart(index)]
         parts = [range(*pair) for pair in pairwise([0, *breaks, len(self._rows)])]
@@ -245,6 +271,7 @@ class _Sides:
         return level_of(below) - level_of(above) > _APART * min(height_of(above), height_of(below))
 
     def _is_outside(self, part: range) -> bool:
+        """Whether some rows that stand apart are a margin or a table, and not in the columns."""
         level = sum(index in self._left.rows and index in self._right.rows for index in part)
         return len(part) <= _MOST_MARGIN_ROWS or level >= _IN_STEP * len(part)
 
@@ -255,10 +282,11 @@ def _are_columns(left: _Side, right: _Side) -> bool:
     is_prose = left.is_prose and right.is_prose
     if not (is_prose or _is_prose_beside_a_column(left, right)):
         return False
-    return not _keep_step(left, right)
+    return not _are_in_step(left, right)
 
 
 def _is_prose_beside_a_column(left: _Side, right: _Side) -> bool:
+    """Whether one side is plainly prose, and the other a column of something else."""
     prose, other = (left, right) if len(left.flowing) > len(right.flowing) else (right, left)
     if len(prose.flowing) < max(_PLAINLY_PROSE, len(prose.rows) / 2):
         return False
@@ -268,12 +296,13 @@ def _is_prose_beside_a_column(left: _Side, right: _Side) -> bool:
     return is_dense and not is_marks
 
 
-def _keep_step(left: _Side, right: _Side) -> bool:
+def _are_in_step(left: _Side, right: _Side) -> bool:
     """Whether the two sides begin anew in the same rows, as the cells of a table do."""
     paragraphs = left.paragraphs() | right.paragraphs()
     ours, theirs = left.starts() & paragraphs, right.starts() & paragraphs
     shared = len(ours & theirs)
     fewer, more = sorted((len(ours), len(theirs)))
+    # One start that both sides share may be chance.
     if shared == fewer:
         return shared >= 2
     return shared >= max(2, _IN_STEP * fewer, _BEYOND_CHANCE * more)

@@ -6,16 +6,18 @@ from ..wording import BULLET, LIST_MARK, SECTION_NUMBER, is_figure, word_count
 from .rows import Runs, text_in
 
 LARGER = 1.2
-"""Times the height of the body's text. OCR's heights vary by less."""
+"""Text this many times as high as other text is a larger size. OCR's heights vary by less."""
 _TITLE_SIZE = 1.5
-"""Times the same. Only a document's or a chapter's title is so large."""
+"""Only a document's or a chapter's title is this many times as high as the body's text."""
+# Anything longer is a paragraph, however it is set.
 _MOST_LINES = 3
 _MOST_WORDS = 16
 _MOST_WORDS_IN_A_PLAIN_TITLE = 8
-"""Where neither size nor weight shows a heading."""
+"""The limit is lower where neither size nor weight shows a heading."""
 _FEWEST_CHARACTERS = 3
 _LONGEST_MINOR_WORD = 3
 """In letters. A title leaves words such as "of" and "and" in lower case."""
+# The levels of headings.
 _TITLE, _SECTION, _IN_CAPITALS, _LOWEST = 1, 2, 3, 4
 _NAMED_SECTION = re.compile(
     r"(?i)(?:part|item|article|section|chapter|note|appendix) [\dIVXA-D]+\b"
@@ -36,6 +38,7 @@ def heading_level(rows: list[Runs], size: float, *, is_bold: bool, leads_prose: 
     is_numbered = depth is not None
     if not _has_shape_of_heading(rows, is_numbered) or not _is_worded_as_heading(text):
         return 0
+    # A full stop ends a sentence, unless it ends a heading like a bold "2. Rent."
     if text.endswith(".") and not (is_bold and is_numbered):
         return 0
     if size >= _TITLE_SIZE:
@@ -54,6 +57,10 @@ def is_title(text: str) -> bool:
         return False
     if SECTION_NUMBER.fullmatch(words[0]) and not LIST_MARK.fullmatch(words[0]):
         return len(words) > 1 and words[1][0].isupper()
+    return _is_title_case(words)
+
+
+def _is_title_case(words: list[str]) -> bool:
     major = [word for word in words if len(word) > _LONGEST_MINOR_WORD]
     return bool(major) and all(word[0].isupper() for word in major)
 
@@ -66,7 +73,7 @@ def _section_depth(first_word: str, text: str) -> int | None:
 
 
 def _has_shape_of_heading(rows: list[Runs], is_numbered: bool) -> bool:
-    """It has few lines, and no wide gap but the one after its number."""
+    """Whether there are few rows, with no wide gap but the one after a section's number."""
     most_runs = 2 if is_numbered else 1
     return len(rows) <= _MOST_LINES and all(len(row) <= most_runs for row in rows)
 
@@ -82,7 +89,7 @@ def _is_worded_as_heading(text: str) -> bool:
 
 
 def _stands_out_unstyled(rows: list[Runs], text: str, is_numbered: bool, leads_prose: bool) -> bool:
-    """OCR does not say what is bold, so there a title shows by its capitals."""
+    """Whether capitals show a heading. OCR does not say what is bold."""
     if len(rows) > 1:
         return False
     if is_numbered and text.isupper():

@@ -1,7 +1,7 @@
 """Joins runs into the rows that were printed, allowing for curled paper.
 
-From left to right, each run joins the row that points at it. Lengths in the constants are in
-heights of the text.
+It is a sweep from left to right. Each run joins the row that points at it, when that row is
+followed along the local slope of the paper, or else starts a new row.
 """
 
 import math
@@ -25,7 +25,10 @@ _TOUCHING = 0.3
 _RAISED = 0.85
 """A superscript's height is under this share of its word's."""
 _MOST_DRIFT = 0.55
-"""Of the taller of two runs in one row. A little over half, so that their boxes must overlap."""
+"""How far apart in height two runs of one row can be, as a share of the taller one.
+
+It is a little over half, so that their boxes must overlap.
+"""
 
 
 class _RowEnd(NamedTuple):
@@ -43,7 +46,7 @@ def rows_of(runs: list[Run]) -> list[Runs]:
     rows = _OpenRows(runs)
     for run in sorted(runs, key=lambda run: run.left):
         rows.add(run)
-    return [_without_seams(row) for row in sorted(rows.rows, key=level_of)]
+    return [_join_touching(row) for row in sorted(rows.rows, key=level_of)]
 
 
 class _OpenRows:
@@ -62,25 +65,28 @@ class _OpenRows:
             row = nearest.row
             row.append(run)
             if run.right <= nearest.run.right:
-                return
-            self._ends[self._level(nearest.point)].remove(nearest)
+                return  # The row still ends where it did.
+            self._ends[self._band(nearest.point)].remove(nearest)
         else:
             row = [run]
             self.rows.append(row)
-        self._ends[self._level(end)].append(_RowEnd(run, end, row))
+        self._ends[self._band(end)].append(_RowEnd(run, end, row))
 
     def _nearest(self, run: Run, start: complex) -> _RowEnd | None:
-        level = self._level(start)
+        """Return the end of the row that points most nearly at a run, if any is near enough."""
+        band = self._band(start)
         reach = 2 if self._slopes.is_curled or run.height > self._unit else 1
         best, least = None, 1.0
-        for near in range(level - reach, level + reach + 1):
+        for near in range(band - reach, band + reach + 1):
             for end in self._ends[near][-_MOST_CANDIDATES:]:
                 drift = self._slopes.drift(end.point, start)
-                if drift < run.height and (miss := _miss(end.run, run, drift)) < least:
-                    best, least = end, miss
+                if drift < run.height:
+                    miss = _miss(end.run, run, drift)
+                    if miss < least:
+                        best, least = end, miss
         return best
 
-    def _level(self, point: complex) -> int:
+    def _band(self, point: complex) -> int:
         return int(point.imag // self._unit)
 
 
@@ -104,12 +110,13 @@ def text_in(row: Runs) -> str:
 
 
 def _ends(run: Run) -> tuple[complex, complex]:
+    """Return the points at which a run starts and ends."""
     extents = sorted(run.extents)
     return _centre(extents[:3]), _centre(extents[-3:])
 
 
 def _centre(extents: list[Extent]) -> complex:
-    """The median of up to three words, of which one may be raised or have a wrong box."""
+    """Return the median of up to three words, of which one may be raised or have a wrong box."""
     first, last = extents[0], extents[-1]
     if len(extents) < 3:
         return complex((first.left + last.right) / 2, (first.y + last.y) / 2)
@@ -123,16 +130,17 @@ def _miss(last: Run, run: Run, drift: float) -> float:
     if last.right - run.left <= small / 2:
         return drift / min(_MOST_DRIFT * large, small)
     # Only a tick box may lie over the words beside it.
-    if _is_mark(last) or _is_mark(run):
+    if _is_tick_box(last) or _is_tick_box(run):
         return drift / (small / 3)
     return math.inf
 
 
-def _is_mark(run: Run) -> bool:
+def _is_tick_box(run: Run) -> bool:
     return len(run.words) == 1 and run.right - run.left < 2 * run.height
 
 
-def _without_seams(row: Runs) -> Runs:
+def _join_touching(row: Runs) -> Runs:
+    """Join the runs that touch, and were apart only because OCR put them on different lines."""
     joined = row[:1]
     for run in row[1:]:
         last = joined[-1]
@@ -157,6 +165,7 @@ class _Slopes:
         self.is_curled = any(extent.slope for extent in extents)
         if not self.is_curled:
             return
+        # Each word adds its direction, weighted by its width, to its patch and the eight around it.
         for left, right, y, _, slope in extents:
             if abs(slope) <= STEEPEST:
                 column, level = self._patch(complex((left + right) / 2, y))
@@ -168,9 +177,9 @@ class _Slopes:
         step = end - start
         if not self.is_curled:
             return abs(step.imag)
-        return abs(step.imag - step.real * (self._at(start) + self._at(end)) / 2)
+        return abs(step.imag - step.real * (self._slope_at(start) + self._slope_at(end)) / 2)
 
-    def _at(self, point: complex) -> float:
+    def _slope_at(self, point: complex) -> float:
         total = self._sums.get(self._patch(point), 0j)
         return total.imag / (total.real + _STIFFNESS * self._unit)
 

@@ -1,7 +1,7 @@
-"""Turns a page until its text is level, and cuts its lines into runs at wide gaps.
+"""Deskews a page, and cuts its lines into runs at wide gaps.
 
-OCR may put a price on the wrong line, or run a line across two columns. A run is what stays
-together. Lengths in the constants are in heights of the text.
+OCR may put a price on the wrong line, or run a line across two columns. A run is a few words that
+surely belong together. Points and directions are complex numbers, so that a product turns them.
 """
 
 import cmath
@@ -17,23 +17,33 @@ from ..wording import is_figure, is_right_to_left
 STEEPEST = 0.4
 """A run with more slope than this is a stamp, or a note along the margin."""
 _NARROWEST_GAP = 0.33
+"""No narrower gap parts two runs, not even two figures."""
 _PLAIN_GAP = 0.5
-"""From here on a gap parts two runs, if it is also wider than the line's own spaces."""
+"""From here on a gap parts two words, if it is also twice the page's usual space."""
 _WIDEST_SPACE = 0.9
+"""A wider gap is no ordinary space, even in a fixed-width font."""
 _WIDEST_STRETCHED_SPACE = 2
-"""In justified text, where all of a line's spaces are alike."""
+"""A wider gap is no space even in justified text."""
+_WIDER_THAN_A_SPACE = 1.4
+"""A gap must be this many times the page's usual space to part two runs."""
+_SAMPLED_SPACES = 4
+"""The page's usual space is taken from this many at the start of each line."""
+
+# A gap is a stretched space of justified text if, among this many words on each side, enough gaps
+# (itself too) are within these ratios of it, and enough words start in lower case.
+_NEIGHBOURS = 3
+_LEAST_RATIO, _MOST_RATIO = 0.7, 1.4
+_FEWEST_ALIKE_GAPS = 3
+_FEWEST_LOWER_CASE_WORDS = 2
+
 _LEVEL = 0.001
 """In radians. A page that leans less is not turned."""
+_UPRIGHT_BOX_DISCOUNT = 10
+"""An upright box may hold tilted text, so it counts this many times less for the page's tilt."""
 _SMALLEST, _LARGEST = 1e-6, 1e9
-"""The sides of a box that says anything."""
-_WIDER_THAN_A_SPACE = 1.4
-"""Times the page's usual space."""
-_ALIKE = (0.7, 1.4)
-"""The ratio of two spaces of one justified line."""
-_NEIGHBOURS = 3
-"""The words on each side of a gap that show whether its line is justified."""
+"""In pixels. A box with a side beyond these is nonsense, and is ignored."""
 _TALL = 1.5
-"""Times its width. A word of over `_SHORT_WORD` letters with such a box runs down the page."""
+"""A word whose box is this many times as high as wide runs down the page, unless it is short."""
 _SHORT_WORD = 3
 
 
@@ -43,6 +53,7 @@ class Extent(NamedTuple):
     left: float
     right: float
     y: float
+    """Its middle, from the top of the page."""
     height: float
     slope: float = 0
 
@@ -108,7 +119,8 @@ class Levelling:
         return self._turned(word)
 
     def _turned(self, word: OcrWord) -> Extent | None:
-        a, b, c, d = (corner * (self._turn or 1) for corner in _points(word))
+        # The corners, clockwise from the text's top left.
+        a, b, c, d = (corner * (self._turn or 1) for corner in _corners(word))
         left, right = min(a.real, b.real, c.real, d.real), max(a.real, b.real, c.real, d.real)
         # A quadrilateral's area is half the cross product of its diagonals.
         area = abs(((c - a).conjugate() * (d - b)).imag) / 2
@@ -124,7 +136,7 @@ class Levelling:
 
 def runs_of(lines: Sequence[OcrLine], levelling: Levelling) -> tuple[list[OcrLine], list[Run]]:
     """Return the lines that come before any box, and the runs of all the others."""
-    placed = [_filled([levelling.extent(word) for word in line.words]) for line in lines]
+    placed = [_fill_missing([levelling.extent(word) for word in line.words]) for line in lines]
     gaps = [_gaps(extents) for extents in placed]
     space = _usual_space(lines, gaps)
     unplaced: list[OcrLine] = []
@@ -135,13 +147,13 @@ def runs_of(lines: Sequence[OcrLine], levelling: Levelling) -> tuple[list[OcrLin
         elif _is_askew(line, extents):
             runs.append(Run(list(line.words), extents, is_askew=True))
         else:
-            cuts = [0, *_cuts(line.words, own_gaps, space), len(extents)]
+            cuts = [0, *_run_starts(line.words, own_gaps, space), len(extents)]
             for start, stop in pairwise(cuts):
                 runs.append(Run(list(line.words[start:stop]), extents[start:stop], line.is_bold))
     return unplaced, runs
 
 
-def _points(word: OcrWord) -> list[complex]:
+def _corners(word: OcrWord) -> list[complex]:
     assert word.rect
     left, top, right, bottom = word.rect
     corners = word.corners or ((left, top), (right, top), (right, bottom), (left, bottom))
@@ -180,17 +192,20 @@ def _direction(line: OcrLine) -> complex:
 
 
 def _tilted_direction(first: OcrWord, last: OcrWord, text: str) -> complex:
-    a, b, c, d = _points(first)
+    """Return the way from a line's first word to its last, or along the box that they share."""
+    a, b, c, d = _corners(first)
     along = (b - a + c - d) / 2
     if first.rect == last.rect:
-        # An upright box may hold tilted text, so it has a small say.
-        return along if first.corners else along / 10
-    way = (sum(_points(last)) - (a + b + c + d)) / 4
+        return along if first.corners else along / _UPRIGHT_BOX_DISCOUNT
+    way = (sum(_corners(last)) - (a + b + c + d)) / 4
     is_with_box = abs(cmath.phase(way * along.conjugate())) < math.pi / 4
-    return -way if not is_with_box and is_right_to_left(text) else way
+    # In Arabic or Hebrew the last word is on the left, which does not make the page upside down.
+    if not is_with_box and is_right_to_left(text):
+        return -way
+    return way
 
 
-def _filled(extents: list[Extent | None]) -> list[Extent]:
+def _fill_missing(extents: list[Extent | None]) -> list[Extent]:
     """Give each word with no box the extent before it. With no box at all, there are none."""
     if all(extents):
         return cast("list[Extent]", extents)
@@ -207,9 +222,11 @@ def _filled(extents: list[Extent | None]) -> list[Extent]:
 def _gaps(extents: list[Extent]) -> list[float]:
     """Return the gap after each word but the last. A word on another level is far away."""
     gaps = []
-    for (left, right, y, height, _), (next_left, next_right, next_y, tall, _) in pairwise(extents):
-        if tall > height:
-            height = tall
+    for (left, right, y, height, _), (next_left, next_right, next_y, next_height, _) in pairwise(
+        extents
+    ):
+        if next_height > height:  # Faster than `max`, and this runs for every word.
+            height = next_height
         gap = next_left - right if next_left >= left else left - next_right
         gaps.append(gap / height if -height < next_y - y < height else math.inf)
     return gaps
@@ -220,32 +237,35 @@ def _usual_space(lines: Sequence[OcrLine], gaps: list[list[float]]) -> float:
     spaces = [
         gap
         for line, own_gaps in zip(lines, gaps, strict=True)
-        for word, gap in zip(line.words, own_gaps[:4], strict=False)
+        for word, gap in zip(line.words, own_gaps[:_SAMPLED_SPACES], strict=False)
         if 0 < gap < _WIDEST_SPACE and word.text.isalpha()
     ]
     return middle(spaces) if spaces else _PLAIN_GAP
 
 
 def _is_askew(line: OcrLine, extents: list[Extent]) -> bool:
+    """Whether a line runs across the page's other text, as a stamp or a side note does."""
     first, last = extents[0], extents[-1]
     if first.slope:
         return all(abs(extent.slope) > STEEPEST for extent in extents)
     # With upright boxes, text that runs down the page shows only in their shape.
-    is_tall = first.height > _TALL * (first.right - first.left)
-    is_tall = is_tall and len(line.words[0].text) > _SHORT_WORD
+    if len(extents) == 1:
+        is_tall = first.height > _TALL * (first.right - first.left)
+        return is_tall and len(line.words[0].text) > _SHORT_WORD
     runs_down = abs(last.y - first.y) > 2 * abs(last.left - first.left) + first.height / 2
     is_one_strip = abs(last.left - first.left) + abs(last.right - first.right) < first.height / 4
-    return (is_tall and len(extents) == 1) or (runs_down and is_one_strip)
+    return runs_down and is_one_strip
 
 
-def _cuts(words: Sequence[OcrWord], gaps: list[float], space: float) -> list[int]:
+def _run_starts(words: Sequence[OcrWord], gaps: list[float], space: float) -> list[int]:
     """Return the index of each word that starts a new run."""
     narrowest = min(max(_NARROWEST_GAP, _WIDER_THAN_A_SPACE * space), _WIDEST_SPACE)
     wide = [index for index, gap in enumerate(gaps) if gap > narrowest]
-    return [index + 1 for index in wide if _parts(words, gaps, index, space)]
+    return [index + 1 for index in wide if _is_run_break(words, gaps, index, space)]
 
 
-def _parts(words: Sequence[OcrWord], gaps: list[float], index: int, space: float) -> bool:
+def _is_run_break(words: Sequence[OcrWord], gaps: list[float], index: int, space: float) -> bool:
+    """Whether the gap after a word parts two runs. Between figures, a narrower one does."""
     gap = gaps[index]
     if gap > _WIDEST_STRETCHED_SPACE:
         return True
@@ -259,6 +279,6 @@ def _parts(words: Sequence[OcrWord], gaps: list[float], index: int, space: float
 def _is_stretched(words: Sequence[OcrWord], gaps: list[float], index: int) -> bool:
     """Whether a gap is like the spaces around it, among words such as a sentence has."""
     near = slice(max(0, index - _NEIGHBOURS), index + _NEIGHBOURS + 1)
-    alike = sum(_ALIKE[0] < other / gaps[index] < _ALIKE[1] for other in gaps[near])
-    small = sum(word.text[0].islower() for word in words[near])
-    return alike >= 3 and small >= 2
+    alike = sum(_LEAST_RATIO < other / gaps[index] < _MOST_RATIO for other in gaps[near])
+    lower_case = sum(word.text[0].islower() for word in words[near])
+    return alike >= _FEWEST_ALIKE_GAPS and lower_case >= _FEWEST_LOWER_CASE_WORDS

@@ -11,6 +11,7 @@ from .blocks import Draft
 # At the start of a line, these would make a heading, a quote, a table, a rule or a code block.
 _MARKUP = re.compile(r"#{1,6}$|[>|]|```|~~~|[-=]{3,}$")
 _PUNCTUATION = ".,;:!?()[]\"'\u201c\u201d\u2018\u2019"
+# As in "12.50-", a credit on a statement.
 _TRAILING_MINUS = re.compile(r"\d[.,]\d\d-$")
 # An address is broken only at a hyphen of its own.
 _ADDRESS = re.compile(r"@|\.[a-z]{2}")
@@ -18,7 +19,9 @@ _ADDRESS = re.compile(r"@|\.[a-z]{2}")
 _COMPOUNDING = frozenset(("self", "non", "well", "half", "long", "short", "third", "high", "low"))
 
 
-def written(drafts: Iterable[Draft], vocabulary: Container[str]) -> tuple[str, tuple[Block, ...]]:
+def write_markdown(
+    drafts: Iterable[Draft], vocabulary: Container[str]
+) -> tuple[str, tuple[Block, ...]]:
     """Return the Markdown and its blocks.
 
     Args:
@@ -41,15 +44,17 @@ def as_term(word: str) -> str:
 
 
 def _has_markdown_mark(draft: Draft) -> bool:
-    mark = draft.rows[0][0][0].text
+    mark = draft.first_word.text
     return bool(BULLET.fullmatch(mark) or re.fullmatch(r"[-*]|\d+[.)]", mark))
 
 
 def _has_bullet(draft: Draft) -> bool:
-    return draft.kind == "item" and bool(BULLET.fullmatch(draft.rows[0][0][0].text))
+    return draft.kind == "item" and bool(BULLET.fullmatch(draft.first_word.text))
 
 
 class _Writer:
+    """The Markdown so far. Each method writes something, and returns it with its offsets."""
+
     def __init__(self, vocabulary: Container[str]) -> None:
         self.pieces: list[str] = []
         self._length = 0
@@ -60,6 +65,7 @@ class _Writer:
         self._length += len(text)
 
     def text(self, draft: Draft) -> Block:
+        """Write a block that is no table. Rows that only wrapped become one line."""
         start = self._length
         if draft.kind == "heading":
             self.add("#" * draft.level + " ")
@@ -72,7 +78,7 @@ class _Writer:
             cells = self._line(row, following, has_bullet=index == 0 and _has_bullet(draft))
             rows.append(Row(row_start, self._length, cells))
             if following:
-                self.add(self._between(row[-1][-1].text, following.text))
+                self.add(_line_joiner(row[-1][-1].text, following.text))
             elif index + 1 < len(draft.rows):
                 self.add("\n")
         return Block(draft.kind, start, self._length, tuple(rows), draft.level)
@@ -90,6 +96,7 @@ class _Writer:
         return tuple(cells)
 
     def table(self, draft: Draft) -> Block:
+        """Write a pipe table."""
         start, width = self._length, len(draft.rows[0])
         rule = "|" + " --- |" * width
         if not draft.header_rows:
@@ -120,8 +127,9 @@ class _Writer:
             text = word.text
             space = "" if after is following or (after and after.joined) else " "
             if after and after.line != word.line and _is_below(after, word):
-                space = space and self._between(text, after.text)
-                if self._is_hyphenated(text, after.text):
+                if space:
+                    space = _line_joiner(text, after.text)
+                if _is_soft_hyphen(text, after.text, self._vocabulary):
                     text = text[:-1]
             if in_table:
                 text = text.replace("|", r"\|")
@@ -136,30 +144,42 @@ class _Writer:
         """Write Markdown's mark over the bullet that starts the last few words."""
         self.pieces[-words] = "-" + self.pieces[-words][1:]
 
-    @staticmethod
-    def _between(end: str, start: str) -> str:
-        """Return what stands for the line break between two words."""
-        is_split = end[-1] in HYPHENS and end[-2:-1].isalnum() and start not in ("and", "or", "to")
-        is_unspaced = not end[-1].isascii() and UNSPACED.match(start)
-        is_a_credit = _TRAILING_MINUS.search(end)
-        return "" if (is_split and not is_a_credit) or is_unspaced else " "
 
-    def _is_hyphenated(self, end: str, start: str) -> bool:
-        """Whether a line's last hyphen is the typesetter's, and no part of the word."""
-        if end[-1] not in HYPHENS or self._between(end, start):
-            return False
-        head, tail = as_term(end[:-1]), as_term(start)
-        if end[-1] == "\u00ad" or head + tail in self._vocabulary:
-            return True
-        if not (head.isalpha() and start[0].islower()) or end.isupper():
-            return False
-        if "-" in tail or _ADDRESS.search(tail):
-            return False
-        return f"{head}-{tail}" not in self._vocabulary and head not in _COMPOUNDING
+def _line_joiner(end: str, start: str) -> str:
+    """Return what replaces the line break between two words: a space, or nothing."""
+    if not end[-1].isascii() and UNSPACED.match(start):
+        return ""
+    has_hyphen = end[-1] in HYPHENS and end[-2:-1].isalnum()
+    if not has_hyphen or _TRAILING_MINUS.search(end):
+        return " "
+    # A suspended hyphen, as in "short- and long-term", keeps its space.
+    return " " if start in ("and", "or", "to") else ""
+
+
+def _is_soft_hyphen(end: str, start: str, vocabulary: Container[str]) -> bool:
+    """Whether a line's last hyphen is the typesetter's, and no part of the word."""
+    if end[-1] not in HYPHENS or _line_joiner(end, start):
+        return False
+    head, tail = as_term(end[:-1]), as_term(start)
+    if end[-1] == "\N{SOFT HYPHEN}" or head + tail in vocabulary:
+        return True
+    is_lower_case_word = head.isalpha() and start[0].islower() and not end.isupper()
+    return is_lower_case_word and not _is_compound(head, tail, vocabulary)
+
+
+def _is_compound(head: str, tail: str, vocabulary: Container[str]) -> bool:
+    """Whether two halves are likely to have a hyphen between them anywhere on a line."""
+    if "-" in tail or _ADDRESS.search(tail):
+        return True
+    return f"{head}-{tail}" in vocabulary or head in _COMPOUNDING
 
 
 def _is_below(word: OcrWord, other: OcrWord) -> bool:
     """Whether two words of different lines are not side by side, as after a raised mark."""
     if not (word.rect and other.rect):
         return True
-    return not (word.rect[0] - other.rect[0] >= 0 and word.rect[1] < other.rect[3] - 1)
+    left, top, _, _ = word.rect
+    other_left, _, _, other_bottom = other.rect
+    # The boxes of two lines may overlap by a pixel.
+    is_beside = left - other_left >= 0 and top < other_bottom - 1
+    return not is_beside

@@ -1,4 +1,8 @@
-"""Makes the page model from text that states its own structure. The text stays as it is."""
+"""Makes the page model from text that states its own structure. The text stays as it is.
+
+`markdown.py` and `delimited.py` parse it. Where the service gives Markdown with OCR beside it,
+`markdown_pages.py` cuts the Markdown into pages, and `alignment.py` gives its words their boxes.
+"""
 
 from ..model import PageModel
 from .delimited import table_in

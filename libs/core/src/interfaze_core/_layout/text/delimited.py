@@ -14,6 +14,7 @@ _SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _SAMPLE_ROWS, _SAMPLE_CHARS = 50, 100_000
 _ALIKE, _ALIKE_IF_NAMED = 0.9, 0.5
 """The share of rows that must have the usual number of cells. A named file may have a title."""
+# One cell, quoted or bare, and then the delimiter (`more`) or the end of its record.
 _CELLS = {
     delimiter: re.compile(
         rf'(?: *"(?P<quoted>(?:[^"]|"")*)" *(?=[{delimiter}\r\n]|\Z)|(?P<bare>[^{delimiter}\r\n]*))'
@@ -28,7 +29,7 @@ _COMMA_OF_PROSE = re.compile(r"(?<=\d),(?=\d{2,3}(?!\d))|[,;] ")
 def table_in(text: str, name: str | None) -> Block | None:
     """Return the one table that a text is, if it is delimited."""
     is_named = (name or "").lower().endswith(_SUFFIXES)
-    delimiter = _delimiter(text[:_SAMPLE_CHARS], is_named)
+    delimiter = _sniff_delimiter(text[:_SAMPLE_CHARS], is_named)
     if not delimiter:
         return None
     rows = [_row(text, span, cells) for span, cells in _records(text, delimiter)]
@@ -36,26 +37,28 @@ def table_in(text: str, name: str | None) -> Block | None:
     return Block("table", rows[0].start, rows[-1].end, tuple(rows), header_rows=header_rows)
 
 
-def _delimiter(sample: str, is_named: bool) -> str | None:
-    candidates = _DELIMITERS if is_named else _DELIMITERS[:-1]
-    fits = {delimiter: _fit(sample, delimiter, is_named) for delimiter in candidates}
-    best = max(fits, key=fits.__getitem__)
-    return best if fits[best] else None
+def _sniff_delimiter(sample: str, is_named: bool) -> str | None:
+    # In a file that is not named as delimited, bars are more likely a Markdown table.
+    candidates = _DELIMITERS if is_named else _DELIMITERS.replace("|", "")
+    scores = {delimiter: _regularity(sample, delimiter, is_named) for delimiter in candidates}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] else None
 
 
-def _fit(sample: str, delimiter: str, is_named: bool) -> float:
+def _regularity(sample: str, delimiter: str, is_named: bool) -> float:
     """Return the share of records that have the usual number of cells, or 0 if it is no table."""
-    if delimiter not in sample or not (is_named or _starts_delimited(sample, delimiter)):
+    if delimiter not in sample:
+        return 0
+    if not is_named and not _starts_delimited(sample, delimiter):
         return 0
     widths = [len(cells) for _, cells in islice(_records(sample, delimiter), _SAMPLE_ROWS)]
     width, alike = Counter(widths).most_common(1)[0]
     share = alike / len(widths)
-    if width < 2:
-        return 0
-    if is_named:
-        return share if share >= _ALIKE_IF_NAMED else 0
     is_one_pair = widths == [2]
-    return share if share >= _ALIKE and not is_one_pair else 0
+    if width < 2 or (is_one_pair and not is_named):
+        return 0
+    least_share = _ALIKE_IF_NAMED if is_named else _ALIKE
+    return share if share >= least_share else 0
 
 
 def _starts_delimited(sample: str, delimiter: str) -> bool:

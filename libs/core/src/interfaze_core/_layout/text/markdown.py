@@ -8,9 +8,11 @@ import re
 from collections.abc import Iterator
 
 from ..headers import header_size
-from ..model import Block, Cell, Kind, PlacedWord, Row, text_of
+from ..model import Block, Cell, Kind, PlacedWord, Row, Span, text_of
 
+# The delimiter row under a pipe table's header, such as `| --- | :-: |`.
 _RULE = r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)*[ \t]*:?-+:?[ \t]*\|?[ \t\r]*$"
+# Code, a heading or a table as a whole, or else one line of an item or a paragraph.
 _BLOCK = re.compile(
     rf"""
     (?P<code>^[ ]{{0,3}}(?P<fence>```|~~~)(?s:.*?)(?:^[ ]{{0,3}}(?P=fence).*|\Z))
@@ -26,11 +28,13 @@ _RULE_LINE = re.compile(_RULE, re.MULTILINE)
 _LINE = re.compile(r"\S.*")
 _BAR = re.compile(r"(?<!\\)\|")
 _HTML_ROW = re.compile(r"(?is)<tr\b.*?(?:</tr>|(?=<tr\b|</table>)|\Z)")
-_HTML_CELL = re.compile(r"(?is)<t[dh]\b([^<>]*)>(.*?)(?=</t[dhr]>|<t[dh]\b|\Z)")
+_HTML_CELL = re.compile(
+    r"(?is)<t[dh]\b(?P<attributes>[^<>]*)>(?P<content>.*?)(?=</t[dhr]>|<t[dh]\b|\Z)"
+)
 _COLSPAN = re.compile(r"(?i)colspan=[\"']?(\d{1,2})")
 _ROWSPAN = re.compile(r"(?i)rowspan=[\"']?(\d{1,3})")
 _TAG = r"(?i:</?(?:table|caption|thead|tbody|tr|td|th|br|b|i|p|strong|em)\b[^<>]*>)"
-# A space that does not break groups a number's digits.
+# A tag, a mark of bold, or a word. A non-breaking space inside a number does not end the word.
 _TOKEN = re.compile(
     rf"{_TAG}|\*\*|(?P<word>(?:[^\s<*]+|(?!{_TAG})<|\*(?!\*)"
     r"|(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d)))+)"
@@ -42,6 +46,8 @@ _PLAINLY_MARKUP = re.compile(
     rf"(?m)^#{{2,6}} \w|^# [^\W\da-z].*\n\n|\*\*[^\W\d][^*\n]*[a-z:]\*\*"
     rf"|<t(?:able|r)\b|\|.*\n(?=.*\|.*---){_RULE}"
 )
+_ROWS_THAT_SHOW_A_HEADER = 10
+"""Enough for the longest header and the first values under it."""
 
 
 def is_markdown(text: str) -> bool:
@@ -53,18 +59,19 @@ def is_markdown(text: str) -> bool:
 def blocks_in(text: str) -> Iterator[Block]:
     """Yield the blocks. Lines with no blank one between them are one paragraph or item."""
     kind: Kind = "paragraph"
-    rows: list[Row] = []
+    rows: list[Row] = []  # Of the paragraph or item that is still open.
     for found in _BLOCK.finditer(text):
         start, end = found.span()
-        is_next_line = bool(rows) and text.count("\n", rows[-1].end, start) == 1
-        if rows and not (found["line"] and is_next_line):
-            yield Block(kind, rows[0].start, rows[-1].end, tuple(rows))
-            rows = []
-        if found["line"] or found["item"]:
-            if not rows:
-                kind = "item" if found["item"] else "paragraph"
+        if rows and found["line"] and text.count("\n", rows[-1].end, start) == 1:
             rows.append(_line(text, start, end))
+            continue
+        if rows:
+            yield Block(kind, rows[0].start, rows[-1].end, tuple(rows))
+        if found["line"] or found["item"]:
+            kind = "item" if found["item"] else "paragraph"
+            rows = [_line(text, start, end)]
         else:
+            rows = []
             yield _whole_block(text, found)
     if rows:
         yield Block(kind, rows[0].start, rows[-1].end, tuple(rows))
@@ -96,11 +103,11 @@ def words_in(text: str, start: int, end: int) -> Cell:
 
 def header_of(rows: list[Row]) -> int:
     """Return how many of some rows are their table's header."""
-    return header_size([[text_of(cell) for cell in row.cells] for row in rows[:10]])
+    return header_size([list(map(text_of, row.cells)) for row in rows[:_ROWS_THAT_SHOW_A_HEADER]])
 
 
 def _line(text: str, start: int, end: int) -> Row:
-    """Plain text lines its columns up with spaces."""
+    """Return a line, cut into cells at wide gaps, with which plain text lines up its columns."""
     cells, position = [], start
     for gap in _WIDE_GAP.finditer(text, start, end):
         cells.append(words_in(text, position, gap.start()))
@@ -119,6 +126,7 @@ def _pipe_table(text: str, start: int, end: int) -> Block:
             rows.append(_pipe_row(text, line.start(), line.start() + len(line[0].rstrip())))
     if not has_header:
         return Block("table", start, end, tuple(rows))
+    # A pipe table must have a header row, so a table with no header gets an empty one.
     if not any(rows[0].cells):
         return Block("table", start, end, tuple(rows[1:]))
     return Block("table", start, end, tuple(rows), header_rows=max(1, header_of(rows)))
@@ -138,29 +146,48 @@ def _pipe_row(text: str, start: int, end: int) -> Row:
 
 def _html_table(text: str, start: int, end: int) -> Block:
     rows = []
-    taken: dict[int, int] = {}
-    """For each column that a cell from above reaches into, the row before which it ends."""
+    occupied: dict[int, int] = {}
     position = start
     for index, found in enumerate(_HTML_ROW.finditer(text, start, end)):
-        if loose := words_in(text, position, found.start()):  # Such as a caption.
+        # Words between rows, such as a caption, are a row of their own.
+        if loose := words_in(text, position, found.start()):
             rows.append(Row(loose[0].start, loose[-1].end, (loose,)))
-        cells: list[Cell] = []
-        for cell in _HTML_CELL.finditer(text, *found.span()):
-            while taken.get(len(cells), 0) > index:
-                cells.append(())
-            across, down = (_span(pattern, cell[1]) for pattern in (_COLSPAN, _ROWSPAN))
-            taken |= dict.fromkeys(range(len(cells), len(cells) + across), index + down)
-            words = words_in(text, *cell.span(2))
-            cells.append(tuple(word._replace(text=html.unescape(word.text)) for word in words))
-            cells += [()] * (across - 1)
-        rows.append(Row(*found.span(), tuple(cells)))
+        rows.append(_html_row(text, found.span(), index, occupied))
         position = found.end()
-    for line in _LINE.finditer(text, position, end):  # The table was never closed.
-        if (row := _line(text, *line.span())).cells:
+    # Words are left after the last row if the table was never closed.
+    for line in _LINE.finditer(text, position, end):
+        row = _line(text, *line.span())
+        if row.cells:
             rows.append(row)
-    return Block("table", start, end, tuple(rows), header_rows=header_of(rows) if rows[1:] else 0)
+    header_rows = header_of(rows) if len(rows) > 1 else 0
+    return Block("table", start, end, tuple(rows), header_rows=header_rows)
 
 
-def _span(pattern: re.Pattern[str], attributes: str) -> int:
+def _html_row(text: str, span: Span, index: int, occupied: dict[int, int]) -> Row:
+    """Return a row, with an empty cell wherever a `colspan` or a `rowspan` reaches.
+
+    Args:
+        text: The whole text.
+        span: That of the row.
+        index: The row's index in its table.
+        occupied: For each column, the index of the first row that no cell above reaches into.
+            This row's cells are added to it.
+    """
+    cells: list[Cell] = []
+    for cell in _HTML_CELL.finditer(text, *span):
+        while occupied.get(len(cells), 0) > index:
+            cells.append(())
+        across, down = (
+            _span_count(_COLSPAN, cell["attributes"]),
+            _span_count(_ROWSPAN, cell["attributes"]),
+        )
+        occupied |= dict.fromkeys(range(len(cells), len(cells) + across), index + down)
+        words = words_in(text, *cell.span("content"))
+        cells.append(tuple(word._replace(text=html.unescape(word.text)) for word in words))
+        cells += [()] * (across - 1)
+    return Row(*span, tuple(cells))
+
+
+def _span_count(pattern: re.Pattern[str], attributes: str) -> int:
     found = pattern.search(attributes)
     return max(1, int(found[1])) if found else 1

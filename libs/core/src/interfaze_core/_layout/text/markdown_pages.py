@@ -13,16 +13,20 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import TypeAlias
 
-from ..margins import MARGIN_LINES
+from ..margins import LONGEST_MARGIN_LINE, MARGIN_LINES
+from ..model import Span
 
 _BEAM_WIDTH = 4
+"""How many cuts are kept after each block."""
 _UNMATCHED_WEIGHT = 4
 """Plain text that the Markdown lacks is usual, as headers are. The reverse is not."""
+# How far ahead a block is looked for.
 _CHARACTERS_AHEAD = 2000
 _PAGES_AHEAD = 50
-_LONGEST_MARGIN_LINE = 200
 _MOST_STRAY_LINES = 2
-"""Lines that the Markdown may lack besides those, such as a note in the margin."""
+"""Lines that the Markdown may lack besides a header and a footer, such as a side note."""
+_MOST_UNKNOWN = 0.25
+"""The Markdown lacks a line if over this share of its letters are in words that it has not."""
 # These only settle ties, so each is less than one unmatched character.
 _COST_OF_A_PARTIAL_LINE = 0.2
 _COST_OF_A_RUNNING_HEADER = 0.1
@@ -48,18 +52,12 @@ def cut_markdown(markdown: str, texts: list[str]) -> list[str | None]:
 
     The Markdown has no headers or footers, so they are put back.
     """
-    spans = _blocks(markdown)
-    margins = Counter(margin for text in texts for _, margin in _margins(_lines(text)))
     filled = [index for index, text in enumerate(texts) if text.strip()]
-    pages = [_Plain(texts[index], margins) for index in filled]
-    blocks = [markdown[start:end] for start, end in spans]
-    extents: dict[int, tuple[int, int]] = {}
-    for (start, end), page in zip(spans, _assign(blocks, pages) if pages else [], strict=False):
-        extents[filled[page]] = (extents.get(filled[page], (start, end))[0], end)
-    return [
-        _completed(markdown[slice(*extents[index])], text) if index in extents else None
-        for index, text in enumerate(texts)
-    ]
+    cut: list[str | None] = [None] * len(texts)
+    for page, (start, end) in _page_spans(markdown, [texts[index] for index in filled]).items():
+        index = filled[page]
+        cut[index] = _restore_margins(markdown[start:end], texts[index])
+    return cut
 
 
 def join_markdown(markdown: str, paragraphs: list[str]) -> list[str]:
@@ -72,13 +70,33 @@ def join_markdown(markdown: str, paragraphs: list[str]) -> list[str]:
     return [f"{texts[0]}\n\n{markdown}" if texts[0] else markdown, *texts[1:]]
 
 
-def _blocks(markdown: str) -> list[tuple[int, int]]:
-    spans: list[tuple[int, int]] = []
-    start, is_open = 0, False
+def _page_spans(markdown: str, texts: list[str]) -> dict[int, Span]:
+    """Return the span of each page that gets any of the Markdown, by the index of its text."""
+    if not texts:
+        return {}
+    margins = Counter(margin for text in texts for _, margin in _margins(_lines(text)))
+    pages = [_PlainPage(text, margins) for text in texts]
+    spans = _block_spans(markdown)
+    assigned = _assign([markdown[start:end] for start, end in spans], pages)
+    page_spans: dict[int, Span] = {}
+    for page, (start, end) in zip(assigned, spans, strict=True):
+        if page in page_spans:
+            start, _ = page_spans[page]
+        page_spans[page] = start, end
+    return page_spans
+
+
+def _block_spans(markdown: str) -> list[Span]:
+    """Return the spans of the stretches between blank lines."""
+    spans: list[Span] = []
+    position, is_in_block = 0, False
     for line in markdown.split("\n"):
-        if line.strip():
-            spans.append((spans.pop()[0] if is_open else start, start + len(line.rstrip("\r"))))
-        start, is_open = start + len(line) + 1, bool(line.strip())
+        has_text = bool(line.strip())
+        if has_text:
+            start = spans.pop()[0] if is_in_block else position
+            spans.append((start, position + len(line.rstrip("\r"))))
+        position += len(line) + 1
+        is_in_block = has_text
     return spans
 
 
@@ -87,10 +105,11 @@ def _words(text: str) -> list[str]:
 
 
 def _key(text: str) -> str:
+    """Return a text's letters and digits, which Markdown and plain text have in common."""
     return "".join(_words(text))
 
 
-def _unmarked(markdown: str) -> str:
+def _strip_markup(markdown: str) -> str:
     return html.unescape(_MARKUP.sub(" ", markdown))
 
 
@@ -107,7 +126,7 @@ def _margins(lines: list[str]) -> list[tuple[int, _Margin]]:
     ]
 
 
-class _Plain:
+class _PlainPage:
     """A page's plain text, as letters and digits alone."""
 
     def __init__(self, text: str, margins: Counter[_Margin]) -> None:
@@ -115,7 +134,9 @@ class _Plain:
         starts = [0, *accumulate(map(len, keys))]
         self.key = "".join(keys)
         self._breaks = set(starts)
+        """The offsets in `key` at which lines start and end."""
         self._repeats: Counter[int] = Counter()
+        """For the offset of a line near the top or bottom, how many other pages have it there."""
         for index, margin in _margins(_lines(text)):
             self._repeats[starts[index]] = max(self._repeats[starts[index]], margins[margin] - 1)
 
@@ -140,12 +161,14 @@ class _Cut:
     """One way to place the blocks so far."""
 
     cost: float
-    """Of the characters left unmatched."""
+    """About the number of characters that are left unmatched."""
     page: int
+    """The page of the last block."""
     position: int
+    """Where in that page's key the last block ends."""
 
 
-def _assign(blocks: list[str], pages: list[_Plain]) -> list[int]:
+def _assign(blocks: list[str], pages: list[_PlainPage]) -> list[int]:
     """Return the page of each block."""
     cuts = [_Cut(0, 0, 0)]
     # For each block, and each page that it may be on, the page of the block before.
@@ -154,6 +177,7 @@ def _assign(blocks: list[str], pages: list[_Plain]) -> list[int]:
         best = _best_steps(cuts, block, pages)
         cuts = [new for new, _ in best.values()]
         history.append({page: origin for page, (_, origin) in best.items()})
+    # The text after a cut is unmatched too, so a cut gains by how far it got. Then trace it back.
     before = [0, *accumulate(len(page.key) for page in pages)]
     page = min(cuts, key=lambda cut: cut.cost - before[cut.page] - cut.position).page
     assigned = []
@@ -163,13 +187,15 @@ def _assign(blocks: list[str], pages: list[_Plain]) -> list[int]:
     return assigned[::-1]
 
 
-def _best_steps(cuts: list[_Cut], block: str, pages: list[_Plain]) -> dict[int, tuple[_Cut, int]]:
+def _best_steps(
+    cuts: list[_Cut], block: str, pages: list[_PlainPage]
+) -> dict[int, tuple[_Cut, int]]:
     """Return the cheapest cuts with one more block, by page, each with the page that it was on."""
-    keys = (_key(_LIST_MARK.sub("", _unmarked(line))) for line in block.splitlines())
+    keys = (_key(_LIST_MARK.sub("", _strip_markup(line))) for line in block.splitlines())
     lines = list(filter(None, keys))
     # If nothing else decides, a heading opens a page, and other text closes one.
-    lean = -_COST_OF_A_PAGE if block.startswith("#") else _COST_OF_A_PAGE
-    steps = [(new, cut.page) for cut in cuts for new in _steps(cut, lines, pages, lean)]
+    page_cost = -_COST_OF_A_PAGE if block.startswith("#") else _COST_OF_A_PAGE
+    steps = [(new, cut.page) for cut in cuts for new in _steps(cut, lines, pages, page_cost)]
     best: dict[int, tuple[_Cut, int]] = {}
     for new, origin in sorted(steps, key=lambda step: step[0].cost):
         if len(best) < _BEAM_WIDTH:
@@ -177,7 +203,9 @@ def _best_steps(cuts: list[_Cut], block: str, pages: list[_Plain]) -> dict[int, 
     return best
 
 
-def _steps(cut: _Cut, lines: list[str], pages: list[_Plain], lean: float) -> Iterator[_Cut]:
+def _steps(
+    cut: _Cut, lines: list[str], pages: list[_PlainPage], page_cost: float
+) -> Iterator[_Cut]:
     """Yield the cuts that put a block on the same page, or on one of the next."""
     skipped, position = 0, cut.position
     for index in range(cut.page, min(cut.page + _PAGES_AHEAD, len(pages))):
@@ -185,13 +213,13 @@ def _steps(cut: _Cut, lines: list[str], pages: list[_Plain], lean: float) -> Ite
         cost, after = page.match(lines, position)
         is_found = after > position
         if is_found or index <= cut.page + 1:
-            yield _Cut(cut.cost + skipped + cost + lean * index, index, after)
+            yield _Cut(cut.cost + skipped + cost + page_cost * index, index, after)
         if index > cut.page and (is_found or not lines or skipped > _CHARACTERS_AHEAD):
             return
         skipped, position = skipped + len(page.key) - position, 0
 
 
-def _completed(markdown: str, text: str) -> str | None:
+def _restore_margins(markdown: str, text: str) -> str | None:
     """Return a page's Markdown with its own header and footer, unless it lacks more than those."""
     lines = _lines(text)
     words = _known_words(markdown)
@@ -210,15 +238,16 @@ def _are_margins(lacking: set[int], lines: list[str]) -> bool:
     if len(lacking) == len(lines):
         return False
     strays = lacking - {index for index, _ in _margins(lines)}
-    are_short = all(len(lines[index]) <= _LONGEST_MARGIN_LINE for index in lacking)
+    are_short = all(len(lines[index]) <= LONGEST_MARGIN_LINE for index in lacking)
     return are_short and len(strays) <= _MOST_STRAY_LINES
 
 
 def _lacking_at_the_ends(lines: list[str], markdown: str) -> set[int]:
     """Return the lines of a header or a footer whose words the body has too."""
-    keys, written = [_key(line) for line in lines], _key(_unmarked(markdown))
+    keys, written = [_key(line) for line in lines], _key(_strip_markup(markdown))
     printed = "".join(keys)
     lacking = set()
+    # From the top down, and then from the bottom up.
     ends = (range(len(keys)), written.startswith), (range(len(keys))[::-1], written.endswith)
     for indexes, is_at_the_end in ends:
         for index, inner in pairwise(indexes[: MARGIN_LINES + 1]):
@@ -232,9 +261,10 @@ def _lacking_at_the_ends(lines: list[str], markdown: str) -> set[int]:
 
 def _known_words(markdown: str) -> set[str]:
     # What looks like a tag may be text.
-    return {*_words(_unmarked(markdown)), *_words(markdown)}
+    return {*_words(_strip_markup(markdown)), *_words(markdown)}
 
 
 def _is_lacking(line: str, known: set[str]) -> bool:
     words = _words(line)
-    return sum(len(word) for word in words if word not in known) > sum(map(len, words)) / 4
+    unknown = sum(len(word) for word in words if word not in known)
+    return unknown > _MOST_UNKNOWN * sum(map(len, words))

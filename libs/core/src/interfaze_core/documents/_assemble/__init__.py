@@ -1,4 +1,8 @@
-"""Puts a source's answers together, as pieces of text that know their pages or times."""
+"""Puts a source's answers together, as pieces of text that know their pages or times.
+
+`pages.py`, `speech.py` and `web.py` each do that for one task. `chunks.py` then turns pieces into
+passages.
+"""
 
 from .._options import LoadOptions
 from .._stages import Answer, Assembled, Media
@@ -13,4 +17,5 @@ def assemble(media: Media, task: str, answers: list[Answer], options: LoadOption
         return assemble_pages(media, answers, options)
     if task == "speech_to_text":
         return assemble_speech(answers, options)
-    return Assembled(list(web_pieces([found for answer in answers for found in answer.results])))
+    results = [result for answer in answers for result in answer.results]
+    return Assembled(list(web_pieces(results)))

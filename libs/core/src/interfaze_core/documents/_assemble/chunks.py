@@ -36,8 +36,8 @@ def whole_passages(pieces: Iterable[SourcePiece], *, boxes: bool) -> Iterator[Pa
     """Yield a passage for each piece."""
     for found in pieces:
         details = found.piece.details
-        if boxes and (page := _scanned(found)):
-            details = details | _placed(page, next(boxes_of(page)))
+        if boxes and (page := _scanned_page(found)):
+            details = details | _box_details(page, next(boxes_of(page)))
         yield found.passage(details=details)
 
 
@@ -53,11 +53,11 @@ def _chunks(found: SourcePiece, chunker: Chunker, boxes: bool) -> Iterator[Passa
     page = found.model()
     chunks = chunker.chunks(page)
     parts = [excerpt(page, chunk.spans) for chunk in chunks]
-    stored = boxes_of(page, parts) if boxes and _scanned(found) else repeat("")
+    stored = boxes_of(page, parts) if boxes and _scanned_page(found) else repeat("")
     for index, (chunk, part, own_boxes) in enumerate(zip(chunks, parts, stored, strict=False)):
-        details = found.piece.details | _times(part)
+        details = found.piece.details | _time_details(part)
         if own_boxes:
-            details |= _placed(page, own_boxes)
+            details |= _box_details(page, own_boxes)
         place = f"{found.piece.place} chunk {index}"
         passage = found.passage(place=place, text=chunk.text, details=details)
         # Even if it is empty, so that every chunk has the key.
@@ -65,15 +65,15 @@ def _chunks(found: SourcePiece, chunker: Chunker, boxes: bool) -> Iterator[Passa
         yield passage
 
 
-def _scanned(found: SourcePiece) -> PageModel | None:
+def _scanned_page(found: SourcePiece) -> PageModel | None:
     """Return the model of a page that OCR or a text layer gave."""
     return None if "start_seconds" in found.piece.details else found.piece.page
 
 
-def _placed(page: PageModel, boxes: str) -> dict[str, Any]:
+def _box_details(page: PageModel, boxes: str) -> dict[str, Any]:
     return {"boxes": boxes, "page_width": page.width, "page_height": page.height}
 
 
-def _times(part: PageModel) -> dict[str, float]:
+def _time_details(part: PageModel) -> dict[str, float]:
     times = [time for word in part.words() for time in word.times or () if time is not None]
     return {"start_seconds": min(times), "end_seconds": max(times)} if times else {}

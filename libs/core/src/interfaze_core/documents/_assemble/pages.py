@@ -29,7 +29,8 @@ def assemble_pages(media: Media, answers: list[Answer], options: LoadOptions) ->
         # The frameworks' loaders return passages and nothing else.
         note = {"unread_pages": as_text(scan.unread)}
         pieces = [piece._replace(details=piece.details | note) for piece in pieces]
-    warnings = [missing] if (missing := scan.missing()) else []
+    missing = scan.missing()
+    warnings = [missing] if missing else []
     return Assembled(pieces, warnings, scan.pages, unread_pages=scan.unread)
 
 
@@ -41,14 +42,21 @@ class Scan:
     ) -> None:
         self._total = total_pages(answers)
         self._is_pdf = is_pdf
-        self._annotations = {n: each for a in answers for n, each in a.annotations.items()}
+        self._annotations: dict[int, Annotations] = {}
+        blank: set[int] = set()
+        for answer in answers:
+            self._annotations.update(answer.annotations)
+            if answer.blank:
+                blank.update(answer.place.pages)
         # A picture has no pages to choose from.
-        chosen = chosen if is_pdf or (self._total or 0) > 1 else None
-        blank = {page for answer in answers if answer.blank for page in answer.place.pages}
+        if not is_pdf and (self._total or 0) <= 1:
+            chosen = None
         found, accounted = self._gather(answers, blank)
         self._last = self._total or max(filter(None, accounted), default=0)
         wanted = chosen_pages(chosen, self._last)
-        self._found = sorted(_only(found, wanted) if chosen else found, key=_numbered_first)
+        if chosen:
+            found = _only(found, wanted)
+        self._found = sorted(found, key=_numbered_first)
         self.pages = [page for page, _ in self._found]
         self.unread = sorted(set(wanted) - accounted - blank)
 
@@ -81,19 +89,24 @@ class Scan:
             yield Piece("", "\n\n".join(model.markdown for _, model in found), {})
             return
         yield from self._numbered_pieces([pair for pair in found if pair[0].number])
-        for index, model in enumerate(model for page, model in found if not page.number):
-            yield Piece(f"section {index}", model.markdown, {"total_pages": self._count()}, model)
+        yield from self._unnumbered_pieces([model for page, model in found if not page.number])
+
+    def _unnumbered_pieces(self, models: list[PageModel]) -> Iterator[Piece]:
+        for index, model in enumerate(models):
+            yield Piece(
+                f"section {index}", model.markdown, {"total_pages": self._page_count()}, model
+            )
 
     def _numbered_pieces(self, found: list[tuple[Page, PageModel]]) -> Iterator[Piece]:
-        total = self._count()
+        total = self._page_count()
         for number, readings in groupby(found, lambda pair: pair[0].number):
-            model = _as_one(list(readings))
+            model = _merge_readings(list(readings))
             if number in self._annotations:
                 model = _annotated(model, self._annotations[number])
             details = {"page_label": str(number), "total_pages": total}
             yield Piece(f"page {number}", model.markdown, details, model)
 
-    def _count(self) -> int | None:
+    def _page_count(self) -> int | None:
         """Return how many pages the file has, if that is known."""
         if self._total:
             return self._total
@@ -110,15 +123,18 @@ class Scan:
             )
         if not self.unread:
             return None
+        noun = "pages" if len(self.unread) > 1 else "page"
+        total = self._total or f"at least {self._last}"
         return (
-            f"The service returned nothing for {'pages' if self.unread[1:] else 'page'} "
-            f"{as_text(self.unread)} of {self._total or f'at least {self._last}'}: "
+            f"The service returned nothing for {noun} {as_text(self.unread)} of {total}: "
             "without text, or not read."
         )
 
     def _is_paragraphs(self) -> bool:
-        """A self-hosted server gives a Word file that way."""
-        return not (self._total or self._is_pdf or any(p.number or p.lines for p in self.pages))
+        """Whether the sections are paragraphs, as a self-hosted server gives for a Word file."""
+        if self._total or self._is_pdf:
+            return False
+        return not any(page.number or page.lines for page in self.pages)
 
 
 def _only(found: list[_PageRead], wanted: list[int]) -> list[_PageRead]:
@@ -131,7 +147,7 @@ def _numbered_first(read: _PageRead) -> tuple[bool, int]:
     return not number, number or 0
 
 
-def _as_one(readings: list[tuple[Page, PageModel]]) -> PageModel:
+def _merge_readings(readings: list[tuple[Page, PageModel]]) -> PageModel:
     """Return one model for a page that the service may have read twice, with differences."""
     pages = {model.markdown: page for page, model in readings}
     if len(pages) == 1:

@@ -1,4 +1,9 @@
-"""From transcripts to passages of speech."""
+"""From transcripts to passages of speech.
+
+1. Give each part's segments the times of the whole recording.
+2. Group the segments into passages of about the wanted length, which end with a sentence or a turn.
+3. Divide any segment that is too long for a passage by itself.
+"""
 
 import re
 from bisect import bisect_left
@@ -15,7 +20,7 @@ from .._stages import Answer, Assembled, Place
 
 # Ends a passage whose segments have no times. It is about two minutes of speech.
 _UNTIMED_CHARS = 2000
-# How far a passage may run over, to finish its sentence.
+# A passage may be this many times the wanted length, to finish its sentence.
 _OVERRUN = 1.5
 _SENTENCE_ENDS = tuple(".?!\u2026\u3002\uff1f\uff01")
 # After a space, or anywhere in Thai, Lao, Japanese or Chinese that is not before a mark.
@@ -32,9 +37,13 @@ def assemble_speech(answers: list[Answer], options: LoadOptions) -> Assembled:
         for result in unique(answer.results):
             segments = _segments(Transcript(result))
             if answer.place.seconds:
-                segments = _bounded(segments, answer.place.seconds, 0 if is_cut else seconds)
+                segments = _fill_outer_times(
+                    segments, answer.place.seconds, 0 if is_cut else seconds
+                )
             if is_cut:
-                segments = [_placed(segment, answer.place, number) for segment in segments]
+                segments = [
+                    _place_in_recording(segment, answer.place, number) for segment in segments
+                ]
             transcripts.append(segments)
     spoken = [segment for segments in transcripts for segment in segments]
     return Assembled(list(_pieces(transcripts, seconds)), segments=spoken)
@@ -46,11 +55,11 @@ def speech_pieces(results: Sequence[Any], seconds: float) -> Iterator[Piece]:
 
 
 def _pieces(transcripts: Iterable[list[Segment]], seconds: float) -> Iterator[Piece]:
-    groups = (group for segments in transcripts for group in _grouped(segments, seconds))
+    groups = (group for segments in transcripts for group in _group(segments, seconds))
     for index, group in enumerate(groups):
-        divided = [part for segment in group for part in _divided(segment, seconds)]
+        divided = [part for segment in group for part in _divide(segment, seconds)]
         # Numbered within their group, so that the passages after a long turn keep their ids.
-        for within, passage in enumerate(_grouped(divided, seconds)):
+        for within, passage in enumerate(_group(divided, seconds)):
             yield _piece(f"passage {index}.{within}" if within else f"passage {index}", passage)
 
 
@@ -70,35 +79,50 @@ def _segments(transcript: Transcript) -> list[Segment]:
     return spoken or ([Segment(transcript.text)] if transcript.text else [])
 
 
-def _changed(segment: Segment, **fields: Any) -> Segment:
+def _with_fields(segment: Segment, **fields: Any) -> Segment:
     raw = segment.raw if isinstance(segment.raw, dict) else {"text": segment.text}
     return Segment(raw | fields)
 
 
-def _bounded(segments: list[Segment], length: float, passage_seconds: float) -> list[Segment]:
+def _fill_outer_times(
+    segments: list[Segment], length: float, passage_seconds: float
+) -> list[Segment]:
     """Give a long first or last segment that lacks a time the start or the end of the sound."""
-    bounded = list(segments)
-    for index in {0, len(segments) - 1} if segments else ():
+    if not segments:
+        return []
+    bounded, last = list(segments), len(segments) - 1
+    for index in {0, last}:
         segment = segments[index]
-        start = 0 if segment.start is None and index == 0 else segment.start
-        end = length if segment.end is None and index == len(segments) - 1 else segment.end
-        is_long = start is not None and end is not None and end - start > _OVERRUN * passage_seconds
-        if is_long and (start, end) != (segment.start, segment.end):
-            bounded[index] = _changed(segment, timestamp=[start, end])
+        start, end = segment.start, segment.end
+        if index == 0 and start is None:
+            start = 0
+        if index == last and end is None:
+            end = length
+        if (start, end) != (segment.start, segment.end) and _overruns(start, end, passage_seconds):
+            bounded[index] = _with_fields(segment, timestamp=[start, end])
     return bounded
 
 
-def _placed(segment: Segment, place: Place, part: int) -> Segment:
+def _overruns(start: float | None, end: float | None, passage_seconds: float) -> bool:
+    return start is not None and end is not None and end - start > _OVERRUN * passage_seconds
+
+
+def _place_in_recording(segment: Segment, place: Place, part: int) -> Segment:
     """Give it the recording's own times, and a label that no other part's speaker has."""
-    times = [
-        None if time is None else round(place.start_seconds + min(time, place.seconds or time), 3)
-        for time in (segment.start, segment.end)
-    ]
+    times = [_time_in_recording(time, place) for time in (segment.start, segment.end)]
     speaker = {"speaker": f"{segment.speaker} (part {part})"} if segment.speaker else {}
-    return _changed(segment, timestamp=times, **speaker)
+    return _with_fields(segment, timestamp=times, **speaker)
 
 
-def _divided(segment: Segment, seconds: float) -> list[Segment]:
+def _time_in_recording(time: float | None, place: Place) -> float | None:
+    if time is None:
+        return None
+    if place.seconds:
+        time = min(time, place.seconds)
+    return round(place.start_seconds + time, 3)
+
+
+def _divide(segment: Segment, seconds: float) -> list[Segment]:
     """Cut a turn that is too long for a passage. Times are estimated, as for an even pace."""
     text, start, end = segment.text, segment.start, segment.end
     passages = (
@@ -108,14 +132,16 @@ def _divided(segment: Segment, seconds: float) -> list[Segment]:
         return [segment]
 
     def time_at(offset: int) -> float | None:
-        if offset in (0, len(text)):
-            return end if offset else start
+        if offset == 0:
+            return start
+        if offset == len(text):
+            return end
         if start is None or end is None:
             return None
         return round(start + (end - start) * offset / len(text), 3)
 
     return [
-        _changed(segment, text=text[first:last], timestamp=[time_at(first), time_at(last)])
+        _with_fields(segment, text=text[first:last], timestamp=[time_at(first), time_at(last)])
         for first, last in pairwise(_breaks(text, round(min(passages, len(text)))))
     ]
 
@@ -141,7 +167,8 @@ def _times(segment: Segment) -> list[float]:
     return [time for time in (segment.start, segment.end) if time is not None]
 
 
-def _grouped(segments: list[Segment], seconds: float) -> Iterator[list[Segment]]:
+def _group(segments: list[Segment], seconds: float) -> Iterator[list[Segment]]:
+    """Yield the segments of each passage. Without times, its length is counted in characters."""
     group: list[Segment] = []
     start, chars = None, 0
     for segment in segments:
@@ -159,6 +186,7 @@ def _grouped(segments: list[Segment], seconds: float) -> Iterator[list[Segment]]
 
 
 def _ends_here(last: Segment, following: Segment, full: float) -> bool:
+    """Whether a passage ends between two segments. `full` is 1 at its wanted length."""
     # A segment may be one word, so a passage runs a little over to finish its sentence.
     at_pause = last.speaker != following.speaker or last.text.endswith(_SENTENCE_ENDS)
     return full > (1 if at_pause else _OVERRUN)

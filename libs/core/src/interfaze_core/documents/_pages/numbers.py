@@ -11,7 +11,7 @@ from .._stages import Answer, Place
 
 def total_pages(answers: Iterable[Answer]) -> int | None:
     """Return how many pages the file has, by the service's count if it has seen all of it."""
-    told, counted = 0, 0
+    told, counted = 0, 0  # By the service, and by us.
     for answer in answers:
         counted = counted or answer.place.total_pages or 0
         if not _is_cut(answer.place):
@@ -70,9 +70,12 @@ def _is_cut(place: Place) -> bool:
 
 
 def _true_number(page: Page, sent: tuple[int, ...]) -> int | None:
+    """Return a page's number in its file, given those of the pages that were cut out and sent."""
     if len(sent) == 1:
         return sent[0]
-    return sent[page.number - 1] if page.number and page.number <= len(sent) else None
+    if page.number and page.number <= len(sent):
+        return sent[page.number - 1]
+    return None
 
 
 def _as_one_result(

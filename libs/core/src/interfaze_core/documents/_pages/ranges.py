@@ -24,7 +24,7 @@ def page_ranges(text: str) -> list[range]:
 
 
 def _range(item: str) -> range:
-    """Return an empty one for what is no range."""
+    """Return the range that an item names, which is empty if the item is not valid."""
     found = _RANGE.fullmatch(item)
     if not found:
         return range(0)
@@ -58,4 +58,8 @@ def runs_of(pages: Iterable[int]) -> list[range]:
 
 def as_text(pages: Iterable[int]) -> str:
     """Return pages in the form that `page_ranges` reads. Cache keys hold it."""
-    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs_of(pages))
+    return ", ".join(map(_run_as_text, runs_of(pages)))
+
+
+def _run_as_text(run: range) -> str:
+    return f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0])

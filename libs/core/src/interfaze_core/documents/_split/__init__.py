@@ -1,4 +1,9 @@
-"""Turns media into requests that the service can take."""
+"""Turns media into requests that the service can take.
+
+`pages.py` (with `pdf/`), `pictures.py` and `recordings.py` (with `pauses.py`) each cut one kind of
+media into parts. `parts.py` makes a part's request and its cache key. Nothing here sends anything:
+each function is a generator that yields parts, and is sent their answers.
+"""
 
 from ..._media import types
 from .._options import LoadOptions

@@ -29,10 +29,8 @@ def whole_part(media: Media, options: LoadOptions) -> Part:
     """Return the one request for all of a file or URL."""
     source, task = media.source, task_for(media, options)
     if isinstance(source, Url):
-        content, attachment = (
-            source.address.encode(),
-            Attachment("file", source.address, source.stated_type),
-        )
+        content = source.address.encode()
+        attachment = Attachment("file", source.address, source.stated_type)
     else:
         content = source.read(options.max_file_bytes)
         attachment = Attachment("file", content, media.mime, PurePath(source.name).name)
@@ -50,7 +48,7 @@ def from_cache(key: str, place: Place, options: LoadOptions) -> Work[list[Answer
     return [answer for answer in answers if answer.results]
 
 
-def as_it_is(
+def ask_unconverted(
     media: Media, options: LoadOptions, whole: Part, size: int, problem: Exception
 ) -> Work[list[Answer]]:
     """Send what could not be converted, if the service may take it. If not, raise the problem."""
@@ -75,7 +73,8 @@ def request_for(task: str, attachment: Attachment, prompt: str | None) -> TaskRe
         return ask.transcribe(attachment, prompt=prompt or WITH_SPEAKERS)
     if task == "ocr":
         return ask.ocr(attachment, prompt=prompt) if prompt else ask.ocr(attachment)
-    if not isinstance(url := attachment.source, str):
+    url = attachment.source
+    if not isinstance(url, str):
         raise InvalidInputError("Only an http(s) URL can be scraped.")
     return ask.scrape(url, prompt=prompt) if prompt else ask.scrape(url)
 

@@ -6,7 +6,9 @@ from itertools import accumulate
 
 from ..._media.sound import RATE, SAMPLE_BYTES
 
+# In samples. A pause is looked for in this much sound before the latest possible cut.
 _LONGEST_SEARCH = 90 * RATE
+# Loudness is measured in steps of 20 ms.
 _STEP = RATE // 50
 # Steps to each side, and their weight. The narrow reach keeps a cut out of a word, and the wider
 # ones prefer the pause after a sentence to the gap before a consonant.
@@ -25,7 +27,9 @@ def boundaries(blocks: Iterable[tuple[int, bytes]], most: int) -> list[int]:
         held += samples
         while True:
             first = found[-1] + most - search
-            del held[: max(0, len(held) - max(0, end - first) * SAMPLE_BYTES)]
+            # Drop what lies before `first`, where the search for the next pause starts.
+            needed = max(0, end - first) * SAMPLE_BYTES
+            del held[: max(0, len(held) - needed)]
             if end <= found[-1] + most:
                 break
             found.append(first + _quietest(array("h", held[: search * SAMPLE_BYTES])))
@@ -33,6 +37,7 @@ def boundaries(blocks: Iterable[tuple[int, bytes]], most: int) -> list[int]:
 
 
 def _quietest(samples: "array[int]") -> int:
+    """Return the offset of the quietest place, by moving averages of the peak-to-peak level."""
     steps = (samples[at : at + _STEP] for at in range(0, len(samples), _STEP))
     totals = [0, *accumulate(max(step) - min(step) for step in steps)]
     count = len(totals) - 1

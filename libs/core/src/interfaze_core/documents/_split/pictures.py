@@ -14,10 +14,11 @@ from .._options import LoadOptions
 from .._pages.ranges import some_pages
 from .._sources import File
 from .._stages import Answer, Media, Part, Place, Work
-from .parts import as_it_is, cache_key, from_cache, request_for, whole_part
+from .parts import ask_unconverted, cache_key, from_cache, request_for, whole_part
 
-# Only for a plan to count. The answer is placed as that for any whole file.
+# This lets a plan count the page. The answer gets the place of a whole file again.
 _ONLY_PAGE = Place(pages=(1,))
+_ANIMATION = "It is an animation, and only its first frame was read."
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +58,16 @@ def ask_for_picture(file: File, mime: str, options: LoadOptions) -> Work[list[An
         if len(pages) == 1:
             part = whole_part(media, options) if is_plain else Part(pages[0], key)
             [answer] = yield [replace(part, place=_ONLY_PAGE, may_be_wordless=True)]
-            notes = (
-                ["It is an animation, and only its first frame was read."] if is_animated else []
-            )
+            notes = [_ANIMATION] if is_animated else []
             return [replace(answer, place=Place(), warnings=(*answer.warnings, *notes))]
     except (MissingExtraError, UndecodableError) as problem:
+        # Sent as it is, a TIFF of several pages might have only its first page read.
         with file.open() as opened:
             if mime == types.TIFF and containers.has_more_pages(opened):
                 raise
-        [answer] = yield from as_it_is(media, options, Part(None, key, _ONLY_PAGE), size, problem)
+        [answer] = yield from ask_unconverted(
+            media, options, Part(None, key, _ONLY_PAGE), size, problem
+        )
         return [replace(answer, place=Place())]
     return (yield from _ask_for_each(pages, sha256, options))
 
@@ -74,13 +76,8 @@ def _ask_for_each(
     pages: list[_PicturePage], sha256: str, options: LoadOptions
 ) -> Work[list[Answer]]:
     total, wanted = len(pages), some_pages(options.pages, len(pages))
-    # Version 0.1 sent the file whole, and a self-hosted server read its first page.
-    whole = yield from from_cache(cache_key(sha256, "ocr", options), Place(), options)
-    read = sum(len(OcrResult(result).pages) for answer in whole for result in answer.results)
-    known = range(1, read + 1) if read in (1, total) else range(0)
-    place = Place(pages=tuple(known), total_pages=total)
-    stored = [replace(answer, place=place) for answer in whole if set(known) <= set(wanted)]
-    stored = stored if known else []
+    stored = yield from _cached_whole(sha256, total, wanted, options)
+    known = {number for answer in stored for number in answer.place.pages}
     fresh = yield [
         Part(
             pages[number - 1],
@@ -89,14 +86,32 @@ def _ask_for_each(
             may_be_wordless=True,
         )
         for number in wanted
-        if not (stored and number in known)
+        if number not in known
     ]
-    return stored + [
-        answer
-        if _has_text(answer)
-        else replace(answer, blank=pages[answer.place.pages[0] - 1].is_blank())
-        for answer in fresh
-    ]
+    return stored + [_mark_if_blank(answer, pages) for answer in fresh]
+
+
+def _cached_whole(
+    sha256: str, total: int, wanted: list[int], options: LoadOptions
+) -> Work[list[Answer]]:
+    """Return what version 0.1 cached for the whole file, if all of its pages are wanted.
+
+    It holds every page, or only the first if a self-hosted server read it.
+    """
+    answers = yield from from_cache(cache_key(sha256, "ocr", options), Place(), options)
+    count = sum(len(OcrResult(result).pages) for answer in answers for result in answer.results)
+    held = tuple(range(1, count + 1))
+    if count not in (1, total) or not set(held) <= set(wanted):
+        return []
+    return [replace(answer, place=Place(pages=held, total_pages=total)) for answer in answers]
+
+
+def _mark_if_blank(answer: Answer, pages: list[_PicturePage]) -> Answer:
+    """Tell a page that has nothing on it from one that the service failed to read."""
+    if _has_text(answer):
+        return answer
+    [number] = answer.place.pages
+    return replace(answer, blank=pages[number - 1].is_blank())
 
 
 def _has_text(answer: Answer) -> bool:

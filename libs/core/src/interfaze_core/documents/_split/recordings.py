@@ -16,7 +16,7 @@ from ..._tasks.requests import TaskRequest
 from .._options import LoadOptions
 from .._sources import File
 from .._stages import Answer, Media, Part, Place, Work
-from .parts import as_it_is, cache_key, from_cache, request_for, whole_part
+from .parts import ask_unconverted, cache_key, from_cache, request_for, whole_part
 from .pauses import boundaries
 
 # The service allows a request five minutes, which is enough at six times the speed of speech.
@@ -67,9 +67,9 @@ def ask_for_speech(media: Media, options: LoadOptions) -> Work[list[Answer]]:
     try:
         return (yield from _ask_decoded(media, file, sha256, options))
     except (MissingExtraError, UndecodableError) as problem:
-        answers = yield from as_it_is(media, options, whole, file.size(), problem)
+        answers = yield from ask_unconverted(media, options, whole, file.size(), problem)
     with file.open() as opened:
-        warnings = _wav_cut_short(opened)
+        warnings = _wav_truncation_warnings(opened)
         if sound.is_joined(opened):
             warnings.append(
                 "It is several WAV files end to end. Only the first may have been read."
@@ -78,22 +78,24 @@ def ask_for_speech(media: Media, options: LoadOptions) -> Work[list[Answer]]:
 
 
 def _ask_decoded(media: Media, file: File, sha256: str, options: LoadOptions) -> Work[list[Answer]]:
+    """Send the file as it is if every server can read it, and else as stretches of MP3."""
     survey = _survey(file)
     key, whole = cache_key(sha256, _TASK, options), Place(seconds=survey.seconds)
     if not survey.is_misread:
         if _may_go_as_it_is(file, media.mime, survey, options):
-            warnings = _cut_short(file)
+            warnings = _truncation_warnings(file)
             answers = yield [replace(whole_part(media, options), place=whole)]
             return _with_warnings(answers, warnings)
         if cached := (yield from from_cache(key, whole, options)):
             return cached
     if not survey.has_sound:
         return [Answer(Place(), [], ("It has no sound.",))]
-    stretches, warnings = _stretches(file, options)
+    stretches, warnings = _cut_at_pauses(file, options)
     parts = [_part(stretch, sha256, options) for stretch in stretches]
     if len(parts) == 1 and not (warnings or survey.is_misread):
         # Under the file's own key it is found next time with no decoding.
-        parts = [replace(parts[0], key=key, place=whole if whole.seconds else parts[0].place)]
+        place = whole if whole.seconds else parts[0].place
+        parts = [replace(parts[0], key=key, place=place)]
     return _with_warnings((yield parts), warnings)
 
 
@@ -124,26 +126,26 @@ def _with_warnings(answers: list[Answer], warnings: list[str]) -> list[Answer]:
     return [replace(first, warnings=(*warnings, *first.warnings)), *others]
 
 
-def _cut_short(file: File) -> list[str]:
+def _truncation_warnings(file: File) -> list[str]:
     """Return a warning if the file ends well before its header says, as a broken download does."""
     with file.open() as opened:
         if containers.wav_pieces(opened):  # FFmpeg corrects the length that these state.
-            return _wav_cut_short(opened)
+            return _wav_truncation_warnings(opened)
         with open_sound(opened) as recording:
             missing, stated = recording.missing_seconds(), recording.stated_seconds or 0
     is_short = missing > max(_SECONDS_OF_PADDING, _SHARE_OF_PADDING * stated)
     return [_CUT_SHORT.format(missing / stated)] if is_short else []
 
 
-def _wav_cut_short(file: IO[bytes]) -> list[str]:
+def _wav_truncation_warnings(file: IO[bytes]) -> list[str]:
     stated = max((piece.end for piece in containers.wav_pieces(file)), default=0)
     missing = stated - file.seek(0, os.SEEK_END)
     is_short = missing > max(_BYTES_OF_HEADER, _SHARE_OF_PADDING * stated)
     return [_CUT_SHORT.format(missing / stated)] if is_short else []
 
 
-def _stretches(file: File, options: LoadOptions) -> tuple[list[_Stretch], list[str]]:
-    """Listen to it all, and return where it is cut and what is left out."""
+def _cut_at_pauses(file: File, options: LoadOptions) -> tuple[list[_Stretch], list[str]]:
+    """Decode all of the sound. Return its stretches, and warnings of what is left out."""
     most = min(PART_SECONDS * RATE, sound.samples_in(options.max_file_bytes))
     if most < _SHORTEST_PART_SECONDS * RATE:
         raise InvalidInputError(
@@ -152,12 +154,13 @@ def _stretches(file: File, options: LoadOptions) -> tuple[list[_Stretch], list[s
         )
     with file.open() as opened, open_sound(opened) as recording:
         cuts = boundaries(recording.blocks(), most)
-    warnings = _cut_short(file)
+    warnings = _truncation_warnings(file)
     if recording.tracks > 1:
         warnings.append(f"It has {recording.tracks} sound tracks, and only the main one was read.")
     if recording.damaged_packets:
         warnings.append(f"Its sound is damaged. Packets left out: {recording.damaged_packets}.")
-    return [
+    stretches = [
         _Stretch(file, start, end, recording.is_on_time, options.prompt)
         for start, end in pairwise(cuts)
-    ], warnings
+    ]
+    return stretches, warnings

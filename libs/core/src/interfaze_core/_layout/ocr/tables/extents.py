@@ -1,4 +1,8 @@
-"""Finds the stretches of rows that may be tables. Lengths are in heights of the text."""
+"""Finds the stretches of rows that may be tables.
+
+A row of several runs is the seed. The stretch grows down while the gaps of further rows line up
+with it, and then up over the lines that name its columns. A "lone" line is a row of one run.
+"""
 
 import re
 from collections.abc import Iterator
@@ -10,20 +14,23 @@ from ..runs import Run
 from .next_header import has_figures, starts_a_header
 
 _WIDEST_STEP = 4.5
-"""Between two rows that line up."""
+"""A larger step ends a table, even if the next row lines up."""
 _CLOSE = 1.8
 """The step to a line that goes on with a cell, or that names some columns."""
 _APART = 2.2
 """The step to a row of names that starts another table."""
 _TITLE_SIZE = 1.25
-"""Times the height of the table's own text."""
+"""A line this many times as high as a table's own text is its title, and not in it."""
 _RECENT_ROWS = 6
 """The rows whose gaps a new one is held against, which keeps the work linear."""
 _MOST_LONE_LINES = 3
-"""In a row, in the first column: a section's label, or the lines of a long one."""
+"""A table goes on past this many lone lines on end, such as a section's long label."""
+_WIDEST_LIST_INDENT = 3
+"""A list's mark is no further than this from its text."""
 _CURRENCY = re.compile(r"[A-Z]{0,2}[$\u00a3\u00a5\u20a0-\u20c0]")
 _BEFORE_A_FIGURE = re.compile(rf"{_CURRENCY.pattern}\(?|[(<>\u2264\u2265]")
 _AFTER_A_FIGURE = re.compile(r"\)?%\)?|\)|\*{1,3}")
+# The dots or the line that lead the eye from a label to its figure.
 _LEADER = re.compile(r"[.\u2026\u00b7_ ]{3,}")
 _CAPTION = re.compile(
     r"(?i)(?:table|figure|fig\.|exhibit|chart) [A-Z]{0,2}[-.]?[\dIVX]|(?:sources?|notes?):"
@@ -38,7 +45,7 @@ def with_signs_attached(row: Runs) -> Runs:
             joined[-1] = joined[-1].joined_with(run)
         else:
             joined.append(run)
-    return [part for run in joined for part in _parted_at_leader(run)]
+    return [part for run in joined for part in _split_at_leader(run)]
 
 
 def _belong_together(before: Run, after: Run) -> bool:
@@ -48,12 +55,15 @@ def _belong_together(before: Run, after: Run) -> bool:
     if _AFTER_A_FIGURE.fullmatch(after.text):
         return before.text[-1].isdigit() and after.left - before.right < after.height
     if LIST_MARK.fullmatch(before.text):
-        return not is_figure(after.text) and after.left - before.right < 3 * after.height
+        return (
+            not is_figure(after.text)
+            and after.left - before.right < _WIDEST_LIST_INDENT * after.height
+        )
     return bool(_LEADER.fullmatch(after.text)) and not is_figure(before.text)
 
 
-def _parted_at_leader(run: Run) -> list[Run]:
-    """The dots that lead to a figure fill the gap before it."""
+def _split_at_leader(run: Run) -> list[Run]:
+    """Cut a run after its leader, whose dots hide the gap between a label and its figure."""
     if ".." not in run.text and ". ." not in run.text:
         return [run]
     for index in range(len(run.words) - 1, 1, -1):
@@ -72,38 +82,47 @@ def extents_of(rows: list[Runs]) -> Iterator[range]:
         if len(rows[index]) < 2 or _is_caption(rows[index]):
             index += 1
             continue
-        stop, across = _grown_down(rows, index)
+        stop, across = _grow_down(rows, index)
         if len(across) < 2:
             index += 1
             continue
-        yield range(_grown_up(rows, index, done, across), stop)
+        yield range(_grow_up(rows, index, done, across), stop)
         done = index = stop
 
 
-def _grown_down(rows: list[Runs], start: int) -> tuple[int, list[Runs]]:
+def _grow_down(rows: list[Runs], start: int) -> tuple[int, list[Runs]]:
     """Return where the table that starts at a row stops, and its rows of several runs."""
     across, stop, lone = [rows[start]], start + 1, 0
     for index in range(start + 1, len(rows)):
-        row, recent = rows[index], across[-_RECENT_ROWS:]
+        row = rows[index]
         step = _step(rows[index - 1], row)
-        if step > _WIDEST_STEP or _is_caption(row) or starts_a_header(rows, index, across):
+        if _ends_table(rows, index, step, across):
             break
         if len(row) > 1:
-            if not _lines_up(row, recent) or _is_apart_from_figures(row, step, across):
-                break
             across.append(row)
             stop, lone = index + 1, 0
-        elif _is_prose_across(row[0], recent):
-            break
-        elif stop == index and step < _CLOSE and _goes_on(row[0], recent):
+        elif stop == index and step < _CLOSE and _continues_a_cell(row[0], across):
             stop = index + 1
-        elif (lone := lone + 1) > _MOST_LONE_LINES:
-            break
+        else:
+            # Such a line is in the table only if another row of several runs follows.
+            lone += 1
+            if lone > _MOST_LONE_LINES:
+                break
     return stop, across
 
 
-def _grown_up(rows: list[Runs], start: int, first: int, across: list[Runs]) -> int:
-    """Take in the lone lines above that name a column or several."""
+def _ends_table(rows: list[Runs], index: int, step: float, across: list[Runs]) -> bool:
+    """Whether a row is past the end of the table whose rows of several runs are `across`."""
+    row, recent = rows[index], across[-_RECENT_ROWS:]
+    if step > _WIDEST_STEP or _is_caption(row) or starts_a_header(rows, index, across):
+        return True
+    if len(row) == 1:
+        return _is_prose_across(row[0], recent)
+    return not _lines_up(row, recent) or _is_apart_from_figures(row, step, across)
+
+
+def _grow_up(rows: list[Runs], start: int, first: int, across: list[Runs]) -> int:
+    """Return where a table starts, with the lines above it that name a column or several."""
     body = max(across[: 2 * _RECENT_ROWS], key=lambda row: (len(row), -row[0].left))
     right = max(row[-1].right for row in across)
     while start > first and _step(rows[start - 1], rows[start]) < _CLOSE:
@@ -149,7 +168,8 @@ def _lines_up(row: Runs, recent: list[Runs]) -> bool:
 
 
 def _is_covered(gap: tuple[float, float], row: Runs) -> bool:
-    return any(run.left <= gap[0] and gap[1] <= run.right for run in row)
+    left, right = gap
+    return any(run.left <= left and right <= run.right for run in row)
 
 
 def _is_apart_from_figures(row: Runs, step: float, across: list[Runs]) -> bool:
@@ -168,9 +188,9 @@ def _is_prose_across(run: Run, recent: list[Runs]) -> bool:
     return starts_first and covered > (len(widest) - 1) / 2 and word_count(run.text) > 3
 
 
-def _goes_on(run: Run, recent: list[Runs]) -> bool:
+def _continues_a_cell(run: Run, across: list[Runs]) -> bool:
     """Whether a lone line below the last row is the rest of one of its cells."""
-    widest = max(recent, key=len)
+    widest = max(across[-_RECENT_ROWS:], key=len)
     under = [cell for cell in widest if cell.left < run.right and run.left < cell.right]
     if len(under) != 1:
         return False

@@ -7,8 +7,10 @@ from ...wording import is_figure, starts_small
 from ..rows import Runs, text_in
 from ..runs import Run
 
+# A colon, but not that of a time such as 10:30.
 _FIELD = re.compile(r"(?<!\d)[:\uff1a]")
 _RECENT_ROWS = 3
+"""A table's last rows, which show whether it has reached its fields or values."""
 
 
 def is_fields(row: Runs) -> bool:
@@ -44,9 +46,11 @@ def _rows_above_values(rows: list[Runs]) -> list[Runs]:
 
 
 def _has_more_columns(names: list[Runs], table: list[Runs]) -> bool:
-    """As the header of an invoice's lines has, below its number and its date."""
+    """Whether names start a wider table, as an invoice's items do below its number and date."""
     row, last = names[0], table[-1]
-    if len(row) <= 2 or len(names) > 2 or is_fields(row) or has_figures(row):
+    if len(row) <= 2 or len(names) > 2:
+        return False
+    if is_fields(row) or has_figures(row):
         return False
     if len(row) <= len(last) and not is_fields(last):
         return False
@@ -54,7 +58,7 @@ def _has_more_columns(names: list[Runs], table: list[Runs]) -> bool:
 
 
 def _stands_under_figures(names: list[Runs], table: list[Runs]) -> bool:
-    """As the header of the same table for another year does."""
+    """Whether names stand right under figures, as when a table repeats for another year."""
     last = table[-1]
     if not _has_values(last):
         return False
