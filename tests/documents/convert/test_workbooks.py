@@ -1,5 +1,6 @@
 """Workbooks: a table for each sheet."""
 
+import re
 import struct
 import tracemalloc
 from datetime import date, datetime, time, timedelta
@@ -180,6 +181,26 @@ def test_a_cell_keeps_its_marks_and_its_link():
     sheet["A1"].font, sheet["C1"].hyperlink = Font(strike=True), "https://example.com/a"
     row = "| ~~500~~ | $480<sup>2</sup> | [Lease](https://example.com/a) |"
     assert texts(saved(book))[0].splitlines()[2] == row
+
+
+@pytest.mark.parametrize(
+    ("formula", "shown"),
+    [
+        ('HYPERLINK("https://example.com/a?b&c","Lease")', "[Lease](https://example.com/a?b&c)"),
+        ('HYPERLINK( "https://example.com/a", B1)', "[Lease](https://example.com/a)"),
+        ('HYPERLINK("https://example.com/"&B1,"Lease")', "Lease"),
+        ('IF(B1,HYPERLINK("https://example.com/a","Other"),"Lease")', "Lease"),
+        ('HYPERLINK("#Rents!A9","Lease")', "Lease"),
+    ],
+)
+def test_a_hyperlink_formula_keeps_an_address_that_is_written_out(formula, shown):
+    def save_value(xml):
+        cell = b'<c r="A1" t="str">\\1<v>Lease</v></c>'
+        return re.sub(rb'<c r="A1">(<f>.*</f>).*</c>', cell, xml)
+
+    data = workbook("xlsx", {(1, 1): f"={formula}"})
+    assert f"| ={formula} |" in result_of(data).passages[0].text
+    assert texts(with_part(data, SHEET, save_value)) == [f"# Rents\n\n| {shown} |\n| --- |"]
 
 
 def test_an_opendocument_spreadsheet_is_not_rounded():

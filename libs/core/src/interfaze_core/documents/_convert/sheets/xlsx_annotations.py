@@ -11,6 +11,8 @@ from .xlsx_simplify import split_sheet
 
 # A quick test, which spares most sheets a second parse of all their rows.
 _HIDDEN = re.compile(rb"""\shidden=["'][1t]""")
+# A formula that is a link to an address in quotes. One that is worked out is not known to us.
+_HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"(?P<address>[^"]+)"\s*,')
 # For its older versions, Excel repeats a thread as a plain comment, behind a notice.
 _NOTICE = re.compile(r"\A\[Threaded comment\].*?\bComment:", re.DOTALL)
 
@@ -25,12 +27,14 @@ def add_annotations(sheet: Sheet, package: Package, path: str) -> dict[str, str]
     sheet.notes += _comments(package, path)
     for drawing in package.linked(path, "drawing"):
         _add_drawing(sheet, parse_xml(package.part(drawing)))
+    addresses: dict[str, str] = {}
+    if b">HYPERLINK(" in markup:  # Other sheets are spared a second parse.
+        addresses.update(_formula_links(markup))
     links = package.links(path)
-    return {
-        found.get("ref"): links[link_id(found)].target
-        for found in worksheet.iterfind("{*}hyperlinks/{*}hyperlink")
-        if link_id(found) in links
-    }
+    for found in worksheet.iterfind("{*}hyperlinks/{*}hyperlink"):
+        if link_id(found) in links:
+            addresses[found.get("ref")] = links[link_id(found)].target
+    return addresses
 
 
 def _add_drawing(sheet: Sheet, drawing: Any) -> None:
@@ -50,13 +54,30 @@ def _hidden_columns(worksheet: Any) -> Iterator[int]:
 
 
 def _hidden_rows(markup: bytes) -> Iterator[int]:
-    from lxml import etree
-
     number = 0
-    for _, row in etree.iterparse(io.BytesIO(markup), tag="{*}row", resolve_entities=False):
+    for row in _rows(markup):
         number = int(row.get("r") or number + 1)  # A row need not state its number.
         if is_on(row.get("hidden")):
             yield number
+
+
+def _formula_links(markup: bytes) -> Iterator[tuple[str, str]]:
+    """Yield the place and the address of each HYPERLINK formula, whose value is only its label."""
+    for row in _rows(markup):
+        for formula in row.iter("{*}f"):
+            cell = formula.getparent()
+            found = _HYPERLINK_FORMULA.match(formula.text or "")
+            # A cell with no saved value shows its formula, which has the address already.
+            if found and cell.findtext("{*}v"):
+                yield cell.get("r"), found["address"]
+
+
+def _rows(markup: bytes) -> Iterator[Any]:
+    """Yield each row's element, and drop its cells afterwards to save memory."""
+    from lxml import etree
+
+    for _, row in etree.iterparse(io.BytesIO(markup), tag="{*}row", resolve_entities=False):
+        yield row
         row.clear()
 
 
