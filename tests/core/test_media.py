@@ -1,3 +1,5 @@
+"""Attachments in a chat: how their type is told, and the content part that each becomes."""
+
 import base64
 import io
 import tracemalloc
