@@ -9,6 +9,7 @@ from typing import Annotated
 
 import pytest
 from pydantic import (
+    AliasChoices,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -112,6 +113,13 @@ def test_a_field_that_took_its_default_can_be_set_and_emptied(invoice):
         ({"number": "B", "total": "much"}, "total: Input should be a valid decimal"),
         ({"total": None}, "total: "),
         ({"lines[3]": {"item": "Screws"}}, r"lines\[3\].count"),
+        ({"lines[3]": NEW_ROW | {"amuont": 6}}, r"lines\[3\] has no field 'amuont'. Did you mean"),
+        ({"lines[0]": {"item": "Nails", "cuont": 1, "amount": 2}}, "Did you mean 'count'"),
+        (
+            {"lines": [NEW_ROW, NEW_ROW | {"vat": 1}]},
+            r"lines\[1\] has no field 'vat'. It has",
+        ),
+        ({"": INVOICE.model_dump() | {"nite": "Paid"}}, "The data has no field 'nite'"),
         ({"lines[1]": None, "lines[1].count": 2}, "given twice"),
         ('{"total": 1}', "Give a dict"),
     ],
@@ -122,6 +130,31 @@ def test_a_wrong_path_or_value_changes_nothing(invoice, changes, words):
     with pytest.raises(InvalidInputError, match=words):
         found.correct(changes)
     assert found.to_dict() == before
+
+
+def test_a_misspelt_key_in_a_row_of_a_json_schema_is_refused(invoice):
+    found = invoice(schema=Invoice.model_json_schema())
+    with pytest.raises(InvalidInputError, match=r"no field 'amuont'. Did you mean 'amount'"):
+        found.correct({"lines[3]": NEW_ROW | {"amuont": "6.00"}})
+
+
+def test_a_row_may_have_any_key_that_its_class_knows(invoice):
+    class Priced(Line):
+        count: int = Field(1, validation_alias=AliasChoices("count", "quantity"))
+        tags: dict[str, str] = Field(default_factory=dict)
+
+        @computed_field
+        def each(self) -> Decimal:
+            return self.amount / self.count
+
+    class Bill(BaseModel):
+        lines: list[Priced]
+
+    empty = invoice(lambda answer: {"lines": []}, schema=Bill)
+    row = Priced(item="Screws", count=2, amount=5, tags={"size": "M4"})
+    by_alias = {"item": "Screws", "quantity": 2, "amount": 5, "tags": {"size": "M4"}}
+    for given in (row, row.model_dump(), by_alias):
+        assert empty.correct({"lines[0]": given}).data.lines == [row]
 
 
 def test_a_broken_rule_is_mended_step_by_step(invoice):

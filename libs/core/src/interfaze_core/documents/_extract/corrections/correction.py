@@ -18,8 +18,9 @@ from ..schema.aliases import Aliases
 from ..schema.paths import Steps, column_of, is_within, path_of
 from ..schema.problems import Problem, describe_problems
 from ..schema.values import as_json
-from .edits import Edit, apply_edits, parse_edits
+from .edits import Edit, apply_edits, parse_edits, unknown_field_error
 from .row_tracking import RowTracker, is_same_but_for_types
+from .unknown_keys import columns_in, unknown_keys, without_keys
 
 
 class _Version(NamedTuple):
@@ -50,6 +51,7 @@ class _Correction:
         self._rows = RowTracker(self._before.shown, self._after.shown, self._removed)
 
     def result(self) -> tuple[Findings, dict[str, str]]:
+        self._refuse_unknown_keys()
         self._refuse_wrong_values()
         corrections = [*self._found.corrections, *map(_entry, self._edits)]
         evidence, kept = self._evidence()
@@ -103,6 +105,28 @@ class _Correction:
         if isinstance(self._schema.given, Mapping):  # A JSON Schema's data has no sets.
             return as_json(data)
         return _with_sets_sorted(as_json(data), self._aliases)
+
+    def _refuse_unknown_keys(self) -> None:
+        """Raise for a misspelt key in a row that was given, which validation would pass over."""
+        unknown = unknown_keys(self._edits, self._aliases)
+        if not unknown:
+            return
+        # What was extracted can be given back, with any key that it has.
+        present = columns_in(self._before.shown) | columns_in(self._before.values)
+        for column, keys in unknown.items():
+            if column not in present and not self._is_known_to_the_class(column, keys):
+                raise unknown_field_error(keys[0], self._aliases)
+
+    def _is_known_to_the_class(self, column: str, keys: list[Steps]) -> bool:
+        """A class's JSON Schema lacks its computed fields, and the keys that a validator reads."""
+        if isinstance(self._schema.given, Mapping):
+            return False
+        before, after = self._before, self._after
+        if after.data is not None and column in columns_in(after.shown):
+            return True
+        edits = without_keys(self._edits, keys)
+        without = self._validated(apply_edits(before.values, before.shown, edits))
+        return (without.data, without.problems) != (after.data, after.problems)
 
     def _refuse_wrong_values(self) -> None:
         """Raise for any problem. If the values did not fit before, only for the given fields."""

@@ -71,6 +71,17 @@ def apply_edits(values: Any, shown: Any, edits: list[Edit]) -> Any:
     return holder[""]
 
 
+def takes_field(name: str, aliases: Aliases) -> bool:
+    """Whether an object's schema names a field, or leaves its fields open."""
+    return name in aliases.names or not aliases.names or _is_open(aliases)
+
+
+def unknown_field_error(steps: Steps, aliases: Aliases) -> InvalidInputError:
+    """Return the error for some steps that end in a field which the schema lacks."""
+    owner = steps[:-1]
+    return _path_error(steps, owner, _no_such_field(str(steps[-1]), aliases.at(owner)))
+
+
 def _expand_columns(path: str, tree: Any, aliases: Aliases) -> Iterator[str]:
     """Spell out a path such as `lines[].period`, which a doubt about a whole column has."""
     before, brackets, after = path.partition("[]")
@@ -94,7 +105,6 @@ def _check_no_overlap(edits: list[Edit]) -> None:
 
 def _check_path(edit: Edit, tree: Any, aliases: Aliases, places: set[Steps]) -> None:
     for depth, step in enumerate(edit.steps):
-        owner = path_of(edit.steps[:depth]) or "The data"
         if isinstance(step, str):
             problem = _problem_with_field(step, tree, aliases, may_be_computed=edit.is_confirmation)
         elif edit.steps[depth + 1 :] or edit.is_removal:
@@ -104,7 +114,7 @@ def _check_path(edit: Edit, tree: Any, aliases: Aliases, places: set[Steps]) -> 
             follows = (*edit.steps[:depth], step - 1) in places
             problem = _problem_with_row(step, tree, aliases, may_be_new=is_next or follows)
         if problem:
-            raise InvalidInputError(f"{path_of(edit.steps)} cannot be corrected. {owner} {problem}")
+            raise _path_error(edit.steps, edit.steps[:depth], problem)
         tree, aliases = value_at(tree, (step,)), aliases.below(step)
 
 
@@ -115,18 +125,29 @@ def _problem_with_field(
         return "is a list, and needs an index."
     if not isinstance(tree, dict | None):
         return "has no fields."
-    if name in aliases.names or (may_be_computed and has_step(tree, name)):
+    if may_be_computed and has_step(tree, name):
         return None
-    is_open = aliases.shape.keyword("additionalProperties", "patternProperties")
-    if is_open or (isinstance(tree, dict) and not aliases.names):
+    if name in aliases.names or _is_open(aliases):
         return None
-    return f"has no field {name!r}. {_hint(name, aliases.names)}"
+    if isinstance(tree, dict) and not aliases.names:
+        return None
+    return _no_such_field(name, aliases)
 
 
-def _hint(name: str, names: list[str]) -> str:
-    if close := difflib.get_close_matches(name, names, n=1):
-        return f"Did you mean {close[0]!r}?"
-    return f"It has: {', '.join(names) or '-'}."
+def _is_open(aliases: Aliases) -> bool:
+    return bool(aliases.shape.keyword("additionalProperties", "patternProperties"))
+
+
+def _no_such_field(name: str, aliases: Aliases) -> str:
+    if close := difflib.get_close_matches(name, aliases.names, n=1):
+        return f"has no field {name!r}. Did you mean {close[0]!r}?"
+    return f"has no field {name!r}. It has: {', '.join(aliases.names) or '-'}."
+
+
+def _path_error(steps: Steps, owner: Steps, problem: str) -> InvalidInputError:
+    return InvalidInputError(
+        f"{path_of(steps)} cannot be corrected. {path_of(owner) or 'The data'} {problem}"
+    )
 
 
 def _problem_with_row(index: int, tree: Any, aliases: Aliases, *, may_be_new: bool) -> str | None:
