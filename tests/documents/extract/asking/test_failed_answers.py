@@ -1,13 +1,15 @@
 """An answer that fails is asked for once more, is not cached, and takes nothing else with it."""
 
 import json
+import shutil
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from pydantic import BaseModel, model_validator
 
 from interfaze_core import GuardError, SourceError, StructuredOutputError
-from interfaze_core.documents import Extractor
+from interfaze_core.documents import Extractor, LoadWarning
 from interfaze_core.testing import FakeReply
 from tests.documents.filling import Filling, Row, Statement, rows, statement
 
@@ -90,6 +92,24 @@ def test_an_invalid_answer_is_mended_with_its_error_and_cached_so(fake, extract,
     assert "rows[100].amount: It was not found. The row was {" in retries[0].system
     again = extract(Statement, LINES, **options)
     assert (again.data, again.usage.requests) == (found.data, 0)
+
+
+@pytest.mark.parametrize("broken", ["cache/*/", "cache"])
+@pytest.mark.parametrize("is_mended", [True, False])
+def test_a_second_answer_that_cannot_be_cached_is_reported(fake, extract, broken, is_mended):
+    def change(answer, request):
+        if is_a_retry(request):
+            for folder in list(Path().glob(broken)):
+                shutil.rmtree(folder)
+                folder.touch()
+        if not (is_mended and is_a_retry(request)):
+            lacks_an_amount(answer, request)
+
+    fake.script(Filling(change=change))
+    with pytest.warns(LoadWarning, match="could not be cached"):
+        found = extract(Statement, LINES, cache_dir="cache", continue_on_error=True)
+    assert (len(found.values["rows"]), found.needs_review) == (160, not is_mended)
+    assert len(found.warnings) == 1
 
 
 def test_an_answer_that_fails_twice_is_not_kept(fake, extract):

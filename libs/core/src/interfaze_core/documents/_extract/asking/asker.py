@@ -1,12 +1,20 @@
 """Asks the model about a document's windows: again in parts if an answer is cut, or if it fails."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...._errors import GuardError, LengthFinishReasonError, ReplyError, StructuredOutputError
+from ...._errors import (
+    GuardError,
+    InvalidInputError,
+    LengthFinishReasonError,
+    ReplyError,
+    StructuredOutputError,
+)
 from ...._structured import OutputSchema
-from ..._run.cache import Cache
+from ...._tasks.reader import Attempts, FoundNothing
+from ..._run.store import SourceState, Store
 from ..._run.together import together
 from ..._stages import Part, Work
 from ..options import ExtractOptions
@@ -81,11 +89,20 @@ class Asker:
 
     def overwrite(self, answers: Sequence[Answered], *, are_valid: bool) -> None:
         """Cache second answers in place of the first ones. If they failed too, keep neither."""
-        if self._options.cache_dir:
-            cache = Cache(self._options.cache_dir)
+        if not self._options.cache_dir:
+            return
+        try:
+            store = Store(self._options)
+        except InvalidInputError as error:  # The folder has failed since the run began.
+            self.warnings.append(f"Its result could not be cached. {error}")
+            return
+        with closing(store):
             for answer in answers:
-                # The store takes an entry with no results for a miss.
-                cache.put(answer.question.key(self._options), [answer.result] if are_valid else [])
+                # The store writes an entry with no results only for a part that may be wordless.
+                # For the question's own part, it then takes that entry for a miss.
+                part = replace(answer.question.part(self._options), may_be_wordless=True)
+                attempts = Attempts([answer.result]) if are_valid else FoundNothing([])
+                self.warnings += store.keep(part, SourceState(), attempts).cache_warnings
 
     def combine(self, texts: Mapping[str, Sequence[str]]) -> Work[dict[str, Any]]:
         """Return one text for each field, such as a summary, from those of the windows."""

@@ -45,10 +45,6 @@ class Question:
     schema: OutputSchema
     text: str = field(repr=False)
 
-    def key(self, options: ExtractOptions) -> str:
-        """Return what the cache keeps its result under."""
-        return self.part(options).key
-
     def part(self, options: ExtractOptions, complaint: str = "", *, on_trial: bool = False) -> Part:
         """Return the part that asks it.
 
