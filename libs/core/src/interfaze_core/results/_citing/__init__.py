@@ -6,7 +6,8 @@ The steps, and the file that does each:
    sentences (`sentences`) and the rows of tables. `index` lists them by their words and numbers.
 2. `statements` cuts the answer into *statements* in the same way. Each has *terms*, the stems of
    its words (`terms`), and *figures*: its numbers, dates and codes (`figures`).
-3. `checking` tells whether a quote has a figure in any notation. `amounts` compares two amounts.
+3. `checking` tells whether a quote has a figure in any notation. `amounts` compares two amounts,
+   and `measures` their units.
 4. `choosing` picks the quotes that best cover a statement's terms and figures. In a table's row,
    `rows` picks the cells.
 5. `matches` gives each chosen quote its page and boxes. This file makes a `Claim` of those, and of

@@ -8,6 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from .._grounding.numbers import amount_in, currencies_differ, decimal_marks
+from .measures import units_differ
 
 _NUMBER = re.compile(r"[.,]?\d[\d.,]*")
 _ONES = "one two three four five six seven eight nine"
@@ -25,6 +26,8 @@ class Amount(NamedTuple):
     """What its digits and its sign can mean, before the scale."""
     scale: Decimal
     """A million for "million", a hundredth for "%", and else 1."""
+    units: frozenset[str]
+    """What its unit of measure can be, if it has one."""
 
 
 def decimal_marks_in(text: str) -> dict[str, str]:
@@ -32,13 +35,13 @@ def decimal_marks_in(text: str) -> dict[str, str]:
     return decimal_marks(text) or {",": "."}
 
 
-def make_amount(text: str, values: Iterable[Decimal]) -> Amount:
+def make_amount(text: str, values: Iterable[Decimal], units: frozenset[str]) -> Amount:
     """Return an amount that `numbers.amounts` read. That gives values with and without a scale."""
     after_digits = re.split(r"\d", text)[-1]
     scale = _scale_after(after_digits.replace(")", ""))
     all_values = frozenset(values)
     unscaled = frozenset(value for value in all_values if value * scale in all_values)
-    return Amount(text, unscaled or all_values, scale)
+    return Amount(text, unscaled or all_values, scale, units)
 
 
 def is_same_amount(theirs: Amount, ours: Amount, around: str) -> bool:
@@ -49,7 +52,7 @@ def is_same_amount(theirs: Amount, ours: Amount, around: str) -> bool:
         ours: The answer's. With no minus it stands for either sign, as in "a loss of 120".
         around: The text that may give the scale of a bare number, such as a table's header.
     """
-    if currencies_differ(ours.text, theirs.text):
+    if currencies_differ(ours.text, theirs.text) or units_differ(ours.units, theirs.units):
         return False
     # The answer may have copied a decimal comma, so the same digits mean what the source means.
     is_a_copy = _NUMBER.findall(ours.text) == _NUMBER.findall(theirs.text)

@@ -16,6 +16,7 @@ from .._matching import folded
 from .amounts import Amount, decimal_marks_in, is_same_amount, make_amount, ordinal, spelled_out
 from .figures import Figure, FigureReading, FigureValue
 from .index import QuoteIndex, digits_in, significant_digits
+from .measures import units_at, units_differ, units_of_amount
 from .quotes import Quote
 
 _READERS: dict[str, Callable[[str], Iterable[tuple[int, int, Sequence[FigureValue]]]]] = {
@@ -121,18 +122,20 @@ class FigureChecker:
     def _has_amount(self, quote: Quote, text: str, reading: FigureReading) -> bool:
         if self._digits(text).isdisjoint(_index_keys(reading)):
             return False
-        ours = make_amount(reading.text, (v for v in reading.values if isinstance(v, Decimal)))
+        values = (value for value in reading.values if isinstance(value, Decimal))
+        ours = make_amount(reading.text, values, reading.units)
         source = self._sources[quote.page.source]
         around = _scale_context(quote, source)
         if any(is_same_amount(theirs, ours, around) for theirs in self._amounts(source, text)):
             return True
-        return self._has_as_a_part(source, text, reading.text.strip("()"))
+        return self._has_as_a_part(source, text, reading)
 
-    def _has_as_a_part(self, source: SourceFacts, text: str, digits: str) -> bool:
+    def _has_as_a_part(self, source: SourceFacts, text: str, amount: FigureReading) -> bool:
         """Whether a whole number is a part of a code in a text, or the year of a date."""
+        digits = amount.text.strip("()")
         if not digits.isdecimal() or len(digits) < _SHORTEST_PART_OF_A_CODE:
             return False
-        if re.search(rf"(?<!\d)(?<!\d[.,]){digits}(?![.,]?\d)", text):
+        if _occurs_in_units(rf"(?<!\d)(?<!\d[.,]){digits}(?![.,]?\d)", text, amount.units):
             return True
         return len(digits) == 4 and any(day.year == int(digits) for day in self._days(source, text))
 
@@ -148,7 +151,10 @@ class FigureChecker:
 
     def _read_amounts(self, source: SourceFacts, text: str) -> list[Amount]:
         found = numbers.amounts(text, source.decimal_marks)
-        return [make_amount(text[start:end], values) for start, end, values in found]
+        return [
+            make_amount(text[start:end], values, units_of_amount(text, start, end))
+            for start, end, values in found
+        ]
 
     def _read_days(self, source: SourceFacts, text: str) -> list[Day]:
         # Other dates of the source show the order of day and month. No date spans four line breaks.
@@ -191,7 +197,13 @@ def _is_spelled_out(amount: FigureReading, text: str) -> bool:
         return False
     if small["percent"]:
         words += " per ?cent"
-    return bool(re.search(rf"\b{words}\b", text))
+    return _occurs_in_units(rf"\b{words}\b", text, amount.units)
+
+
+def _occurs_in_units(pattern: str, text: str, units: frozenset[str]) -> bool:
+    """Whether a text has a number, with no other unit of measure after it."""
+    matches = re.finditer(pattern, text)
+    return any(not units_differ(units, units_at(text, found.end())) for found in matches)
 
 
 @lru_cache(maxsize=1024)

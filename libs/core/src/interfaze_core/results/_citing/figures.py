@@ -14,6 +14,7 @@ from ..._layout.wording import YEAR
 from .._grounding import codes, dates, numbers, times
 from .._matching import folded
 from .amounts import decimal_marks_in
+from .measures import units_of_amount
 
 FigureKind: TypeAlias = Literal["iban", "date", "time", "phone", "code", "amount"]
 FigureValue: TypeAlias = Decimal | dates.Day | times.TimeOfDay | str
@@ -38,6 +39,8 @@ class FigureReading(NamedTuple):
     text: str
     values: tuple[FigureValue, ...]
     """All that it can mean."""
+    units: frozenset[str]
+    """What an amount's unit of measure can be, if it has one."""
 
 
 class _FigureSpan(NamedTuple):
@@ -125,7 +128,9 @@ def _all_spans(text: str) -> Iterator[_FigureSpan]:
     }
     for kind, spans in found.items():
         for start, end, values in sorted(spans, key=lambda span: span[0] - span[1]):
-            yield _FigureSpan(FigureReading(kind, text[start:end], tuple(values)), start, end)
+            units = units_of_amount(text, start, end) if kind == "amount" else frozenset()
+            reading = FigureReading(kind, text[start:end], tuple(values), units)
+            yield _FigureSpan(reading, start, end)
 
 
 def _phones(text: str) -> Iterator[tuple[int, int, list[str]]]:
