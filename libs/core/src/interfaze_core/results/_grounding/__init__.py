@@ -5,9 +5,9 @@ The steps, and the file that does each:
 1. `leaves` flattens the data into its single values, and asks `schemas` which can be checked.
 2. `sources` turns what the caller gave into page models. `document` joins their words into one
    searchable text, which knows the page, row and cell of each position.
-3. `finding` lists every place where each value is printed. It uses `texts` and `unpunctuated` for
-   words, and `numbers` (with `affixes`), `dates`, `times` and `codes` for values that have several
-   notations. `misreadings` finds a text that OCR got slightly wrong.
+3. `finding` lists every place where each value is printed, by the value's kind (`values`). It uses
+   `texts` and `unpunctuated` for words, and `numbers` (with `affixes`), `dates`, `times` and
+   `codes` for values with several notations. `misreadings` finds what OCR got slightly wrong.
 4. `choosing` picks one of those places for each value, or marks the value as misplaced:
    - The values of a list go by their rows (`tables`). `anchors` gives each item its main row, and
      `swaps` and `columns` catch a value that was taken from another row or column.

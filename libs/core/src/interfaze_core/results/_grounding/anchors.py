@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from .finding import FieldValue, OccurrencesByRow
 from .labels import Labels
+from .values import FieldValue, OccurrencesByRow
 
 # What a row scores for an item. Each of the item's values in the row counts 1.
 _NEARBY_SCORES = {1: 0.28, -1: 0.27, 2: 0.26, -2: 0.25, 3: 0.24}

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from .columns import Columns
 from .document import Occurrence, SearchText
-from .finding import FieldValue, Finder, is_amount
+from .finding import Finder
 from .labels import Labels
 from .leaves import Leaf
 from .placing import place_single_value
 from .tables import ItemRows
 from .units import Units, is_a_currency, is_a_scale
+from .values import FieldValue, is_amount
 
 _SIBLINGS = 4
 """How many fields on each side of a value help to place it. The bound keeps the work linear."""

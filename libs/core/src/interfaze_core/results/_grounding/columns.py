@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ..._layout.model import Block, text_of
 from ..._layout.wording import YEAR
 from .document import Occurrence, SearchText
-from .finding import FieldValue, folded_value
 from .leaves import Leaf
+from .values import FieldValue, folded_value
 
 
 class _KeyField(NamedTuple):

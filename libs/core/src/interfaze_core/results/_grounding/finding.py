@@ -9,22 +9,26 @@ import warnings
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from datetime import date, time
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from ..._extras import how_to_install
-from .._matching import folded
 from . import codes, dates, numbers, times
 from .dates import Day
 from .document import Occurrence, SearchText
 from .misreadings import Misreadings
 from .texts import exact_places, search_key
 from .unpunctuated import Unpunctuated
+from .values import (
+    TIMESTAMP,
+    OccurrencesByRow,
+    folded_value,
+    is_a_figure,
+    is_a_number,
+    may_be_a_figure,
+)
 
-OccurrencesByRow: TypeAlias = dict[int, list[Occurrence]]
-"""The places of one value, by row, from the top."""
 _SpansByValue: TypeAlias = dict[Hashable, list[tuple[int, int]]]
 _ValueReader: TypeAlias = Callable[[str], Iterable[tuple[int, int, Sequence[Hashable]]]]
 
@@ -33,44 +37,10 @@ _OUTLAY = re.compile(
     r"(?i)(?<!un)paid|payment|purchase|capex|addition|expen[ds]|cost|dividend|depreciat|amorti[sz]"
     r"|discount|deduct"
 )
-# No amount, date, time or IBAN is longer.
-_LONGEST_FIGURE = 42
 # A string of this many digits may be a code, which matches wherever it is printed.
 _SHORTEST_CODE = 5
 # A place that is longer has jumped to a later row, and covers none of the text between.
 _LONGEST_UNBROKEN_PLACE = 1000
-_TIMESTAMP = re.compile(
-    r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:z|[+-]\d\d:?\d\d)?"
-)
-
-
-class FieldValue(NamedTuple):
-    """One checked value of the data, with all its places."""
-
-    path: str
-    column: str
-    """Its path within its list item, without indexes."""
-    label: str
-    value: object
-    places: OccurrencesByRow
-
-    @property
-    def is_a_tag(self) -> bool:
-        """Whether it is in an inner list of plain values, which has no column of its own."""
-        return self.column.endswith("]")
-
-
-def folded_value(value: Any) -> str:
-    """Return a value as folded text."""
-    if isinstance(value, time) and len(value.isoformat()) == len("hh:mm:ss"):
-        return value.isoformat().removesuffix(":00")
-    if isinstance(value, date | time):
-        return value.isoformat().lower()
-    if isinstance(value, float):
-        # A float has 15 reliable digits, so 0.1 + 0.2 stands for 0.3.
-        value = Decimal(f"{value:.15g}")
-    text = f"{value:f}" if isinstance(value, Decimal) else str(value)
-    return " ".join(folded(text).split())
 
 
 class Finder:
@@ -78,7 +48,7 @@ class Finder:
 
     def __init__(self, document: SearchText, values: Iterable[Any]) -> None:
         self._document = document
-        texts = {folded_value(value) for value in values if not _is_number(value)}
+        texts = {folded_value(value) for value in values if not is_a_number(value)}
         self._exact = exact_places(document, filter(None, map(search_key, texts)))
         self._known: dict[tuple[bool, bool, str], OccurrencesByRow] = {}
         self._misread: dict[str, OccurrencesByRow] = {}
@@ -89,7 +59,7 @@ class Finder:
     def places(self, value: Any, label: str = "") -> OccurrencesByRow:
         """Return where a value is printed. Equal values get the very same object."""
         text = folded_value(value)
-        is_number = _is_number(value)
+        is_number = is_a_number(value)
         is_an_outlay = is_number and bool(_OUTLAY.search(label))
         key = is_number, is_an_outlay, text
         if key not in self._known:
@@ -104,7 +74,7 @@ class Finder:
         text = folded_value(value)
         has_letters = re.search(r"[^\W\d_]", text)
         # A figure that is nearly right is wrong.
-        if _is_number(value) or not has_letters or _is_figure(text):
+        if is_a_number(value) or not has_letters or is_a_figure(text):
             return {}
         if row is None:
             if text not in self._misread:
@@ -116,7 +86,7 @@ class Finder:
 
     def dated_row(self, value: Any, row: int) -> int | None:
         """Return the last row up to this one that has any date, if the value is a date."""
-        if _is_number(value) or not dates.days_in(folded_value(value)):
+        if is_a_number(value) or not dates.days_in(folded_value(value)):
             return None
         at = bisect_right(self._dated_rows, row)
         return self._dated_rows[at - 1] if at else None
@@ -158,11 +128,11 @@ class Finder:
     def _find_text(self, text: str) -> list[Occurrence]:
         """Find a text as it is, and in the other notations of the kind of value that it holds."""
         exact = self._exact.get(search_key(text), [])
-        if timestamp := _TIMESTAMP.fullmatch(text):
+        if timestamp := TIMESTAMP.fullmatch(text):
             return exact or self._find_timestamp(*timestamp.groups())
         if iban := codes.iban_key(text):
             return exact + self._look_up(self._ibans, [iban], text)
-        if _may_be_a_figure(text):
+        if may_be_a_figure(text):
             return self._find_figure_text(text, exact)
         return exact or self._unpunctuated.places(text)
 
@@ -305,32 +275,3 @@ def _starting_within(places: list[Occurrence], others: list[Occurrence]) -> list
     """Return the places whose first token belongs to one of the others."""
     tokens = {token for other in others for token in other.tokens}
     return [place for place in places if place.tokens[0] in tokens]
-
-
-def is_amount(value: Any) -> bool:
-    """Say whether a value is a number, or a text that is one."""
-    if isinstance(value, str):
-        return bool(numbers.amount_in(folded_value(value)))
-    return _is_number(value)
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | Decimal)
-
-
-def _may_be_a_figure(text: str) -> bool:
-    return len(text) <= _LONGEST_FIGURE and bool(re.search(r"\d", text))
-
-
-def _is_figure(text: str) -> bool:
-    """Whether a text with letters is an amount, a date, a time or an IBAN all the same."""
-    if not _may_be_a_figure(text):
-        return False
-    readers = (
-        _TIMESTAMP.fullmatch,
-        numbers.amount_in,
-        dates.days_in,
-        times.time_in,
-        codes.iban_key,
-    )
-    return any(read(text) for read in readers)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from .document import Occurrence
-from .finding import FieldValue, folded_value, is_amount
 from .labels import Labels, stems, stems_of_name
 from .roles import role_of_field, role_of_label
+from .values import FieldValue, folded_value, is_amount
 
 _MOST_TRIED = 50
 """Rows tried from the top, and as many by their label, which keeps the work linear."""

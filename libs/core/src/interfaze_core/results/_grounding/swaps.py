@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from .document import Occurrence, SearchText
-from .finding import FieldValue
+from .values import FieldValue
 
 _SAMPLES = 15
 """How many of a column's values show where it lies. The bound keeps the work linear."""

@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from .anchors import choose_anchors, find_intruders
 from .columns import Columns
 from .document import Occurrence, SearchText
-from .finding import FieldValue, Finder, OccurrencesByRow
+from .finding import Finder
 from .labels import Labels
 from .swaps import Swaps
+from .values import FieldValue, OccurrencesByRow
 
 _REACH = 8
 """How many rows an item may take up, above or below its main one."""
