@@ -73,6 +73,41 @@ def test_a_piece_of_a_csv_file_has_its_header():
 
 
 @pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("2021,2022,2023", "1{0}.25,2{0}0,3{0}"),
+        ("2021.0,2022.0,2023.0", "1{0}.25,2{0}0,3{0}"),
+        ("country,1850,1860,1870", "Land {0},1{0}.25,2{0}0,3{0}"),
+        ("0,1,2", "1{0}.25,2{0}0,3{0}"),
+        (",0,1,2", "{0},1{0}.25,2{0}0,3{0}"),
+    ],
+)
+def test_a_csv_file_repeats_a_header_of_numbers(header, row):
+    rows = [row.format(number) for number in range(10)]
+    pieces = [chunk.text.split("\n") for chunk in chunks("\n".join([header, *rows]), 70, "a.csv")]
+    assert len(pieces) > 1
+    assert {piece[0] for piece in pieces} == {header}
+    assert [line for piece in pieces for line in piece[1:]] == rows
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pytest.param(["10,25,30", *["1.5,200,3"] * 9], id="no series"),
+        pytest.param(["0,0,0", *["1.5,200,3"] * 9], id="no rise"),
+        pytest.param(["1,2", *["1.5,200"] * 9], id="only two"),
+        pytest.param(["1,2,3", *["5,1,4"] * 9], id="ratings"),
+        pytest.param(["1,2,3", *[f"{n},{2 * n},{3 * n}" for n in range(10, 19)]], id="multiples"),
+        pytest.param(["1,2,3", *["1.5,200,3000"] * 3], id="few rows"),
+    ],
+)
+def test_a_csv_file_with_no_header_repeats_no_row(rows):
+    texts = [chunk.text for chunk in chunks("\n".join(rows), 30, "a.csv")]
+    assert len(texts) > 1
+    assert "\n".join(texts).split("\n") == rows
+
+
+@pytest.mark.parametrize(
     ("sentences", "space"),
     [
         (["Mr. Smith pays 9.50 a day, e.g. for gas.", "He may not keep pets!", "Is it so?"], " "),

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
-from ..model import Block, PlacedWord, Row, Span
+from ..model import Block, PlacedWord, Row, Span, text_of
 from .markdown import header_of, words_in
 
 _DELIMITERS = "\t;,|"
@@ -24,6 +24,12 @@ _CELLS = {
 }
 # As in "1,950.00", and as in "a, b".
 _COMMA_OF_PROSE = re.compile(r"(?<=\d),(?=\d{2,3}(?!\d))|[,;] ")
+# pandas writes a whole number with ".0" if its type is a float.
+_WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:\.0)?")
+_SHORTEST_SERIES = 3
+"""Any two numbers rise evenly."""
+_ROWS_THAT_SHOW_DATA = 5
+"""With fewer rows under it, a first row may be unlike them by chance."""
 
 
 def table_in(text: str, name: str | None) -> Block | None:
@@ -34,6 +40,8 @@ def table_in(text: str, name: str | None) -> Block | None:
         return None
     rows = [_row(text, span, cells) for span, cells in _records(text, delimiter)]
     header_rows = min(header_of(rows), len(rows) - 1)
+    if not header_rows and _has_numbered_columns(rows[:_SAMPLE_ROWS]):
+        header_rows = 1
     return Block("table", rows[0].start, rows[-1].end, tuple(rows), header_rows=header_rows)
 
 
@@ -68,6 +76,33 @@ def _starts_delimited(sample: str, delimiter: str) -> bool:
     if line.lstrip().startswith(("|", "<", "{", "[", "#")):
         return False
     return delimiter in _COMMA_OF_PROSE.sub("", line)
+
+
+def _has_numbered_columns(rows: list[Row]) -> bool:
+    """Whether the first row names the columns by a series, such as 1850, 1860, 1870.
+
+    Data can be a series too. So no other row may have cells of the same lengths, or be a series.
+    """
+    names, *body = [list(map(text_of, row.cells)) for row in rows]
+    if not _WHOLE_NUMBER.fullmatch(names[0]):
+        # The first column holds the rows' labels.
+        names, body = names[1:], [row[1:] for row in body]
+    if len(body) < _ROWS_THAT_SHOW_DATA or not _is_series(names):
+        return False
+    lengths = list(map(len, names))
+    return not any(list(map(len, row)) == lengths or _is_series(row) for row in body)
+
+
+def _is_series(cells: list[str]) -> bool:
+    """Whether some cells are whole numbers that rise by equal steps."""
+    numbers = []
+    for cell in cells:
+        found = _WHOLE_NUMBER.fullmatch(cell)
+        if not found:
+            return False
+        numbers.append(int(found[1]))
+    steps = {after - before for before, after in pairwise(numbers)}
+    return len(numbers) >= _SHORTEST_SERIES and len(steps) == 1 and min(steps) > 0
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[Span, list[Span]]]:
