@@ -15,6 +15,11 @@ from tests.support.samples import PDF
 WHITE, BLUE = (255, 255, 255), (0, 102, 221)
 
 
+@pytest.fixture(autouse=True)
+def in_a_temporary_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def paper(scale=1):
     return Image.new("RGB", (400 * scale, 200 * scale), "white")
 
