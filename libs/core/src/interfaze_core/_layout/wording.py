@@ -59,7 +59,7 @@ def is_right_to_left(text: str) -> bool:
     return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
-def standing(text: str) -> str:
+def blank_struck_and_footnotes(text: str) -> str:
     """Blank out a text's struck-out words and footnote numbers. Its offsets stay the same."""
     if "~~" not in text and "<sup>" not in text:
         return text

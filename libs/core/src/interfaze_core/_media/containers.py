@@ -135,9 +135,6 @@ def wav_or_aiff_pieces(file: IO[bytes]) -> list[SoundPiece]:
     return pieces
 
 
-wav_pieces = wav_or_aiff_pieces  # The name that `_split/recordings.py` still uses.
-
-
 def has_more_pages(tiff: IO[bytes]) -> bool:
     """Whether a TIFF file's first directory links to another."""
     header = _read_tiff_header(tiff)

@@ -22,7 +22,7 @@ from ..lines import OcrPage, OcrWord
 from ..margins import MARGIN_LINES, Outline, margins_of
 from ..model import PageModel
 from ..wording import is_right_to_left
-from .blocks import Draft, append_region, drafts_of, plain_rows
+from .blocks import DraftBlock, append_region, drafts_of, plain_rows
 from .columns import regions_of
 from .rows import rows_of
 from .runs import Levelling, Run, middle, runs_of
@@ -51,7 +51,7 @@ def from_boxes(pages: Sequence[OcrPage]) -> list[PageModel]:
     return models
 
 
-def _draft_page(page: OcrPage) -> list[Draft]:
+def _draft_page(page: OcrPage) -> list[DraftBlock]:
     words = [word for line in page.lines for word in line.words]
     left_over = plain_rows(_words_without_lines(page, words))
     if sum(not word.rect for word in words) > _MOST_UNBOXED * len(words):
@@ -69,7 +69,7 @@ def _rules(page: OcrPage) -> list[Rule]:
     return [Rule(left, right, top) for left, top, right, _ in page.rules]
 
 
-def _blocks_by_region(runs: list[Run], rules: list[Rule]) -> list[list[Draft]]:
+def _blocks_by_region(runs: list[Run], rules: list[Rule]) -> list[list[DraftBlock]]:
     level = [run for run in runs if not run.is_askew]
     if not level:
         return []
@@ -77,7 +77,7 @@ def _blocks_by_region(runs: list[Run], rules: list[Rule]) -> list[list[Draft]]:
     return [list(drafts_of(rows, body_height, rules)) for rows in regions_of(rows_of(level))]
 
 
-def _stamps(runs: list[Run]) -> list[Draft]:
+def _stamps(runs: list[Run]) -> list[DraftBlock]:
     """Return what is askew. It goes last, or it would cut the sentence that it lies across."""
     drafts = []
     for run in runs:
@@ -105,7 +105,7 @@ def _words_without_lines(page: OcrPage, words: list[OcrWord]) -> list[list[OcrWo
     return rows
 
 
-def _outline(draft: Draft) -> Outline:
+def _outline(draft: DraftBlock) -> Outline:
     lines = []
     for row in draft.rows[: MARGIN_LINES + 1]:
         lines.append(" ".join(word.text for cell in row for word in cell))

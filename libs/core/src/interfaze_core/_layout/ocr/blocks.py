@@ -35,7 +35,7 @@ _MOST_ROWS_OF_A_BOLD_TITLE = 4
 
 
 @dataclass(slots=True)
-class Draft:
+class DraftBlock:
     """A block whose Markdown is not written yet."""
 
     kind: Kind
@@ -57,26 +57,26 @@ class Draft:
         return self.rows[-1][-1][-1]
 
 
-def plain_rows(lines: Sequence[Sequence[OcrWord]]) -> list[Draft]:
+def plain_rows(lines: Sequence[Sequence[OcrWord]]) -> list[DraftBlock]:
     """Return some lines as they are, with no guess at their structure."""
     rows = [[list(words)] for words in lines if words]
-    return [Draft("paragraph", rows)] if rows else []
+    return [DraftBlock("paragraph", rows)] if rows else []
 
 
-def drafts_of(rows: list[Runs], body_height: float, rules: Sequence[Rule]) -> Iterator[Draft]:
+def drafts_of(rows: list[Runs], body_height: float, rules: Sequence[Rule]) -> Iterator[DraftBlock]:
     """Yield the blocks of one region."""
     prose = _Prose(rows, body_height)
     done = 0
     for table in tables_in(rows, rules):
         yield from prose.drafts(rows[done : table.printed.start])
         cells = [list(map(_words_in, row)) for row in table.rows]
-        yield Draft("table", cells, header_rows=table.header_rows)
+        yield DraftBlock("table", cells, header_rows=table.header_rows)
         yield from plain_rows(_followers(rows[table.printed.start : table.printed.stop]))
         done = table.printed.stop
     yield from prose.drafts(rows[done:])
 
 
-def append_region(drafts: list[Draft], following: list[Draft]) -> None:
+def append_region(drafts: list[DraftBlock], following: list[DraftBlock]) -> None:
     """Add the next region's blocks. A sentence that runs on into it stays in one paragraph."""
     if drafts and following and _continues(drafts[-1], following[0]):
         last, rest = drafts[-1], following.pop(0)
@@ -85,7 +85,7 @@ def append_region(drafts: list[Draft], following: list[Draft]) -> None:
     drafts += following
 
 
-def _continues(last: Draft, first: Draft) -> bool:
+def _continues(last: DraftBlock, first: DraftBlock) -> bool:
     if last.kind not in ("paragraph", "item") or first.kind != "paragraph" or not last.wrapped:
         return False
     return first.first_word.text[0].islower() and not ends_a_sentence(last.last_word.text)
@@ -110,7 +110,7 @@ class _Prose:
         self._leading = min(max(_usual_step(rows), 1), _WIDEST_LEADING)
         self._is_all_bold = _is_all_bold(rows)
 
-    def drafts(self, rows: list[Runs]) -> Iterator[Draft]:
+    def drafts(self, rows: list[Runs]) -> Iterator[DraftBlock]:
         """Yield the blocks of some rows."""
         groups: list[list[Runs]] = []
         for row in rows:
@@ -230,8 +230,8 @@ def _is_running_text(group: list[Runs], after_full_lines: set[int]) -> bool:
     return running_on > 1 and not all(map(is_figure, last_words))
 
 
-def _draft(group: list[Runs], level: int, wrapped: set[int]) -> Draft:
-    draft = Draft(_kind(group, level), [], level)
+def _draft(group: list[Runs], level: int, wrapped: set[int]) -> DraftBlock:
+    draft = DraftBlock(_kind(group, level), [], level)
     for index, row in enumerate(group):
         is_rest_of_heading = level > 0 and index > 0
         if index in wrapped or is_rest_of_heading:

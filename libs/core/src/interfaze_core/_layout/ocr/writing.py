@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from ..lines import OcrWord
 from ..model import Block, Cell, PlacedWord, Row
 from ..wording import BULLET, HYPHENS, UNSPACED
-from .blocks import Draft
+from .blocks import DraftBlock
 
 # At the start of a line, these would make a heading, a quote, a table, a rule or a code block.
 _MARKUP = re.compile(r"#{1,6}$|[>|]|```|~~~|[-=]{3,}$")
@@ -20,7 +20,7 @@ _COMPOUNDING = frozenset(("self", "non", "well", "half", "long", "short", "third
 
 
 def write_markdown(
-    drafts: Iterable[Draft], vocabulary: Container[str]
+    drafts: Iterable[DraftBlock], vocabulary: Container[str]
 ) -> tuple[str, tuple[Block, ...]]:
     """Return the Markdown and its blocks.
 
@@ -43,12 +43,12 @@ def as_term(word: str) -> str:
     return word.strip(_PUNCTUATION).lower()
 
 
-def _has_markdown_mark(draft: Draft) -> bool:
+def _has_markdown_mark(draft: DraftBlock) -> bool:
     mark = draft.first_word.text
     return bool(BULLET.fullmatch(mark) or re.fullmatch(r"[-*]|\d+[.)]", mark))
 
 
-def _has_bullet(draft: Draft) -> bool:
+def _has_bullet(draft: DraftBlock) -> bool:
     return draft.kind == "item" and bool(BULLET.fullmatch(draft.first_word.text))
 
 
@@ -64,7 +64,7 @@ class _Writer:
         self.pieces.append(text)
         self._length += len(text)
 
-    def text(self, draft: Draft) -> Block:
+    def text(self, draft: DraftBlock) -> Block:
         """Write a block that is no table. Rows that only wrapped become one line."""
         start = self._length
         if draft.kind == "heading":
@@ -95,7 +95,7 @@ class _Writer:
                 self._replace_bullet(len(cell))
         return tuple(cells)
 
-    def table(self, draft: Draft) -> Block:
+    def table(self, draft: DraftBlock) -> Block:
         """Write a pipe table."""
         start, width = self._length, len(draft.rows[0])
         rule = "|" + " --- |" * width

@@ -69,7 +69,7 @@ def ask_for_speech(media: Media, options: LoadOptions) -> Work[list[Answer]]:
     except (MissingExtraError, UndecodableError) as problem:
         answers = yield from ask_unconverted(media, options, whole, file.size(), problem)
     with file.open() as opened:
-        warnings = _wav_truncation_warnings(opened)
+        warnings = _header_truncation_warnings(opened)
         if sound.is_joined(opened):
             warnings.append(
                 "It is several WAV files end to end. Only the first may have been read."
@@ -129,16 +129,16 @@ def _with_warnings(answers: list[Answer], warnings: list[str]) -> list[Answer]:
 def _truncation_warnings(file: File) -> list[str]:
     """Return a warning if the file ends well before its header says, as a broken download does."""
     with file.open() as opened:
-        if containers.wav_pieces(opened):  # FFmpeg corrects the length that these state.
-            return _wav_truncation_warnings(opened)
+        if containers.wav_or_aiff_pieces(opened):  # FFmpeg corrects the length that these state.
+            return _header_truncation_warnings(opened)
         with open_sound(opened) as recording:
             missing, stated = recording.missing_seconds(), recording.stated_seconds or 0
     is_short = missing > max(_SECONDS_OF_PADDING, _SHARE_OF_PADDING * stated)
     return [_CUT_SHORT.format(missing / stated)] if is_short else []
 
 
-def _wav_truncation_warnings(file: IO[bytes]) -> list[str]:
-    stated = max((piece.end for piece in containers.wav_pieces(file)), default=0)
+def _header_truncation_warnings(file: IO[bytes]) -> list[str]:
+    stated = max((piece.end for piece in containers.wav_or_aiff_pieces(file)), default=0)
     missing = stated - file.seek(0, os.SEEK_END)
     is_short = missing > max(_BYTES_OF_HEADER, _SHARE_OF_PADDING * stated)
     return [_CUT_SHORT.format(missing / stated)] if is_short else []

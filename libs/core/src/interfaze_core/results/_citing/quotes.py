@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from ..._layout.model import Block, Cell, PageModel, PlacedWord, Row, Span, text_of
-from ..._layout.wording import standing
+from ..._layout.wording import blank_struck_and_footnotes
 from .._matching import folded
 from .sentences import sentences_in, split_if_longer
 from .terms import terms_in
@@ -124,7 +124,7 @@ def _words_in(
 def _make_quote(
     page: PageModel, cells: Sequence[Cell], above: str, table: QuotedTable | None = None
 ) -> Quote:
-    text = _fold_quickly(standing("\n".join(map(text_of, cells))))
+    text = _fold_quickly(blank_struck_and_footnotes("\n".join(map(text_of, cells))))
     if "](" in text or "://" in text:
         text = _ADDRESS.sub("", text)
     return Quote(page, cells, text, terms_in(text), above, table)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..._layout.model import Block, Span, text_of
 from ..._layout.text.markdown import blocks_in
-from ..._layout.wording import standing
+from ..._layout.wording import blank_struck_and_footnotes
 from .._matching import folded
 from .figures import Figure, figures_in
 from .sentences import sentences_in, split_if_longer, trimmed
@@ -116,7 +116,7 @@ def _is_numbered(table: Block) -> bool:
 
 def _statement(span: Span, words: str, context: frozenset[str]) -> Iterator[Statement]:
     """Yield the statement of some words, unless they are only marks and notes."""
-    stated = _NOT_CONTENT.sub(_blank, standing(words))
+    stated = _NOT_CONTENT.sub(_blank, blank_struck_and_footnotes(words))
     if any(map(str.isalnum, stated)):
         yield Statement(*span, terms_in(folded(stated)), figures_in(stated), context)
 

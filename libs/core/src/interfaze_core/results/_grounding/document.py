@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..._layout.model import Block, PageModel, PlacedWord, Rect, Row, text_of
-from ..._layout.wording import standing
+from ..._layout.wording import blank_struck_and_footnotes
 from .._matching import folded
 from .._ocr import Match, match_on_page
 
@@ -196,7 +196,7 @@ def _unstruck_texts(cell: Sequence[PlacedWord]) -> list[str]:
     """Return each word's text without what is struck out, which may run over several words."""
     texts = [word.text for word in cell]
     whole = " ".join(texts)
-    if (kept := standing(whole)) == whole:
+    if (kept := blank_struck_and_footnotes(whole)) == whole:
         return texts
     starts = accumulate((len(text) + 1 for text in texts), initial=0)
     return [kept[start : end - 1] for start, end in pairwise(starts)]

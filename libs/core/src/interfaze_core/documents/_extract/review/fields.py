@@ -12,7 +12,7 @@ from ..schema.aliases import Aliases
 from ..schema.paths import row_of, value_at
 from ..schema.values import as_json, as_text
 from .markup import clock, escaped
-from .sheets import Attributes, Sheets
+from .sheets import Attributes, ReviewSheets
 
 _STATUSES = {"not_found": "not found"}
 # Lists of this many fields are laid out only once they come into view.
@@ -23,7 +23,7 @@ _LONGEST_QUOTED_ROW = 200
 class FieldList:
     """The list of fields, the doubtful ones first."""
 
-    def __init__(self, found: Findings, sheets: Sheets, schema: Schema | None) -> None:
+    def __init__(self, found: Findings, sheets: ReviewSheets, schema: Schema | None) -> None:
         self._found, self._sheets = found, sheets
         self._aliases = Aliases.of(schema) if schema else Aliases.of_unknown_schema()
         is_valid = found.data is not None

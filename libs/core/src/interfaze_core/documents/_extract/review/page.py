@@ -9,7 +9,7 @@ from ..original import Original
 from ..schema import Schema
 from .fields import FieldList
 from .markup import escaped
-from .sheets import Sheets
+from .sheets import ReviewSheets
 
 # The Content Security Policy: the page loads nothing, and runs only its own script.
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -28,7 +28,7 @@ _EDITOR = """<div id=editor hidden><label for=entry>Value of <code id=edited></c
 
 def review_page(found: Findings, original: Original, schema: Schema | None) -> str:
     """Return the page for an extraction. Its schema, if known, gives the fields their types."""
-    sheets = Sheets(found, original)
+    sheets = ReviewSheets(found, original)
     fields = FieldList(found, sheets, schema)
     has_doubts = bool(found.error or found.doubts)
     verified = sum(item.verified for item in found.evidence.values())

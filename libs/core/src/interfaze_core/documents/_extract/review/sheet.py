@@ -23,7 +23,7 @@ _FONT_SIZE, _DESCENT = 0.85, 0.2
 
 
 @dataclass
-class Sheet:
+class ReviewSheet:
     """A picture, OCR's lines in their places, or plain text: the first of these that there is."""
 
     source: str
@@ -36,7 +36,7 @@ class Sheet:
     image: PageImage | None = None
 
     @classmethod
-    def of(cls, passage: Passage) -> "Sheet":
+    def of(cls, passage: Passage) -> "ReviewSheet":
         """Return the sheet for a passage."""
         metadata: Mapping[str, Any] = passage.metadata
         return cls(

@@ -13,7 +13,7 @@ from ..findings import Findings
 from ..original import Original
 from ..schema.values import as_json
 from .markup import clock, escaped
-from .sheet import Sheet, Size
+from .sheet import ReviewSheet, Size
 
 Attributes: TypeAlias = dict[str, object]
 """The `data-` attributes by which the page's script finds a place."""
@@ -27,7 +27,7 @@ class _SheetSpan(NamedTuple):
     end: int = 0
 
 
-class Sheets:
+class ReviewSheets:
     """All sheets of one extraction."""
 
     def __init__(self, found: Findings, original: Original) -> None:
@@ -121,29 +121,29 @@ class Sheets:
         place = {"row-sheet": index, "row-stretch": sheet.browser_range(start, end)}
         return place, sheet.text[start:end]
 
-    def _caption(self, sheet: Sheet) -> str:
+    def _caption(self, sheet: ReviewSheet) -> str:
         name = sheet.source.removeprefix(self._source).lstrip("/")
         page = f"Page {sheet.number}" if sheet.number else ""
         time = "" if sheet.seconds is None else f"From {clock(sheet.seconds)}"
         return ", ".join(filter(None, [name, page, time])) or "Text"
 
 
-def _sheets_of(found: Findings, original: Original) -> list[Sheet]:
+def _sheets_of(found: Findings, original: Original) -> list[ReviewSheet]:
     """Return a sheet for each passage, and then for each page whose text is not at hand."""
-    sheets = list(map(Sheet.of, original.passages))
+    sheets = list(map(ReviewSheet.of, original.passages))
     known = {(sheet.source, sheet.number) for sheet in sheets}
     numbers = found.pages if original.file and not original.passages else []
     others = _sheets_of_matches(found, numbers)
     return sheets + [others[key] for key in sorted(others) if key not in known]
 
 
-def _sheets_of_matches(found: Findings, numbers: list[int]) -> dict[tuple[str, int], Sheet]:
+def _sheets_of_matches(found: Findings, numbers: list[int]) -> dict[tuple[str, int], ReviewSheet]:
     """Return sheets on which only the matches stand, and empty ones for the rest of some pages."""
-    sheets = {(found.source, number): Sheet(found.source, number) for number in numbers}
+    sheets = {(found.source, number): ReviewSheet(found.source, number) for number in numbers}
     for match in dict.fromkeys(item.match for item in found.evidence.values()):
         if match and match.box and match.page:
             key = match.source or found.source, match.page
-            sheet = sheets.setdefault(key, Sheet(*key))
+            sheet = sheets.setdefault(key, ReviewSheet(*key))
             sheet.lines.append({"text": match.text, "box": match.box.rect})
             sheet.width, sheet.height = match.page_size or (None, None)
     return sheets
