@@ -16,6 +16,8 @@ def claim_of(figure, printed):
         ("5 mg", "5 g", "5"),
         ("5mg", "5g", "5"),
         ("500 mg", "500 g", "500"),
+        ("2000 mg", "2000 g", "2000"),
+        ("12019 hours", "12019 days", "12019"),
         ("2.5 milligrams", "2.5 µg", "2.5"),
         ("**1,200** km", "1200 miles", "1,200"),
         ("30 ft", "30 m", "30 ft"),
@@ -59,3 +61,9 @@ def test_each_figure_of_a_claim_is_held_to_its_own_unit():
 def test_the_next_cell_is_no_unit():
     table = "| Item | Weight, kg | Size |\n|---|---|---|\n| Tent | 5 | L |"
     assert cite("The tent weighs 5 kg.", table)[0].unverified == []
+
+
+def test_a_noun_after_a_year_is_no_unit():
+    source = "In 2019 days lost to illness rose, and hours worked fell by 3%."
+    [claim] = cite("In 2019 hours worked fell by 3%.", [source])
+    assert claim.unverified == []

@@ -5,6 +5,8 @@ Units are compared, and never converted. A number with no unit that is listed he
 
 import re
 
+from ..._layout.wording import YEAR
+
 # The spellings of each unit, folded. An abbreviation such as "m" may stand for several.
 _SPELLINGS = {
     "microgram": "mcg|ug|\u03bcg|microgram(?:me)?s?",
@@ -40,12 +42,17 @@ _SPELLINGS = {
     "million": "mm?",  # No unit, but it keeps "$5mm" and "$5m" the same.
 }
 _UNIT = re.compile(rf"[ -]?({'|'.join(_SPELLINGS.values())})\b")
+_LONGEST_UNIT_AFTER_A_YEAR = 2
+"""In letters. "2000 mg" has a unit, but "in 2019 hours worked fell" has only a noun."""
 
 
 def units_at(text: str, position: int) -> frozenset[str]:
     """Return each unit that the word at a position of a folded text can mean."""
     found = _UNIT.match(text, position)
     if not found:
+        return frozenset()
+    follows_a_year = YEAR.fullmatch(text, max(0, position - len("2019")), position)
+    if follows_a_year and len(found[1]) > _LONGEST_UNIT_AFTER_A_YEAR:
         return frozenset()
     return frozenset(unit for unit, forms in _SPELLINGS.items() if re.fullmatch(forms, found[1]))
 
