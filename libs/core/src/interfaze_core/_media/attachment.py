@@ -59,6 +59,12 @@ class Attachment:
         return _file_part(location, mime, name or self.kind)
 
 
+class TypedAttachment(Attachment):
+    """Bytes whose `format` is their true MIME type, such as pages that were cut from a PDF."""
+
+    __slots__ = ()
+
+
 def _image_part(location: str, detail: str | None) -> dict[str, Any]:
     image = {"url": location}
     if detail:
@@ -115,6 +121,8 @@ def resolve(attachment: Attachment, max_bytes: int) -> Resolved:
 def identify(attachment: Attachment, max_bytes: int) -> tuple[Remote | Content, str | None]:
     """Return an attachment's content and type as they are, with no conversion or check of size."""
     loaded = _load(attachment, max_bytes)
+    if isinstance(attachment, TypedAttachment):
+        return loaded, attachment.format
     return loaded, _mime_type(attachment, loaded)
 
 

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from ..._extras import MissingExtraError
 from ..._media import containers, types
-from ..._media.attachment import Attachment
+from ..._media.attachment import TypedAttachment
 from ..._media.pictures import open_picture
 from ..._media.source import UndecodableError
 from ..._tasks.requests import TaskRequest
@@ -34,7 +34,7 @@ class _PicturePage:
     def build(self) -> TaskRequest:
         with self.file.open() as opened, open_picture(opened, self.mime) as picture:
             data, mime = picture.encode(self.offset, self.max_bytes)
-        attachment = Attachment("file", data, mime, PurePath(self.file.name).name)
+        attachment = TypedAttachment("file", data, mime, PurePath(self.file.name).name)
         return request_for("ocr", attachment, self.prompt)
 
     def is_blank(self) -> bool:

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from ..._errors import InvalidInputError
 from ..._extras import MissingExtraError
 from ..._media import containers, sound, types
-from ..._media.attachment import Attachment
+from ..._media.attachment import TypedAttachment
 from ..._media.sound import RATE, open_sound
 from ..._media.source import UndecodableError
 from ..._tasks.requests import TaskRequest
@@ -44,7 +44,7 @@ class _Stretch:
     def build(self) -> TaskRequest:
         with self.file.open() as opened, open_sound(opened) as recording:
             data = recording.mp3(self.start, self.end, may_skip=self.may_skip)
-        attachment = Attachment("file", data, sound.MP3, PurePath(self.file.name).name)
+        attachment = TypedAttachment("file", data, sound.MP3, PurePath(self.file.name).name)
         return request_for(_TASK, attachment, self.prompt)
 
 

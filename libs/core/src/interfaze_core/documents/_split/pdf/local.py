@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import IO
 
 from ...._media import types
-from ...._media.attachment import Attachment
+from ...._media.attachment import TypedAttachment
 from ..._options import LoadOptions
 from ..._pages.numbers import placed_pages
 from ..._pages.ranges import as_text, some_pages
@@ -185,7 +185,7 @@ class _Pages:
         source, options = self.pdf.source, self.pdf.options
         limit = options.max_file_bytes
         content = self._cut(self.group.pages, limit) if self.group else source.read(limit)
-        attachment = Attachment("file", content, types.PDF, PurePath(source.name).name)
+        attachment = TypedAttachment("file", content, types.PDF, PurePath(source.name).name)
         return request_for("ocr", attachment, options.prompt)
 
     def _cut(self, numbers: tuple[int, ...], limit: int) -> bytes:
