@@ -42,6 +42,10 @@ class FoundNothing(Attempts):
     """No results, since the tool said in its usual form that there is nothing."""
 
 
+class OnTrial(Attempts):
+    """Results that must not be cached until they are known to be valid."""
+
+
 def runs_in(entry: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Return an entry for each run. With several, `result` is just the first."""
     listed = entry.get("results")

@@ -172,8 +172,11 @@ def _add_members(members: list[LoadResult], result: LoadResult) -> None:
         result.unread_pages |= member.unread_pages
         result.skipped |= member.skipped
         inside = member.source.removeprefix(f"{result.source}/")
-        result.warnings += [f"{inside}: {warning}" for warning in member.warnings]
-        result.cache_warnings += [f"{inside}: {warning}" for warning in member.cache_warnings]
+        for warning in member.warnings:
+            named = f"{inside}: {warning}"
+            result.warnings.append(named)
+            if warning in member.cache_warnings:
+                result.cache_warnings.append(named)
     if failed := [member.error for member in members if member.error]:
         errors = [result.error, *failed] if result.error else failed
         errors.sort(key=lambda error: isinstance(error.__cause__, NotSentError))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ..._tasks.reader import Attempts, FoundNothing
+from ..._tasks.reader import Attempts, FoundNothing, OnTrial
 from ..._tasks.requests import TaskRequest
 from ..._url_secrets import without_login
 from .._stages import Answer, IndexQuery, Part
@@ -80,7 +80,8 @@ class Store:
         answer = _answer(part, results, warning)
         is_wordless = part.may_be_wordless and isinstance(attempts, FoundNothing)
         # What failed in part, or came back empty for no good reason, may do better in the next run.
-        if self._cache and (results or is_wordless) and not warning:
+        is_whole = (results or is_wordless) and not warning
+        if self._cache and is_whole and not isinstance(attempts, OnTrial):
             if problem := self._cache.put(part.key, results):
                 failure = f"Its result could not be cached: {problem}."
                 answer = replace(answer, cache_warnings=(failure,))

@@ -20,7 +20,7 @@ from ..._stages import Part, Work
 from ..options import ExtractOptions
 from ..windows.sizing import smaller_windows
 from ..windows.window import GAP, Window, outermost
-from .question import ON_TRIAL, Question
+from .question import Question
 
 _FILL = (
     "The user's message is the text of a document. Fill the schema from that text alone. Give "
@@ -164,8 +164,7 @@ class Asker:
 
     def _result(self, part: Part) -> Work[dict[str, Any]]:
         [answer] = yield [part]
-        self.warnings += [warning for warning in answer.warnings if warning != ON_TRIAL]
-        self.warnings += answer.cache_warnings
+        self.warnings += [*answer.warnings, *answer.cache_warnings]
         return dict(answer.results[0])
 
 
