@@ -7,10 +7,10 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr
 
-Origin = tuple[str, str | None, int | None]
+UrlOrigin = tuple[str, str | None, int | None]
 
 
-def origin(url: str) -> Origin:
+def origin(url: str) -> UrlOrigin:
     """Return a URL's scheme, host and port."""
     parts = urlsplit(url)
     return parts.scheme, parts.hostname, parts.port or {"http": 80, "https": 443}.get(parts.scheme)

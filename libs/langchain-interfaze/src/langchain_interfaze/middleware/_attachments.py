@@ -27,6 +27,7 @@ from interfaze_core.documents import AttachmentOptions, AttachmentReader
 from .._chat.citations import without_citations
 from .._documents.attachments import BOXES, aread_with, read_with
 from ._gates import Blocked, gates_in
+from ._judge import Update
 from ._lookup import DESCRIPTION, listing, lookup_tool
 from ._sources import SOURCES, boxes_in, cited, for_the_result, without_boxes
 from ._texts import (
@@ -42,7 +43,6 @@ from ._texts import (
 )
 from ._updates import last_answer, messages_in, replacements, with_messages
 
-Update = dict[str, Any]
 ToolOutput = ToolMessage | Command[Any]
 
 _WITH_FILES = ("human", "tool")

@@ -81,7 +81,7 @@ class Judge:
 
 
 @dataclass
-class _Findings:
+class _Ruling:
     """What the verdicts on some messages come to."""
 
     messages: list[AnyMessage]
@@ -97,8 +97,8 @@ class _Findings:
 
 def _findings(
     stored: list[AnyMessage], record: Record, checked: Iterable[tuple[Unchecked, Verdict]]
-) -> _Findings:
-    found = _Findings(list(stored))
+) -> _Ruling:
+    found = _Ruling(list(stored))
     answered = last_answer(stored)
     for each, verdict in checked:
         if verdict:

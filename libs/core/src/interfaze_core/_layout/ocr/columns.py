@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..wording import HYPHENS, LIST_MARK, ends_a_sentence, is_figure, starts_small, word_count
 from .rows import Runs, height_of, level_of
-from .runs import Run, middle
+from .runs import ALIGNED, Run, middle
 
 _NARROWEST_GUTTER = 0.5
 _WIDEST_LEADING = 2.3
@@ -181,7 +181,7 @@ class _Side:
             return False
         if starts_small(below.text) or above.text[-1] in f",{HYPHENS}":
             return True
-        is_justified = abs(above.right - below.right) < above.height / 4
+        is_justified = abs(above.right - below.right) < ALIGNED * above.height
         is_long = word_count(above.text) >= 2 * _WORDS_IN_A_LINE
         opens_alike = above.text[:_SAME_OPENING] == below.text[:_SAME_OPENING]
         return is_justified and is_long and not opens_alike

@@ -16,6 +16,8 @@ from ..wording import is_figure, is_right_to_left
 
 STEEPEST = 0.4
 """A run with more slope than this is a stamp, or a note along the margin."""
+ALIGNED = 0.25
+"""Edges that are closer than this are in line: OCR's boxes are no more exact."""
 _NARROWEST_GAP = 0.33
 """No narrower gap parts two runs, not even two figures."""
 _PLAIN_GAP = 0.5
@@ -253,7 +255,8 @@ def _is_askew(line: OcrLine, extents: list[Extent]) -> bool:
         is_tall = first.height > _TALL * (first.right - first.left)
         return is_tall and len(line.words[0].text) > _SHORT_WORD
     runs_down = abs(last.y - first.y) > 2 * abs(last.left - first.left) + first.height / 2
-    is_one_strip = abs(last.left - first.left) + abs(last.right - first.right) < first.height / 4
+    drift = abs(last.left - first.left) + abs(last.right - first.right)
+    is_one_strip = drift < ALIGNED * first.height
     return runs_down and is_one_strip
 
 

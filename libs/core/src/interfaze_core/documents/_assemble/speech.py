@@ -22,6 +22,8 @@ from .._stages import Answer, Assembled, Place
 _UNTIMED_CHARS = 2000
 # A passage may be this many times the wanted length, to finish its sentence.
 _OVERRUN = 1.5
+# A cut moves by at most this share of a part's length to reach the end of a sentence.
+_SLACK = 0.2
 _SENTENCE_ENDS = tuple(".?!\u2026\u3002\uff1f\uff01")
 # After a space, or anywhere in Thai, Lao, Japanese or Chinese that is not before a mark.
 _BETWEEN_WORDS = re.compile(
@@ -153,7 +155,7 @@ def _breaks(text: str, count: int) -> list[int]:
     size, breaks = len(text) / count, {0, len(text)}
     for target in (size * index for index in range(1, count)):
         sentence = _nearest(sentences, target)
-        is_near = abs(sentence - target) <= size / 5
+        is_near = abs(sentence - target) <= _SLACK * size
         breaks.add(sentence if is_near else _nearest(words, target))
     return sorted(breaks)
 

@@ -7,7 +7,7 @@ from ...results import Evidence
 
 
 class Findings(NamedTuple):
-    """Each field is as in `Extraction`, which those two cannot import, since it imports them."""
+    """The same fields as in `Extraction`. Passing these avoids an import cycle."""
 
     source: str
     pages: list[int]

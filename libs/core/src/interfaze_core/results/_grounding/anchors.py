@@ -36,6 +36,8 @@ _CONSTANT_WEIGHT = 0.1
 """A value that every item has, such as a currency, says little about any of them."""
 _COMMON_WEIGHT = 0.5
 """A value that the document has far more often than the list, such as a 1, may be chance."""
+_FAR_MORE_OFTEN = 2
+"""The factor from which a value gets that weight."""
 
 # Bounds that keep the work linear.
 _BEAM_WIDTH = 4
@@ -140,7 +142,7 @@ def _weights(
         items_with_it = uses[_column_and_value(field)]
         if items_with_it == item_count > 1:
             weights.append(_CONSTANT_WEIGHT)
-        elif len(field.places) > 2 * (items_with_it + _FEW_ROWS):
+        elif len(field.places) > _FAR_MORE_OFTEN * (items_with_it + _FEW_ROWS):
             weights.append(_COMMON_WEIGHT)
         else:
             weights.append(1)

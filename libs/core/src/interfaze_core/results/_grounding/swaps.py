@@ -26,7 +26,7 @@ class _Entry(NamedTuple):
     field: FieldValue
 
 
-class _Extent(NamedTuple):
+class _Edges(NamedTuple):
     """How far something reaches across the page."""
 
     left: float
@@ -44,7 +44,7 @@ class Swaps:
     ) -> None:
         self._document = document
         self._anchor_rows = set(anchors)
-        self._extents: dict[str, _Extent | None] = {}
+        self._extents: dict[str, _Edges | None] = {}
         self._columns: dict[str, list[_Entry]] = defaultdict(list)
         self._positions: dict[str, int] = {}
         """By a value's path, its index in its column."""
@@ -107,7 +107,7 @@ class Swaps:
                 return row
         return None
 
-    def _column_extent(self, column: str) -> _Extent | None:
+    def _column_extent(self, column: str) -> _Edges | None:
         """Return the median extent of a column's values, of those that their row has just once."""
         entries = self._columns[column]
         extents = []
@@ -118,14 +118,14 @@ class Swaps:
         if len(extents) < 2:
             return None
         lefts, rights = zip(*extents, strict=True)
-        return _Extent(median(lefts), median(rights))
+        return _Edges(median(lefts), median(rights))
 
-    def _extent(self, place: Occurrence) -> _Extent | None:
+    def _extent(self, place: Occurrence) -> _Edges | None:
         boxes = [box for token in place.tokens if (box := self._document.edges(token))]
         if not boxes:
             return None
         lefts, _, rights, _ = zip(*boxes, strict=True)
-        return _Extent(min(lefts), max(rights))
+        return _Edges(min(lefts), max(rights))
 
 
 def _shared_rows(field: FieldValue, entry: _Entry) -> list[int]:

@@ -19,6 +19,8 @@ from .wrapping import Body
 
 _LEAST_FILLED = 0.4
 """The share of its cells that a table fills. A chart's labels line up too, but fill fewer."""
+_MOST_ROWS_PER_ROW_ACROSS = 3
+"""With more rows than this for each that has several cells, they are prose with a few gaps."""
 
 
 class FoundTable(NamedTuple):
@@ -57,7 +59,7 @@ def _is_table(rows: list[TableRow]) -> bool:
     """Whether enough rows have several cells, and those rows are full enough."""
     filled = [sum(map(bool, row)) for row in rows]
     across = [count for count in filled if count > 1]
-    if len(across) < 2 or len(across) < len(rows) / 3:
+    if len(across) < 2 or len(rows) > _MOST_ROWS_PER_ROW_ACROSS * len(across):
         return False
     if sum(across) < _LEAST_FILLED * len(across) * len(rows[0]):
         return False

@@ -27,6 +27,13 @@ _MOST_LONE_LINES = 3
 """A table goes on past this many lone lines on end, such as a section's long label."""
 _WIDEST_LIST_INDENT = 3
 """A list's mark is no further than this from its text."""
+_HEADER_OVERHANG = 2
+"""A column's name may end this far past the table's right edge, as it is wider than its values."""
+_MOST_COLUMNS_OF_A_NARROW_TABLE = 3
+_MOST_WORDS_OF_A_LABEL = 3
+"""A lone line of more words, across most columns, is prose and not a section's label."""
+_FEWEST_ROWS_OF_FIGURES = 3
+"""Fewer rows may all be a header, so a row of words below them may still belong to the table."""
 _CURRENCY = re.compile(r"[A-Z]{0,2}[$\u00a3\u00a5\u20a0-\u20c0]")
 _BEFORE_A_FIGURE = re.compile(rf"{_CURRENCY.pattern}\(?|[(<>\u2264\u2265]")
 _AFTER_A_FIGURE = re.compile(r"\)?%\)?|\)|\*{1,3}")
@@ -135,14 +142,15 @@ def _grow_up(rows: list[Runs], start: int, first: int, across: list[Runs]) -> in
 def _names_columns(line: Runs, body: Runs, right: float) -> bool:
     """Whether a line stands over a table's values, and is not its title."""
     start, end = line[0].left, line[-1].right
-    is_over_values = start > body[0].right and body[1].left < end < right + 2 * line[0].height
+    furthest = right + _HEADER_OVERHANG * line[0].height
+    is_over_values = start > body[0].right and body[1].left < end < furthest
     if not is_over_values or _is_caption(line):
         return False
     if height_of(line) > _TITLE_SIZE * height_of(body):
         return False
     is_centred = abs(start - body[0].left - (right - end)) < body[0].height
     # In a narrow table, the name of the middle column is centred too.
-    return not (is_centred and len(body) > 3)
+    return not (is_centred and len(body) > _MOST_COLUMNS_OF_A_NARROW_TABLE)
 
 
 def _step(above: Runs, below: Runs) -> float:
@@ -174,7 +182,7 @@ def _is_covered(gap: tuple[float, float], row: Runs) -> bool:
 
 def _is_apart_from_figures(row: Runs, step: float, across: list[Runs]) -> bool:
     """Whether a row of words stands well below a table of figures."""
-    is_below_figures = len(across) > 2 and has_figures(across[-1])
+    is_below_figures = len(across) >= _FEWEST_ROWS_OF_FIGURES and has_figures(across[-1])
     return step > _APART and is_below_figures and not has_figures(row)
 
 
@@ -185,7 +193,8 @@ def _is_prose_across(run: Run, recent: list[Runs]) -> bool:
     covered = sum(run.right > (cell.left + cell.right) / 2 for cell in widest[1:])
     if len(widest) == 2 and not is_figure(widest[1].text):
         covered = run.right > widest[1].left
-    return starts_first and covered > (len(widest) - 1) / 2 and word_count(run.text) > 3
+    covers_most = covered > (len(widest) - 1) / 2
+    return starts_first and covers_most and word_count(run.text) > _MOST_WORDS_OF_A_LABEL
 
 
 def _continues_a_cell(run: Run, across: list[Runs]) -> bool:

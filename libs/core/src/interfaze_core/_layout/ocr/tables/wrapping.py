@@ -19,6 +19,8 @@ _OVERLAPPING = 0.75
 """The lines of a cell that is centred beside another's are closer than this to them."""
 _TIGHT = 0.85
 """A line that is closer than this share of the usual step between rows joins the row above."""
+_SPACE = 0.25
+"""The usual width of a space."""
 _MOST_LINES = 8
 """A line is compared with at most this many others, which keeps the work linear."""
 _MOSTLY_RULED = 0.7
@@ -224,7 +226,8 @@ class Body:
         """Whether the next word would not have fitted on the cell's line above."""
         word = self._lines[index].cells[column][0].extents[0]
         end = self._lines[above].cells[column][-1].right
-        return end + word.right - word.left + word.height / 4 > self._columns[column].right
+        end_with_word = end + word.right - word.left + _SPACE * word.height
+        return end_with_word > self._columns[column].right
 
 
 def _is_unfinished(text: str) -> bool:

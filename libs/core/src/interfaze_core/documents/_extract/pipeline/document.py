@@ -110,11 +110,12 @@ def _retry(first: Draft, answers: list[Answered], schema: Schema, asker: Asker) 
     second.validate(schema)
     # The easy way to satisfy a rule is to leave out the row that breaks it.
     dropped = count_rows(first.values) - count_rows(second.values)
-    asker.overwrite(again, are_valid=not second.error and dropped <= 0)
+    kept_all_rows = dropped <= 0
+    asker.overwrite(again, are_valid=not second.error and kept_all_rows)
     if second.error:
-        is_better = len(second.problems) < len(first.problems) and dropped <= 0
+        is_better = len(second.problems) < len(first.problems) and kept_all_rows
         return second if is_better else first
-    if dropped > 0:
+    if not kept_all_rows:
         reason = f"Asked again, the model left out {dropped} of its rows. Its first answer failed:"
         second.doubts.append(Doubt("", f"{reason} {describe_problems(first.problems)}"))
     return second
