@@ -45,7 +45,7 @@ def review_page(found: Findings, original: Original, schema: Schema | None) -> s
 <nav aria-label="Fields"><input type=search
 placeholder="Filter. Arrow keys move through the fields."
 aria-label="Filter the fields"><div id=fields>{fields.html()}</div>{_EDITOR}</nav>
-<main tabindex=0 aria-label="Document"><p id=notice role=status></p>{"".join(sheets.html())}</main>
+<main tabindex=0 aria-label="Document"><p id=hint role=status></p>{"".join(sheets.html())}</main>
 <script>{script}</script></body></html>"""
 
 

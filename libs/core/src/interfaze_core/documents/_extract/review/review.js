@@ -10,7 +10,7 @@ const TYPES = {
 };
 const fields = [...document.querySelectorAll(".field")];
 const filter = document.querySelector("input");
-const notice = document.getElementById("notice");
+const hint = document.getElementById("hint");
 const entry = document.getElementById("entry");
 const problem = document.getElementById("problem");
 const button = (id) => document.getElementById(id);
@@ -94,9 +94,9 @@ function showPlace(field) {
   const mark = draw("mark", data.sheet, data.box, data.stretch);
   mark?.classList.toggle("bad", field.classList.contains("bad"));
   const sheet = document.getElementById("s" + data.sheet);
-  if (row) notice.textContent = "Its own row is marked in yellow.";
-  else if (mark) notice.textContent = "";
-  else notice.textContent = sheet ? "It is on this page, with no box." : "It has no place in the document.";
+  if (row) hint.textContent = "Its own row is marked in yellow.";
+  else if (mark) hint.textContent = "";
+  else hint.textContent = sheet ? "It is on this page, with no box." : "It has no place in the document.";
   const target = row ?? mark ?? sheet;
   if (target) bringIntoView(target);
 }
