@@ -160,3 +160,8 @@ async def test_reasoning_that_uses_up_the_tokens_gives_a_warning(new_memory, fak
         await FunctionAgent(llm=llm, tools=[pay], streaming=streaming).run("Pay")
     with pytest.warns(UserWarning, match="max_tokens"):
         await SimpleChatEngine.from_defaults(llm=llm, memory=new_memory()).achat("Hi")
+
+
+def test_a_tool_cannot_be_required_of_none(fake):
+    fake.script("Hello.")
+    assert Interfaze().chat_with_tools([], "Hi", tool_required=True).message.content == "Hello."

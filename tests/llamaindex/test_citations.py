@@ -4,12 +4,14 @@ import pickle
 
 import pytest
 from llama_index.core import Document, SummaryIndex
+from llama_index.core.agent.workflow import FunctionAgent
 from llama_index.core.llms import ChatMessage, DocumentBlock
-from llama_index.llms.interfaze import citations
+from llama_index.llms.interfaze import capture, citations
 from llama_index.readers.interfaze import InterfazeReader, read_attachments
 
 from interfaze_core import InvalidInputError
 from interfaze_core.results import ground
+from interfaze_core.testing import FakeReply
 from tests.documents.reading import PdfReading, pdf_with
 from tests.support.both import done
 
@@ -81,3 +83,15 @@ def test_ground_takes_a_message_that_was_read(fake, llm, boxes):
     assert ground({"rent": 950}, stored)["rent"].match.page == 2
     llm.chat([message])
     assert fake.requests[-1].text == message.content
+
+
+async def test_sources_come_as_citations_and_stay_out_of_memory(fake, llm, new_memory):
+    hit = {"url": "https://a.example/", "title": "A", "description": "Sunny."}
+    fake.script(lambda _: FakeReply("Sunny.", precontext=[{"name": "search", "result": [hit]}]))
+    memory = new_memory()
+    with capture() as replies:
+        output = await FunctionAgent().run("Weather?", memory=memory)
+    for reply in (replies, output, llm.complete("Hi"), list(llm.stream_complete("Hi"))[-1]):
+        (block,) = citations(reply)
+        assert (block.source, block.title, block.cited_content.text) == tuple(hit.values())
+    assert "a.example" not in repr(await memory.aget_all())
