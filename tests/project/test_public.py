@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.project.surface import arguments, is_async, surface
+from tests.project.surface import line as surface_line
 
 FILES = sorted((Path(__file__).parent / "public").glob("*.txt"))
 BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
@@ -58,6 +59,13 @@ def breaks(old, new):
 def test_the_public_names_are_the_listed_ones(file):
     listed = {path_in(line).partition(".")[0] for line in file.read_text().splitlines()}
     assert set(importlib.import_module(file.stem).__all__) == listed
+
+
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+def test_each_public_member_is_listed(file):
+    listed = set(map(path_in, file.read_text().splitlines()))
+    missing = [surface_line(*each) for each in surface(file.stem).items() if each[0] not in listed]
+    assert not missing, f"Append to {file.name}:\n" + "\n".join(missing)
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
