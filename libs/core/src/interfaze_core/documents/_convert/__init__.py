@@ -10,7 +10,8 @@ How a file finds its reader:
 
 A reader is a generator that takes a `File` and a `Job` (`job.py`). It yields `Text` for its pages,
 a `Note` for each warning, and a `File` for each member or attachment, which starts again at step 1.
-`notebook.py` is a short one to copy.
+`notebook.py` is a short one to copy. `job.page` makes a page, and `text.decode_text` honours the
+user's `encoding=`. A reader whose text can be far longer than its file calls `job.count_text`.
 
 Readers share `markdown.py` to write text, and `zips.py`, `ooxml.py`, `opendocument.py` and
 `anydoc_markdown.py` to open files.
