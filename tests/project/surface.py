@@ -31,11 +31,15 @@ def members(cls):
 
 def arguments(target):
     """Return a signature with no types, and with `...` for each default that is not plain."""
+    is_a_model = isinstance(target, type) and issubclass(target, BaseModel)
+    if is_a_model:
+        # openai's models are built at first use, and until then show their parent's signature.
+        target.model_rebuild()
     try:
         given = list(inspect.signature(target).parameters.values())
     except ValueError:
         return inspect.Signature()
-    if isinstance(target, type) and issubclass(target, BaseModel):
+    if is_a_model:
         of_the_framework = set(target.model_fields) - set(members(target))
         given = [parameter for parameter in given if parameter.name not in of_the_framework]
     return inspect.Signature(
