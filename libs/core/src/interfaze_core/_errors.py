@@ -208,6 +208,11 @@ class SourceError(InterfazeError):
         return _SOURCE_ERROR_SCHEMA
 
 
+def message_of(error: Exception) -> str:
+    """Return an error's words. Another library's may be empty or cryptic, so its type goes too."""
+    return str(error) if isinstance(error, InterfazeError) else repr(error)
+
+
 def plain_source_error(error: SourceError) -> dict[str, Any]:
     """Return the form in which a result's error is stored."""
     return {"message": str(error), "source": error.source, "is_retryable": error.is_retryable}

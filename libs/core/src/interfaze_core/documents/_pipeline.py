@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from .._errors import (
     APIError,
     BadRequestError,
-    InterfazeError,
     RequestTooLargeError,
     SourceError,
     UnprocessableEntityError,
+    message_of,
 )
 from .._extras import MissingExtraError
 from .._layout import PageModel
@@ -188,7 +188,7 @@ def _add_members(members: list[LoadResult], result: LoadResult) -> None:
 
 
 def _source_error(source: Source, cause: Exception) -> SourceError:
-    message = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
+    message = message_of(cause)
     if isinstance(source, Url) and source.has_secrets:
         # The service may quote the URL, and a traceback shows the cause too.
         message = without_secrets(message, source.address)

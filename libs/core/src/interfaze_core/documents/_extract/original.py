@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import SecretStr
 
-from ..._errors import InterfazeError, InvalidInputError
+from ..._errors import InvalidInputError, message_of
 from ..._media import types
 from ..._media.pictures import open_picture
 from ..._pickling import restore, restores
@@ -91,7 +91,7 @@ class Original:
             made.update(zip(pages, self._pictures(self.file, pages), strict=False))
         # A file system and a decoder raise errors of their own.
         except Exception as error:
-            return made, str(error) if isinstance(error, InterfazeError) else repr(error)
+            return made, message_of(error)
         return made, None
 
     def _pictures(self, file: File, pages: Sequence[int]) -> Iterator[PageImage]:

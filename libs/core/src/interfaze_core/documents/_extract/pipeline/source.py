@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from math import inf
 
-from ...._errors import InterfazeError, InvalidInputError, SourceError
+from ...._errors import InvalidInputError, SourceError, message_of
 from ...._layout import PageModel
 from ...._layout.stored import page_number
 from ..._pages.ranges import chosen_pages
@@ -69,7 +69,7 @@ def _recording_failure(result: Extraction, name: str, options: ExtractOptions) -
         yield
     # Not only ours: a validator of the user's may raise anything.
     except Exception as cause:
-        message = str(cause) if isinstance(cause, InterfazeError) else repr(cause)
+        message = message_of(cause)
         what = "Nothing" if result.values is None else "No valid data"
         result.error = SourceError(
             f"{what} could be extracted from {name}. {message}", source=result.source
