@@ -154,7 +154,7 @@ def _ask(
     ambiguous = isinstance(media.source, Url) and media.source.has_secrets
     pieces += [SourcePiece(piece, name, identity, ambiguous) for piece in assembled.pieces]
     for answer in answers:
-        result.warnings += [*answer.warnings, *answer.cache_warnings]
+        result.warnings += answer.all_warnings
         result.cache_warnings += answer.cache_warnings
     result.warnings += assembled.warnings
     result.pages += assembled.pages

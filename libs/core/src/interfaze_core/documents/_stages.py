@@ -110,6 +110,11 @@ class Answer:
     annotations: dict[int, Annotations] = field(default_factory=dict, repr=False)
     """By the number of the page. They are read here, as the service does not see them."""
 
+    @property
+    def all_warnings(self) -> tuple[str, ...]:
+        """Both kinds, as the user is told them."""
+        return self.warnings + self.cache_warnings
+
 
 @dataclass(frozen=True, slots=True)
 class Assembled:

@@ -129,9 +129,7 @@ def _reading(
     offset: int | None,
 ) -> Reading:
     results = [result for answer in answers for result in answer.results]
-    warnings = [
-        warning for answer in answers for warning in (*answer.warnings, *answer.cache_warnings)
-    ]
+    warnings = [warning for answer in answers for warning in answer.all_warnings]
     notes = "".join(f"[{note}]\n" for note in (*warnings, missing) if note)
     if whole := "\n".join(section.text for section in sections):
         return Reading(task, results, _within(limit, notes, whole, sections, offset))

@@ -164,7 +164,7 @@ class Asker:
 
     def _result(self, part: Part) -> Work[dict[str, Any]]:
         [answer] = yield [part]
-        self.warnings += [*answer.warnings, *answer.cache_warnings]
+        self.warnings += answer.all_warnings
         return dict(answer.results[0])
 
 
