@@ -96,8 +96,9 @@ def decode(data: bytes, charset: str | None = None) -> Decoded:
     """
     if encoding := _marked_encoding(data) or charset:
         return Decoded(data.decode(encoding))
-    if not any(sign in data for sign in _UNLIKE_UTF8) and is_utf8(data):
-        return Decoded(data.decode())
+    if not any(sign in data for sign in _UNLIKE_UTF8):
+        with suppress(UnicodeDecodeError):
+            return Decoded(data.decode())
     if declared := _XML_ENCODING.match(data[:200].decode("latin-1")):
         with suppress(UnicodeError, LookupError):
             return Decoded(data.decode(likely_encoding(declared[2])))
