@@ -3,12 +3,14 @@ import os
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
-from interfaze_core.testing import FakeRaw
+from interfaze_core import APIError, AsyncInterfaze
+from interfaze_core.testing import FakeRaw, FakeReply
 from tests.support.both import done, entered, first, listed
 from tests.support.callers import CALLERS
 from tests.support.clock import PATIENCE, until
@@ -197,3 +199,29 @@ async def test_a_client_whose_hook_has_read_the_response_still_works(fake, new_c
             fake.script("a b")
             call = new_caller(http_client=sync, http_async_client=asynchronous)
             assert (await call()).text == "a b"
+
+
+async def test_a_failed_stream_leaves_no_generator_to_the_collector(fake):
+    # A collection in another thread would close them while the loop does, and print an error.
+    fake.script(FakeReply("a b", error="It broke."))
+    generators = []
+    hooks = sys.get_asyncgen_hooks()
+
+    def note(generator):
+        generators.append(weakref.ref(generator))
+        hooks.firstiter(generator)
+
+    async with AsyncInterfaze(max_retries=0) as client:
+        stream = await client.chat.completions.create(
+            messages=[{"role": "user", "content": "Hi"}], stream=True
+        )
+        sys.set_asyncgen_hooks(firstiter=note)
+        try:
+            with pytest.raises(APIError) as raised:
+                _ = [chunk async for chunk in stream]
+        finally:
+            sys.set_asyncgen_hooks(*hooks)
+        suspended = [one.__name__ for ref in generators if (one := ref()) and one.ag_frame]
+    assert "It broke" in str(raised.value)
+    assert generators
+    assert "aiter_bytes" not in suspended

@@ -174,6 +174,9 @@ async def _aread(response: HttpResponse, state: CallState) -> AsyncGenerator[Dec
                 await _afinish(chunks)
                 return
     except Exception as error:
+        # The traceback keeps it alive. A collection in another thread would then close the
+        # generators under it while the loop does, and Python would print an error.
+        await chunks.aclose()
         if not state.survives(error):
             raise
 
